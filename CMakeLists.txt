@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(headcount VERSION 0.1.0 LANGUAGES CXX)
+
+option(HEADCOUNT_TESTS "Build the tests" OFF)
+option(HEADCOUNT_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# No NDEBUG: a broken invariant must stop the program rather than miscount.
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# Designated initializers leave defaulted members out on purpose.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(HEADCOUNT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/parts.cmake)
+
+add_subdirectory(src)
+
+if(HEADCOUNT_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

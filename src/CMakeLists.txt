@@ -1,0 +1,3 @@
+# Each folder is a library that may use only those above it.
+add_subdirectory(counting)
+add_subdirectory(formats)

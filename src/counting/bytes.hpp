@@ -1,0 +1,98 @@
+#pragma once
+
+// The primitives of every stored format: LEB128 whole numbers, zigzag for signed ones, and strings
+// with their length in front.
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "counting/time.hpp"
+
+namespace headcount {
+
+/// Stored bytes are not what this version writes.
+class DamagedData : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class ByteWriter {
+ public:
+  void number(std::uint64_t value) {
+    for (; value >= 0x80; value >>= 7) bytes_.push_back(static_cast<char>(value | 0x80));
+    bytes_.push_back(static_cast<char>(value));
+  }
+  void integer(std::int64_t value) {
+    number((static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63));
+  }
+  void flag(bool value) { number(value ? 1 : 0); }
+  void duration(Duration value) { integer(value.count()); }
+  void instant(Instant value) { duration(value.time_since_epoch()); }
+  void text(std::string_view value) {
+    number(value.size());
+    bytes_.append(value);
+  }
+
+  const std::string& bytes() const { return bytes_; }
+  std::string take() { return std::move(bytes_); }
+  void clear() { bytes_.clear(); }
+
+ private:
+  std::string bytes_;
+};
+
+/// Throws DamagedData rather than read past the end. Views point into the bytes it was given.
+class ByteReader {
+ public:
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  std::uint64_t number() {
+    std::uint64_t value = 0;
+    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
+      const auto byte = static_cast<unsigned char>(rest_.front());
+      rest_.remove_prefix(1);
+      value |= std::uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) return value;
+    }
+    throw DamagedData("a stored number is cut short");
+  }
+  std::int64_t integer() {
+    const std::uint64_t value = number();
+    return static_cast<std::int64_t>((value >> 1) ^ (0 - (value & 1)));
+  }
+  bool flag() { return number() != 0; }
+  Duration duration() { return Duration{integer()}; }
+  Instant instant() { return Instant{duration()}; }
+  std::string_view text() {
+    const std::size_t size = length();
+    const std::string_view value = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return value;
+  }
+
+  /// The number of items in a list, each of which takes at least a byte.
+  std::size_t length() {
+    const std::uint64_t value = number();
+    if (value > rest_.size()) throw DamagedData("a stored list is cut short");
+    return value;
+  }
+  /// A number that must be less than `limit`, such as an index.
+  std::size_t below(std::size_t limit) {
+    const std::uint64_t value = number();
+    if (value >= limit) throw DamagedData("a stored number is out of range");
+    return value;
+  }
+  /// Reads the format's version, which must be `version`.
+  void expect_format(std::uint64_t version) {
+    if (number() != version) throw DamagedData("stored data is in a format that this version does not know");
+  }
+
+  bool done() const { return rest_.empty(); }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace headcount

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+namespace headcount {
+
+inline constexpr std::size_t kMaxIdBytes = 256;
+inline constexpr std::size_t kMaxZones = 10'000;
+inline constexpr std::size_t kMaxZoneDepth = 32;
+inline constexpr std::size_t kMaxRollCall = 100'000;
+inline constexpr std::size_t kMaxPeriodsPerDay = 48;
+
+/// The most that one event may give as `in`, `out` or `count`.
+inline constexpr std::int64_t kMaxHeads = 1'000'000'000;
+/// The largest running total: the last whole number that every JSON reader holds exactly.
+inline constexpr std::int64_t kMaxTotal = std::int64_t{1} << 53;
+
+/// How far ahead of the clock an event may be.
+inline constexpr std::chrono::minutes kMaxLead{5};
+/// The longest stay, by `expires_at` or by TTL.
+inline constexpr std::chrono::days kMaxStay{400};
+
+}  // namespace headcount

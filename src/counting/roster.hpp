@@ -1,0 +1,70 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counting/event.hpp"
+#include "counting/problem.hpp"
+#include "counting/time.hpp"
+
+namespace headcount {
+
+struct Card {
+  std::string card_id;
+  Window held;  ///< All time unless the roster says otherwise.
+
+  bool operator==(const Card&) const = default;
+};
+
+/// One person on a roster.
+struct Member {
+  std::string person_id;
+  std::string name;
+  std::vector<std::string> groups;  ///< Sorted, each once.
+  std::vector<Card> cards;
+
+  bool operator==(const Member&) const = default;
+};
+
+/// Who belongs to a site, and who held which card when. Immutable once made.
+class Roster {
+ public:
+  Roster() = default;
+
+  /// Refuses a person who is listed twice, and a card that two people hold at one time.
+  static Result<Roster> of(std::vector<Member> members);
+
+  const std::map<std::string, Member, std::less<>>& members() const { return members_; }
+  const Member* find(std::string_view person_id) const;
+  /// Empty for someone who is not on the roster.
+  std::string_view name_of(std::string_view person_id) const;
+
+  /// Null when nobody held the card then.
+  const std::string* holder_of(std::string_view card_id, Instant time) const;
+
+  /// Who made a pass. A card that nobody held stands for itself.
+  const std::string& person_of(const Pass& pass, Instant time) const {
+    const std::string* holder = pass.by_card ? holder_of(pass.id, time) : nullptr;
+    return holder ? *holder : pass.id;
+  }
+
+  /// The cards whose holders differ between the two rosters at any time.
+  std::vector<std::string> cards_that_differ(const Roster& other) const;
+
+ private:
+  struct Holding {
+    Window held;
+    std::string person_id;
+
+    bool operator==(const Holding&) const = default;
+  };
+
+  std::map<std::string, Member, std::less<>> members_;
+  absl::flat_hash_map<std::string, std::vector<Holding>> holdings_;  ///< By card, in order of time.
+};
+
+}  // namespace headcount

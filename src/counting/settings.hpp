@@ -1,0 +1,86 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counting/event.hpp"
+#include "counting/problem.hpp"
+#include "counting/time.hpp"
+
+namespace headcount {
+
+/// A time on the site's wall clock, counted from midnight.
+using TimeOfDay = std::chrono::minutes;
+
+enum class DistinctMode : std::uint8_t { exact, bitmap, hll };
+enum class CountFrom : std::uint8_t { both, sensors };
+
+/// `max_stay`, `carry_over` and `reset`, when left out, come from the nearest ancestor, then the site.
+struct ZoneSettings {
+  std::string name;
+  std::string parent_id;
+  std::optional<std::int64_t> capacity;
+  std::optional<Duration> max_stay;
+  std::optional<bool> carry_over;
+  std::optional<bool> reset;
+  CountFrom count_from = CountFrom::both;
+
+  bool operator==(const ZoneSettings&) const = default;
+};
+
+/// Fills in and corrects what one device sends: what is set here replaces what the event says.
+struct DeviceSettings {
+  std::string name;
+  std::string zone_id;
+  std::optional<Direction> direction;
+  bool server_clock = false;
+
+  bool operator==(const DeviceSettings&) const = default;
+};
+
+/// A weekly time at which a group is expected in a zone.
+struct ClassSettings {
+  std::string name;
+  std::string group;
+  std::string zone_id;
+  std::vector<std::chrono::weekday> days;
+  TimeOfDay start{};
+  TimeOfDay end{};  ///< At or before `start`, it is on the next day.
+  Duration grace = std::chrono::minutes{5};
+
+  bool operator==(const ClassSettings&) const = default;
+};
+
+struct SiteSettings {
+  std::string name;
+  std::string timezone = "UTC";
+  std::vector<TimeOfDay> periods{TimeOfDay{0}};  ///< Sorted, each once.
+  Duration max_stay = std::chrono::hours{12};
+  double safety_factor = 1.5;
+  bool carry_over = true;
+  bool reset = true;
+  DistinctMode distinct = DistinctMode::exact;
+  std::vector<TimeOfDay> reconcile_at{std::chrono::hours{3}};  ///< Sorted; empty for never.
+  bool reject_unknown_cards = false;
+  std::map<std::string, ZoneSettings, std::less<>> zones;
+  std::map<std::string, DeviceSettings, std::less<>> devices;
+  std::map<std::string, ClassSettings, std::less<>> classes;
+
+  /// How long a stay lasts with no further event, in a zone with this `max_stay`.
+  Duration ttl_of(Duration stay) const;
+  Duration longest_ttl() const;
+
+  bool operator==(const SiteSettings&) const = default;
+};
+
+/// Everything else in the product assumes settings that have passed this.
+Result<void> check_settings(const SiteSettings& settings);
+
+/// Whether the same events give the same figures under both. Names and capacities, for example, play no part.
+bool count_alike(const SiteSettings& one, const SiteSettings& other);
+
+}  // namespace headcount

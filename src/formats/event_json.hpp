@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "counting/calendar.hpp"
+#include "counting/event.hpp"
+#include "counting/settings.hpp"
+#include "formats/json.hpp"
+
+namespace headcount {
+
+/// An event's fields as given, each well formed on its own. An empty id was not given.
+struct EventFields {
+  std::string zone_id, person_id, card_id, session_id, event_id, device_id, trace_id;
+  std::optional<Direction> direction;
+  std::optional<Instant> timestamp, expires_at;
+  std::optional<std::vector<std::string>> present;
+  std::optional<std::int64_t> in, out, in_total, out_total, count;
+  std::int64_t seq = 0;
+};
+
+/// Applies the device's settings, and finds which kind of event the fields make. Without a timestamp the
+/// event is `stamped`, and its time is the caller's to give. What is left to do is check_times.
+Result<Event> event_of(EventFields fields, const SiteSettings& settings);
+
+/// Reads the fields of a JSON object. Times without an offset are in `zone`.
+Result<EventFields> read_event_fields(const json::value& value, const TimeZone& zone);
+
+/// The event as read_event_fields takes it.
+json::object to_json(const Event& event, const TimeZone& zone);
+
+Result<Direction> read_direction(const json::value& value, std::string_view field);
+std::string_view name_of(Direction direction);
+
+}  // namespace headcount

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "counting/problem.hpp"
+
+namespace headcount {
+
+/// UTF-8 text as an id: trimmed of white space and NFC-normalised. It may come out empty. Refuses one
+/// that is too long, is not UTF-8 or holds a NUL, with a message that names `field`.
+Result<std::string> clean_id(std::string_view text, std::string_view field);
+
+/// As clean_id, and refuses an empty one.
+Result<std::string> required_id(std::string_view text, std::string_view field);
+
+/// Users' text for a message: in quotes, cut to a readable length, and safe as in `printable`.
+std::string in_quotes(std::string_view text);
+
+/// Users' text for a terminal or a log line: control characters and bytes that are not UTF-8 are
+/// written as escapes, so that it cannot move the cursor or start a line.
+std::string printable(std::string_view text);
+
+}  // namespace headcount

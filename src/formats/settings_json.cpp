@@ -1,0 +1,228 @@
+#include "formats/settings_json.hpp"
+
+#include <absl/strings/match.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "counting/limits.hpp"
+#include "formats/durations.hpp"
+#include "formats/event_json.hpp"
+#include "formats/ids.hpp"
+#include "formats/times.hpp"
+
+namespace headcount {
+namespace {
+
+// Each list is in the order of its type's values.
+constexpr std::array<std::string_view, 3> kDistinctModes{"exact", "bitmap", "hll"};
+constexpr std::array<std::string_view, 2> kCountFrom{"both", "sensors"};
+constexpr std::array<std::string_view, 2> kClocks{"device", "server"};
+constexpr std::array<std::string_view, 7> kDays{"sun", "mon", "tue", "wed", "thu", "fri", "sat"};
+
+template <class T>
+Result<T> read_choice(const json::value& value, const std::string& path,
+                      std::span<const std::string_view> names) {
+  const std::string_view text = read_text(value, path).value_or("");
+  for (unsigned index = 0; index < names.size(); ++index) {
+    const std::string_view name = names[index];
+    if (absl::EqualsIgnoreCase({text.data(), text.size()}, {name.data(), name.size()}))
+      return static_cast<T>(index);
+  }
+  return refuse("bad_value", fmt::format("{} must be one of: {}", path, fmt::join(names, ", ")));
+}
+
+Result<Duration> read_duration(const json::value& value, const std::string& path) {
+  if (const auto* text = value.if_string()) return parse_duration(*text, path);
+  return refuse("bad_duration",
+                fmt::format("{} must be a duration with its unit, such as \"90s\" or \"12h\"", path));
+}
+
+Result<TimeOfDay> read_time_of_day(const json::value& value, const std::string& path) {
+  return read_text(value, path).and_then([&](std::string_view text) {
+    return parse_time_of_day(text, path);
+  });
+}
+
+Result<void> read_times_of_day(std::vector<TimeOfDay>& times, const json::value& value,
+                               const std::string& path) {
+  times.clear();
+  auto read = read_items(value, path, [&](const json::value& item) {
+    return store(times.emplace_back(), read_time_of_day(item, path));
+  });
+  std::ranges::sort(times);
+  times.erase(std::unique(times.begin(), times.end()), times.end());
+  return read;
+}
+
+Result<void> read_entry(ZoneSettings& zone, const json::value& object, const std::string& where) {
+  return read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
+    if (key == "name") return store(zone.name, read_name(value, path));
+    if (key == "parent_id") return store(zone.parent_id, read_id(value, path));
+    if (key == "capacity") return store(zone.capacity, read_whole(value, path, 0, kMaxHeads));
+    if (key == "max_stay") return store(zone.max_stay, read_duration(value, path));
+    if (key == "carry_over") return store(zone.carry_over, read_flag(value, path));
+    if (key == "reset") return store(zone.reset, read_flag(value, path));
+    if (key == "count_from") return store(zone.count_from, read_choice<CountFrom>(value, path, kCountFrom));
+    return unknown_field(path, "name, parent_id, capacity, max_stay, carry_over, reset and count_from");
+  });
+}
+
+Result<void> read_entry(DeviceSettings& device, const json::value& object, const std::string& where) {
+  return read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
+    if (key == "name") return store(device.name, read_name(value, path));
+    if (key == "zone_id") return store(device.zone_id, read_id(value, path));
+    if (key == "direction") return store(device.direction, read_direction(value, path));
+    if (key == "clock") return store(device.server_clock, read_choice<bool>(value, path, kClocks));
+    return unknown_field(path, "name, zone_id, direction and clock");
+  });
+}
+
+Result<void> read_entry(ClassSettings& lesson, const json::value& object, const std::string& where) {
+  auto read = read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
+    if (key == "name") return store(lesson.name, read_name(value, path));
+    if (key == "group") return store(lesson.group, read_id(value, path));
+    if (key == "zone_id") return store(lesson.zone_id, read_id(value, path));
+    if (key == "start") return store(lesson.start, read_time_of_day(value, path));
+    if (key == "end") return store(lesson.end, read_time_of_day(value, path));
+    if (key == "grace") return store(lesson.grace, read_duration(value, path));
+    if (key != "days") return unknown_field(path, "name, group, zone_id, days, start, end and grace");
+    return read_items(value, path, [&](const json::value& day) {
+      return store(lesson.days.emplace_back(), read_choice<std::chrono::weekday>(day, path, kDays));
+    });
+  });
+  if (!read) return read;
+  for (const char* key : {"group", "zone_id", "days", "start", "end"}) {
+    const json::value* value = object.get_object().if_contains(key);
+    if (!value || value->is_null()) return refuse("missing_field", fmt::format("{} needs {}", where, key));
+  }
+  return {};
+}
+
+/// A table of zones, devices or classes, each under its id.
+template <class Table>
+Result<void> read_table(Table& table, const json::value& object, const std::string& where) {
+  return read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
+    const Result<std::string> id = required_id(key, "an id in " + where);
+    if (!id) return refuse(id.error());
+    const auto [entry, added] = table.try_emplace(*id);
+    if (!added) return refuse("bad_settings", fmt::format("{} lists {} twice", where, in_quotes(*id)));
+    return read_entry(entry->second, value, path);
+  });
+}
+
+Result<void> read_site_key(SiteSettings& site, std::string_view key, const json::value& value,
+                           const std::string& path) {
+  if (key == "name") return store(site.name, read_name(value, path));
+  if (key == "timezone") return store(site.timezone, read_name(value, path));
+  if (key == "periods") return read_times_of_day(site.periods, value, path);
+  if (key == "max_stay") return store(site.max_stay, read_duration(value, path));
+  if (key == "carry_over") return store(site.carry_over, read_flag(value, path));
+  if (key == "reset") return store(site.reset, read_flag(value, path));
+  if (key == "distinct") return store(site.distinct, read_choice<DistinctMode>(value, path, kDistinctModes));
+  if (key == "reconcile_at") return read_times_of_day(site.reconcile_at, value, path);
+  if (key == "reject_unknown_cards") return store(site.reject_unknown_cards, read_flag(value, path));
+  if (key == "zones") return read_table(site.zones, value, path);
+  if (key == "devices") return read_table(site.devices, value, path);
+  if (key == "classes") return read_table(site.classes, value, path);
+  if (key != "safety_factor") {
+    return unknown_field(path,
+                         "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
+                         "reconcile_at, reject_unknown_cards, zones, devices and classes");
+  }
+  if (!value.is_number()) return refuse("bad_value", "safety_factor must be a number");
+  site.safety_factor = value.to_number<double>();
+  return {};
+}
+
+json::array to_json(const std::vector<TimeOfDay>& times) {
+  json::array out;
+  for (const TimeOfDay time : times) out.emplace_back(format_time_of_day(time));
+  return out;
+}
+
+json::object to_json(const ZoneSettings& zone) {
+  json::object out;
+  if (!zone.parent_id.empty()) out["parent_id"] = zone.parent_id;
+  if (zone.capacity) out["capacity"] = *zone.capacity;
+  if (zone.max_stay) out["max_stay"] = format_duration(*zone.max_stay);
+  if (zone.carry_over) out["carry_over"] = *zone.carry_over;
+  if (zone.reset) out["reset"] = *zone.reset;
+  if (zone.count_from == CountFrom::sensors) out["count_from"] = "sensors";
+  return out;
+}
+
+json::object to_json(const DeviceSettings& device) {
+  json::object out;
+  if (!device.zone_id.empty()) out["zone_id"] = device.zone_id;
+  if (device.direction) out["direction"] = name_of(*device.direction);
+  if (device.server_clock) out["clock"] = "server";
+  return out;
+}
+
+json::object to_json(const ClassSettings& lesson) {
+  json::array days;
+  for (const std::chrono::weekday day : lesson.days) days.emplace_back(kDays.at(day.c_encoding()));
+  return {{"group", lesson.group},
+          {"zone_id", lesson.zone_id},
+          {"days", std::move(days)},
+          {"start", format_time_of_day(lesson.start)},
+          {"end", format_time_of_day(lesson.end)},
+          {"grace", format_duration(lesson.grace)}};
+}
+
+template <class Table>
+json::object table_to_json(const Table& table) {
+  json::object out;
+  for (const auto& [id, entry] : table) {
+    json::object fields = to_json(entry);
+    if (!entry.name.empty()) fields["name"] = entry.name;
+    out[id] = std::move(fields);
+  }
+  return out;
+}
+
+}  // namespace
+
+Result<SiteSettings> read_settings(const json::value& document, const std::string& default_timezone) {
+  SiteSettings settings{.timezone = default_timezone};
+  return read_fields(document, "", std::bind_front(read_site_key, std::ref(settings)))
+      .and_then([&] { return check_settings(settings); })
+      .map([&] { return std::move(settings); });
+}
+
+json::object to_json(const SiteSettings& settings) {
+  json::object out;
+  if (!settings.name.empty()) out["name"] = settings.name;
+  out["timezone"] = settings.timezone;
+  out["periods"] = to_json(settings.periods);
+  out["max_stay"] = format_duration(settings.max_stay);
+  out["safety_factor"] = settings.safety_factor;
+  out["carry_over"] = settings.carry_over;
+  out["reset"] = settings.reset;
+  out["distinct"] = kDistinctModes.at(static_cast<std::size_t>(settings.distinct));
+  out["reconcile_at"] = to_json(settings.reconcile_at);
+  out["reject_unknown_cards"] = settings.reject_unknown_cards;
+  out["zones"] = table_to_json(settings.zones);
+  out["devices"] = table_to_json(settings.devices);
+  out["classes"] = table_to_json(settings.classes);
+  return out;
+}
+
+void merge_patch(json::value& target, const json::value& patch) {
+  if (!patch.is_object()) {
+    target = patch;
+    return;
+  }
+  json::object& members = target.is_object() ? target.get_object() : target.emplace_object();
+  for (const auto& [key, value] : patch.get_object()) {
+    if (value.is_null()) {
+      members.erase(key);
+    } else {
+      merge_patch(members[key], value);
+    }
+  }
+}
+
+}  // namespace headcount

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "counting/calendar.hpp"
+#include "counting/problem.hpp"
+#include "counting/time.hpp"
+
+namespace headcount {
+
+/// Reads RFC 3339 and its everyday relaxations: a space for the T, no seconds, no offset (then the time is
+/// in `zone`), or a bare date (midnight). Digits past microseconds are dropped. The message of a refusal
+/// names `field`.
+Result<Instant> parse_time(std::string_view text, const TimeZone& zone, std::string_view field);
+
+/// Reads Unix time in seconds or milliseconds. Only 2001 to 2286 is taken, where the two cannot be confused.
+Result<Instant> from_unix_time(double number, std::string_view field);
+
+/// RFC 3339 with the zone's offset, and a fraction only where there is one.
+std::string format_time(Instant time, const TimeZone& zone);
+
+/// Reads "HH:MM" or "H:MM".
+Result<TimeOfDay> parse_time_of_day(std::string_view text, std::string_view field);
+std::string format_time_of_day(TimeOfDay time);
+
+}  // namespace headcount
