@@ -1,0 +1,63 @@
+"""Fixtures for tests of the built binary. No server outlives its test."""
+
+import os
+import pathlib
+import subprocess
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+import harness  # noqa: E402 (its assertions show their operands only if it is registered first)
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def binary():
+    """The binary under test: $HEADCOUNT_BINARY, or the release build."""
+    path = pathlib.Path(os.environ.get("HEADCOUNT_BINARY", ROOT / "build/release/headcount")).resolve()
+    if not (path.is_file() and os.access(path, os.X_OK)):
+        pytest.fail(f"{path} is not a program: run scripts/test, or set HEADCOUNT_BINARY", pytrace=False)
+    return path
+
+
+@pytest.fixture
+def headcount(binary, tmp_path):
+    """headcount(*arguments, stdin="", env=None) runs a command in tmp_path, to its end."""
+
+    def run(*arguments, stdin="", env=None):
+        return subprocess.run(
+            [binary, *arguments],
+            cwd=tmp_path,
+            env=harness.environment(env),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+
+    return run
+
+
+@pytest.fixture
+def make_server(binary, tmp_path_factory):
+    """make_server(*flags, env=None, db=None, start=True) gives another server each time."""
+    servers = []
+
+    def make(*flags, env=None, db=None, start=True):
+        server = harness.Server(binary, tmp_path_factory.mktemp("server"), flags, env, db)
+        servers.append(server)
+        return server.start() if start else server
+
+    yield make
+    for server in servers:
+        server.kill()
+        # pytest shows this only beside a failure.
+        print(f"--- end of {server.log_path}\n{server.log[-4000:]}")
+
+
+@pytest.fixture
+def server(make_server):
+    """A running server with an empty database."""
+    return make_server()
