@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Finds out which packages are missing and gets them. A bare Debian runs this: only bash and dpkg.
+
+lib=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
+# shellcheck source=scripts/lib/packages.sh
+source "$lib/packages.sh"
+
+is_debian_12() {
+  grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release
+}
+
+# Prints those of the given packages that are not installed.
+missing_packages() {
+  local installed package
+  installed=$(dpkg-query --show --showformat='${db:Status-Status}:${Package} ')
+  for package; do
+    [[ " $installed" == *" installed:$package "* ]] || echo "$package"
+  done
+}
+
+# require_packages PURPOSE... installs what is missing of those lists in packages.sh. On other
+# systems it names the packages and returns, as their equivalents may well be there.
+require_packages() {
+  local purpose list wanted=() missing
+  for purpose; do
+    list="${purpose}_packages[@]"
+    wanted+=("${!list}")
+  done
+
+  if ! is_debian_12; then
+    echo "Not Debian 12, so nothing is installed for you. You need the equivalents of: ${wanted[*]}" >&2
+    return
+  fi
+
+  mapfile -t missing < <(missing_packages "${wanted[@]}" | sort -u)
+  ((${#missing[@]})) || return 0
+
+  echo "Installing missing packages: ${missing[*]}" >&2
+  if ((EUID == 0)); then
+    "$lib/apt-install" "${missing[@]}" >&2
+  elif command -v sudo >/dev/null; then
+    sudo "$lib/apt-install" "${missing[@]}" >&2
+  else
+    echo "That takes root, and there is no sudo. Run this as root, then try again:" >&2
+    echo "  ${lib@Q}/apt-install ${missing[*]}" >&2
+    return 1
+  fi
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian 12 packages that the project needs. `require_packages NAME` installs NAME_packages.
+
+build_packages=(
+  ccache
+  cmake
+  g++
+  libabsl-dev
+  libboost-json1.81-dev
+  libboost-url1.81-dev
+  libboost1.81-dev
+  libcli11-dev
+  libcsv-dev
+  libcurl4-openssl-dev
+  libexpected-dev
+  libfmt-dev
+  libicu-dev
+  libpugixml-dev
+  libroaring-dev
+  libspdlog-dev
+  libsqlite3-dev
+  libtomlplusplus-dev
+  libxxhash-dev
+  libzip-dev
+  ninja-build
+  pkg-config
+  tzdata
+)
+
+test_packages=(
+  libgmock-dev
+  libgtest-dev
+  librapidcheck-dev
+  python3-openpyxl
+  python3-pytest
+  python3-websocket
+  redis-server
+)
+
+lint_packages=(
+  clang-format-19
+  clang-tidy-19
+  clang-tools-19
+  flake8
+  git
+  lua-check
+  mypy
+  python3
+  shellcheck
+)
+
+bench_packages=(
+  python3
+  redis-server
+  redis-tools
+  wrk
+)
+
+# PACKAGE:SERVICE for each daemon that the packages above bring, directly or as a dependency. Tests
+# run servers of their own, so a service that is here only because of us is left disabled.
+package_services=(
+  redis-server:redis-server
+)
