@@ -42,7 +42,7 @@ require_packages() {
     sudo "$lib/apt-install" "${missing[@]}" >&2
   else
     echo "That takes root, and there is no sudo. Run this as root, then try again:" >&2
-    echo "  ${lib@Q}/apt-install ${missing[*]}" >&2
+    printf '  %q %s\n' "$lib/apt-install" "${missing[*]}" >&2
     return 1
   fi
 }
