@@ -1,0 +1,146 @@
+-- A wrk script, for one thread, that posts the passes of people moving about the campus.
+--
+-- Arguments: events a request, the most events to send, the numbers of people, of buildings and of
+-- rooms in each, and the formats of a person's, a building's and a room's id.
+-- Its last line of output is the result, as JSON.
+--
+-- Everyone starts in their building (person % buildings), where ingest.py has put them. Each event
+-- is the next step of a random person, at a microsecond of its own, so no two are duplicates.
+-- wrk shares the cores with the server, so the text goes into one reused buffer and an event
+-- allocates nothing.
+
+local ffi = require("ffi")
+local buffer = require("string.buffer")
+
+ffi.cdef([[
+  struct timeval { long seconds; long microseconds; };
+  int gettimeofday(struct timeval *now, void *zone);
+]])
+
+-- A person's place is one of these, or a room's number counted from 1.
+local OUTSIDE, HALLWAY = -1, 0
+
+local batch, most_events, people, buildings, rooms
+local places, head
+-- The ids lie in one array: as separate strings, the collector would visit each on every cycle.
+local person_texts, id_size
+-- An event's closing fields: endings[direction][building * (rooms + 1) + place].
+local endings = { ["in"] = {}, out = {} }
+local body = buffer.new()
+local now = ffi.new("struct timeval")
+local last_time, opening_second, opening = 0, 0, ""
+
+-- Global, because done() runs in another interpreter and fetches it by name.
+tally = { sent = 0, accepted = 0, faults = 0, first_fault = "" }
+
+local three_digits = {}
+for number = 0, 999 do
+  three_digits[number] = string.format("%03d", number)
+end
+
+function init(arguments)
+  batch, most_events = tonumber(arguments[1]), tonumber(arguments[2])
+  people, buildings, rooms = tonumber(arguments[3]), tonumber(arguments[4]), tonumber(arguments[5])
+  local person_id, building_id, room_id = arguments[6], arguments[7], arguments[8]
+
+  places = ffi.new("int16_t[?]", people)
+  id_size = #person_id:format(0)
+  person_texts = ffi.new("char[?]", people * id_size)
+  for person = 0, people - 1 do
+    ffi.copy(person_texts + person * id_size, person_id:format(person), id_size)
+  end
+  for direction, texts in pairs(endings) do
+    for building = 0, buildings - 1 do
+      for place = HALLWAY, rooms do
+        local zone = place == HALLWAY and building_id:format(building) or room_id:format(building, place - 1)
+        texts[building * (rooms + 1) + place] = ('","zone_id":"%s","direction":"%s"}'):format(zone, direction)
+      end
+    end
+  end
+  head = ("POST %s HTTP/1.1\r\nHost: %s:%s\r\nContent-Type: application/json\r\nContent-Length: ")
+    :format(wrk.path, wrk.host, wrk.port)
+end
+
+-- Returns the place that the next pass names, its direction, and where that leaves the person.
+local function step(place)
+  local chance = math.random()
+  if place == OUTSIDE then
+    return HALLWAY, "in", HALLWAY
+  elseif place == HALLWAY and chance < 0.4 then
+    return HALLWAY, "out", OUTSIDE
+  elseif place ~= HALLWAY and chance < 0.7 then
+    return place, "out", HALLWAY
+  elseif place ~= HALLWAY and chance < 0.8 then
+    return place, "in", place
+  end
+  local room = math.random(rooms)
+  return room, "in", room
+end
+
+local function put_event(time)
+  local second, fraction = math.floor(time / 1e6), time % 1e6
+  if second ~= opening_second then
+    opening_second, opening = second, os.date('!{"timestamp":"%Y-%m-%dT%H:%M:%S.', second)
+  end
+  local person = math.random(people) - 1
+  local place, direction, next_place = step(places[person])
+  places[person] = next_place
+
+  body:put(opening, three_digits[math.floor(fraction / 1000)], three_digits[fraction % 1000])
+  body:put('Z","person_id":"'):putcdata(person_texts + person * id_size, id_size)
+  body:put(endings[direction][person % buildings * (rooms + 1) + place])
+end
+
+function request()
+  ffi.C.gettimeofday(now, nil)
+  local time = math.max(tonumber(now.seconds) * 1e6 + tonumber(now.microseconds), last_time + 1)
+  last_time = time + batch - 1
+
+  body:reset()
+  if batch == 1 then
+    put_event(time)
+  else
+    for index = 0, batch - 1 do
+      body:put(index == 0 and "[" or ",")
+      put_event(time + index)
+    end
+    body:put("]")
+  end
+
+  tally.sent = tally.sent + batch
+  if tally.sent >= most_events then
+    wrk.thread:stop()
+  end
+  return head .. #body .. "\r\n\r\n" .. body:tostring()
+end
+
+function response(status, _, reply)
+  if status == 200 and tonumber(reply:match('"accepted":%s*(%d+)')) == batch then
+    tally.accepted = tally.accepted + batch
+    return
+  end
+  tally.faults = tally.faults + 1
+  if tally.faults == 1 then
+    tally.first_fault = status .. " " .. reply:sub(1, 500)
+  end
+end
+
+local worker
+
+function setup(thread)
+  worker = thread
+end
+
+function done(summary, latency)
+  local result, errors = worker:get("tally"), summary.errors
+  if result.faults > 0 then
+    print("The first bad reply: " .. result.first_fault)
+  end
+  print(('{"sent": %d, "accepted": %d, "faults": %d, "seconds": %f, "p99_ms": %f}'):format(
+    result.sent,
+    result.accepted,
+    result.faults + errors.connect + errors.read + errors.write + errors.timeout,
+    summary.duration / 1e6,
+    latency:percentile(99) / 1e3
+  ))
+end

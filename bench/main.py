@@ -1,0 +1,82 @@
+"""The command line of the benchmarks. Exits 1 when a target is missed, and 2 when a run is void."""
+
+import argparse
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import cold_build
+import history
+import ingest
+import machine
+import report
+from figures import Figure, table
+from trial import ROOT, Trial, VoidRun
+
+PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
+    "ingest": ingest.measure,
+    "history": history.measure,
+    "report": report.measure,
+    "build": cold_build.measure,
+}
+ONLY_WHEN_NAMED = {"build"}
+
+
+def parse_arguments() -> argparse.Namespace:
+    usual = [name for name in PARTS if name not in ONLY_WHEN_NAMED]
+    parser = argparse.ArgumentParser(
+        prog="bench/run",
+        description="Measures headcount and holds each figure to its target.",
+        epilog="Exits 1 when a target is missed, and 2 when something could not be measured.",
+    )
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", default=usual,
+        help=f"any of {', '.join(PARTS)} (default: {' '.join(usual)})")
+    add("--binary", type=Path, required=True, help=argparse.SUPPRESS)
+    add("--rounds", type=int, default=3, help="how often to repeat a measurement (default: %(default)s)")
+    add("--seconds", type=int, default=5, help="the length of one ingest load (default: %(default)s)")
+    add("--scale", type=float, default=1.0,
+        help="shrinks the journal and the CSV files for a quick try; the targets are meant for 1")
+    add("--scratch", type=Path, default=ROOT / "build",
+        help="a folder on the disk to measure (default: build/, since /tmp may be memory)")
+    arguments = parser.parse_args()
+
+    if unknown := [name for name in arguments.parts if name not in PARTS]:
+        parser.error(f"there is no part named {unknown[0]}")
+    if not (1 <= arguments.rounds <= 20 and 1 <= arguments.seconds <= 60 and 0.01 <= arguments.scale <= 1):
+        parser.error("--rounds goes from 1 to 20, --seconds from 1 to 60, and --scale from 0.01 to 1")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    # As an exception, so that servers are stopped and files removed on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    scratch = arguments.scratch.resolve()
+    scratch.mkdir(parents=True, exist_ok=True)
+    hardware = machine.describe(scratch)
+
+    figures: dict[str, list[Figure]] = {}
+    faults = []
+    for name in arguments.parts:
+        figures[name] = []
+        with tempfile.TemporaryDirectory(prefix="bench-", dir=scratch) as folder:
+            binary = arguments.binary.resolve()
+            trial = Trial(binary, Path(folder), arguments.rounds, arguments.seconds, arguments.scale)
+            try:
+                for figure in PARTS[name](trial):
+                    figures[name].append(figure)
+            except (VoidRun, OSError, subprocess.TimeoutExpired) as fault:
+                faults.append(f"{name} could not be measured: {fault}")
+
+    print(hardware, table(figures), *faults, sep="\n\n")
+    if faults:
+        return 2
+    return 1 if any(figure.missed for part in figures.values() for figure in part) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

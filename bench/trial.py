@@ -1,0 +1,27 @@
+"""What each part of the benchmark is given, and how it speaks up before its figures are ready."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+ROOT = BENCH.parent
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`folder` is empty, belongs to the part, and is removed after it."""
+
+    binary: Path
+    folder: Path
+    rounds: int
+    seconds: int
+    scale: float
+
+
+class VoidRun(Exception):
+    """The work was not done as asked, so its time would mean nothing."""
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
