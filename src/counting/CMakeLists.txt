@@ -1,4 +1,5 @@
 headcount_part(counting
-  SOURCES calendar.cpp event.cpp roster.cpp settings.cpp
-  USES absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::time fmt::fmt tl::expected
-       PkgConfig::xxhash ${ROARING_LIBRARY})
+  SOURCES calendar.cpp closing.cpp distinct.cpp event.cpp figures.cpp hyperloglog.cpp ledger.cpp occupancy.cpp
+          replay.cpp roster.cpp rulebook.cpp sensor.cpp settings.cpp stays.cpp tally.cpp zones.cpp
+  USES absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::int128 absl::time fmt::fmt
+       tl::expected PkgConfig::xxhash ${ROARING_LIBRARY})

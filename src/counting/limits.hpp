@@ -3,6 +3,9 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+
+#include "counting/problem.hpp"
 
 namespace headcount {
 
@@ -21,5 +24,10 @@ inline constexpr std::int64_t kMaxTotal = std::int64_t{1} << 53;
 inline constexpr std::chrono::minutes kMaxLead{5};
 /// The longest stay, by `expires_at` or by TTL.
 inline constexpr std::chrono::days kMaxStay{400};
+
+inline Problem too_many_zones() {
+  return {"too_many_zones",
+          "zone_id names a new zone, and a site holds at most " + std::to_string(kMaxZones)};
+}
 
 }  // namespace headcount

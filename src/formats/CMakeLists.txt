@@ -1,3 +1,4 @@
 headcount_part(formats
-  SOURCES durations.cpp event_json.cpp ids.cpp json.cpp settings_json.cpp settings_toml.cpp times.cpp
-  USES headcount_counting absl::strings Boost::json ICU::uc tomlplusplus::tomlplusplus)
+  SOURCES csv.cpp durations.cpp event_json.cpp figures_json.cpp ids.cpp json.cpp roster_json.cpp
+          settings_json.cpp settings_toml.cpp times.cpp
+  USES headcount_counting absl::strings Boost::json ICU::uc tomlplusplus::tomlplusplus ${CSV_LIBRARY})

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "counting/zones.hpp"
+
+namespace headcount {
+
+/// Each zone's count, from its known people and its sensor count, so that nobody is counted twice:
+///
+///     count(Z) = max(sensor count of Z, identified(Z) + sum over children of (count - identified))
+///
+/// A change walks up the tree only as far as it makes a difference.
+class Counts {
+ public:
+  std::int64_t identified(ZoneIndex zone) const { return at(zone).identified; }
+  std::int64_t count(ZoneIndex zone) const { return at(zone).identified + at(zone).unknown; }
+  std::int64_t sensor(ZoneIndex zone) const { return at(zone).sensor; }
+
+  /// For this zone alone: someone who is also within its ancestors is added to each of them.
+  void add_identified(const Layout& layout, ZoneIndex zone, std::int64_t people) {
+    slot(zones_, zone).identified += people;
+    update(layout, zone);
+  }
+
+  void set_sensor(const Layout& layout, ZoneIndex zone, std::int64_t count) {
+    if (std::exchange(slot(zones_, zone).sensor, count) != count) update(layout, zone);
+  }
+
+  /// Sets every figure to 0.
+  void clear() {
+    for (ZoneIndex zone = 0; zone < zones_.size(); ++zone) {
+      touch(zone);
+      zones_[zone] = {.touched = true};
+    }
+  }
+
+  /// Whether any zone's figures may have changed since take_touched.
+  bool touched() const { return !touched_.empty(); }
+
+  /// Calls `visit` once with each such zone.
+  void take_touched(const auto& visit) {
+    for (const ZoneIndex zone : touched_) {
+      zones_[zone].touched = false;
+      visit(zone);
+    }
+    touched_.clear();
+  }
+
+ private:
+  struct Zone {
+    std::int64_t identified = 0;
+    std::int64_t sensor = 0;
+    std::int64_t unknown = 0;        ///< count - identified
+    std::int64_t unknown_below = 0;  ///< The same, summed over its children.
+    bool touched = false;
+  };
+
+  Zone at(ZoneIndex zone) const { return zone < zones_.size() ? zones_[zone] : Zone{}; }
+
+  void touch(ZoneIndex zone) {
+    if (!std::exchange(zones_[zone].touched, true)) touched_.push_back(zone);
+  }
+
+  void update(const Layout& layout, ZoneIndex zone) {
+    while (true) {
+      touch(zone);
+      Zone& here = zones_[zone];
+      const std::int64_t by_sensor = here.sensor - here.identified;
+      const std::int64_t unknown =
+          layout[zone].sensors_only ? by_sensor : std::max(by_sensor, here.unknown_below);
+      const std::int64_t change = unknown - std::exchange(here.unknown, unknown);
+      if (change == 0 || zone == kSite) return;
+      zone = layout[zone].parent;
+      slot(zones_, zone).unknown_below += change;
+    }
+  }
+
+  std::vector<Zone> zones_;
+  std::vector<ZoneIndex> touched_;
+};
+
+}  // namespace headcount

@@ -1,0 +1,113 @@
+// A packed set is its mode; then for a bitmap or a sketch, its bytes; then any ids that those do not hold.
+
+#include "counting/distinct.hpp"
+
+#include <absl/container/flat_hash_set.h>
+#include <roaring/roaring.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <vector>
+
+#include "counting/bytes.hpp"
+#include "counting/hyperloglog.hpp"
+
+namespace headcount {
+namespace {
+
+struct FreeBitmap {
+  void operator()(roaring_bitmap_t* bitmap) const { roaring_bitmap_free(bitmap); }
+};
+using Bitmap = std::unique_ptr<roaring_bitmap_t, FreeBitmap>;
+
+/// The number that is spelled exactly like this. "01" is another id than "1".
+std::optional<std::uint32_t> as_number(std::string_view id) {
+  std::uint32_t number = 0;
+  const auto [end, error] = std::from_chars(id.begin(), id.end(), number);
+  const bool canonical = error == std::errc{} && end == id.end() && (id.size() == 1 || id.front() != '0');
+  return canonical ? std::optional(number) : std::nullopt;
+}
+
+std::string pack_numbers(std::vector<std::uint32_t> numbers) {
+  std::ranges::sort(numbers);
+  const Bitmap bitmap(roaring_bitmap_create());
+  roaring_bitmap_add_many(bitmap.get(), numbers.size(), numbers.data());
+  roaring_bitmap_run_optimize(bitmap.get());
+  std::string bytes(roaring_bitmap_portable_size_in_bytes(bitmap.get()), '\0');
+  roaring_bitmap_portable_serialize(bitmap.get(), bytes.data());
+  return bytes;
+}
+
+}  // namespace
+
+std::string pack_ids(DistinctMode mode, std::span<const std::string_view> ids) {
+  ByteWriter out;
+  out.number(static_cast<std::uint64_t>(mode));
+  std::vector<std::string_view> others;
+  if (mode == DistinctMode::hll) {
+    HyperLogLog sketch;
+    for (const std::string_view id : ids) sketch.add(id);
+    out.text(sketch.bytes());
+    ids = {};
+  } else if (mode == DistinctMode::bitmap) {
+    std::vector<std::uint32_t> numbers;
+    for (const std::string_view id : ids) {
+      if (const auto number = as_number(id)) {
+        numbers.push_back(*number);
+      } else {
+        others.push_back(id);
+      }
+    }
+    out.text(pack_numbers(std::move(numbers)));
+    ids = others;
+  }
+  for (const std::string_view id : ids) out.text(id);
+  return out.take();
+}
+
+struct Distinct::Parts {
+  absl::flat_hash_set<std::string> ids;
+  Bitmap numbers{roaring_bitmap_create()};
+  std::optional<HyperLogLog> sketch;
+};
+
+Distinct::Distinct() : parts_(std::make_unique<Parts>()) {}
+Distinct::~Distinct() = default;
+
+void Distinct::add(std::string_view packed) {
+  ByteReader in(packed);
+  const auto mode = static_cast<DistinctMode>(in.below(3));
+  if (mode == DistinctMode::hll) {
+    if (!parts_->sketch) parts_->sketch.emplace();
+    parts_->sketch->merge(in.text());
+  } else if (mode == DistinctMode::bitmap) {
+    const std::string_view bytes = in.text();
+    const Bitmap bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
+    if (!bitmap) throw DamagedData("a stored bitmap cannot be read");
+    roaring_bitmap_or_inplace(parts_->numbers.get(), bitmap.get());
+  }
+  while (!in.done()) parts_->ids.emplace(in.text());
+}
+
+std::int64_t Distinct::count() const {
+  const roaring_bitmap_t* numbers = parts_->numbers.get();
+  if (!parts_->sketch) {
+    const auto not_in_bitmap = [&](const std::string& id) {
+      const auto number = as_number(id);
+      return !number || !roaring_bitmap_contains(numbers, *number);
+    };
+    return static_cast<std::int64_t>(roaring_bitmap_get_cardinality(numbers)) +
+           std::ranges::count_if(parts_->ids, not_in_bitmap);
+  }
+  HyperLogLog all = *parts_->sketch;
+  for (const std::string& id : parts_->ids) all.add(id);
+  std::vector<std::uint32_t> listed(roaring_bitmap_get_cardinality(numbers));
+  if (!listed.empty()) roaring_bitmap_to_uint32_array(numbers, listed.data());
+  for (const std::uint32_t number : listed) all.add(std::to_string(number));
+  return all.estimate();
+}
+
+bool Distinct::estimated() const { return parts_->sketch.has_value(); }
+
+}  // namespace headcount

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "counting/settings.hpp"
+
+namespace headcount {
+
+/// A set of different ids as bytes, in the form that the mode asks for: the ids themselves, a Roaring
+/// bitmap or a HyperLogLog. A bitmap holds whole numbers below 2^32 with no leading zero; any other id
+/// stands beside it, so that mode is exact for every id.
+std::string pack_ids(DistinctMode mode, std::span<const std::string_view> ids);
+
+/// The union of packed sets, of any modes.
+class Distinct {
+ public:
+  Distinct();
+  ~Distinct();
+
+  /// Throws DamagedData.
+  void add(std::string_view packed);
+
+  std::int64_t count() const;
+  /// Whether a sketch went in, so that count() is an estimate.
+  bool estimated() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace headcount

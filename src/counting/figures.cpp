@@ -1,0 +1,118 @@
+#include "counting/figures.hpp"
+
+#include <algorithm>
+
+namespace headcount {
+namespace {
+
+constexpr std::array kSums{&Figures::entries,         &Figures::exits,     &Figures::expired,
+                           &Figures::unmatched_exits, &Figures::sensor_in, &Figures::sensor_out,
+                           &Figures::flagged};
+constexpr std::array kOthers{&Figures::footfall, &Figures::unique, &Figures::seen, &Figures::peak};
+
+}  // namespace
+
+Dwell dwell_of(const Lengths& lengths) {
+  Dwell dwell;
+  for (const auto& [seconds, visits] : lengths) {
+    dwell.visits += visits;
+    dwell.total += seconds * visits;
+  }
+  const auto at_rank = [&](std::int64_t rank) -> std::int64_t {
+    for (const auto& [seconds, visits] : lengths) {
+      rank -= visits;
+      if (rank <= 0) return seconds;
+    }
+    return 0;
+  };
+  dwell.twice_median = at_rank((dwell.visits + 1) / 2) + at_rank(dwell.visits / 2 + 1);
+  dwell.p90 = at_rank((dwell.visits * 9 + 9) / 10);
+  return dwell;
+}
+
+void Figures::append(const Figures& later) {
+  for (const auto sum : kSums) this->*sum += later.*sum;
+  area += later.area;
+  if (later.peak > peak) {
+    peak = later.peak;
+    peak_at = later.peak_at;
+  }
+}
+
+void write_figures(ByteWriter& out, const Figures& figures) {
+  for (const auto field : kSums) out.integer(figures.*field);
+  for (const auto field : kOthers) out.integer(figures.*field);
+  out.instant(figures.peak_at);
+  out.number(absl::Uint128High64(figures.area));
+  out.number(absl::Uint128Low64(figures.area));
+  const Dwell& dwell = figures.dwell;
+  for (const std::int64_t value : {dwell.visits, dwell.total, dwell.twice_median, dwell.p90})
+    out.integer(value);
+  out.flag(figures.estimated);
+}
+
+Figures read_figures(ByteReader& in) {
+  Figures figures;
+  for (const auto field : kSums) figures.*field = in.integer();
+  for (const auto field : kOthers) figures.*field = in.integer();
+  figures.peak_at = in.instant();
+  const std::uint64_t high = in.number();
+  figures.area = absl::MakeUint128(high, in.number());
+  figures.dwell = {in.integer(), in.integer(), in.integer(), in.integer()};
+  figures.estimated = in.flag();
+  return figures;
+}
+
+void fill_footfall(Sheet& sheet, const SiteSettings& settings) {
+  // Those whom a zone's sensors saw beyond its known people also came to each zone above it, up to the
+  // first whose own sensors saw them.
+  std::vector<std::pair<std::string, std::int64_t>> unknown;
+  for (auto& [subject, figures] : sheet) {
+    const bool site = subject == Subject{};
+    figures.footfall = site ? figures.entries : std::max(figures.entries, figures.sensor_in);
+    if (!subject.door && figures.footfall > figures.entries) {
+      unknown.emplace_back(subject.id, figures.footfall - figures.entries);
+    }
+  }
+  for (auto& [zone_id, people] : unknown) {
+    while (!zone_id.empty()) {
+      const auto zone = settings.zones.find(zone_id);
+      zone_id = zone == settings.zones.end() ? "" : zone->second.parent_id;
+      Figures& above = sheet[Subject{zone_id}];
+      if (!zone_id.empty() && above.sensor_in > 0) break;
+      above.footfall += people;
+    }
+  }
+}
+
+std::string pack_detail(DistinctMode mode, std::span<const std::string_view> unique,
+                        std::span<const std::string_view> seen, const Lengths& lengths) {
+  ByteWriter out;
+  out.text(pack_ids(mode, unique));
+  out.text(pack_ids(mode, seen));
+  std::int64_t previous = 0;
+  for (const auto& [seconds, visits] : lengths) {
+    out.integer(seconds - std::exchange(previous, seconds));
+    out.integer(visits);
+  }
+  return out.take();
+}
+
+void Detail::add(std::string_view packed) {
+  ByteReader in(packed);
+  unique_.add(in.text());
+  seen_.add(in.text());
+  for (std::int64_t seconds = 0; !in.done();) {
+    seconds += in.integer();
+    lengths_[seconds] += in.integer();
+  }
+}
+
+void Detail::fill(Figures& figures) const {
+  figures.unique = unique_.count();
+  figures.seen = seen_.count();
+  figures.estimated = unique_.estimated();
+  figures.dwell = dwell_of({lengths_.begin(), lengths_.end()});
+}
+
+}  // namespace headcount

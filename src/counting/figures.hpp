@@ -1,0 +1,112 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/numeric/int128.h>
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "counting/bytes.hpp"
+#include "counting/distinct.hpp"
+#include "counting/settings.hpp"
+
+namespace headcount {
+
+/// How long the visits lasted that an event ended in the window, each to the nearest second. A visit that
+/// expired is left out: nobody knows how long it was. A percentile is the shortest visit that at least
+/// that share do not exceed; the median of an even number is halfway between the middle two.
+struct Dwell {
+  std::int64_t visits = 0;
+  std::int64_t total = 0;
+  std::int64_t twice_median = 0;
+  std::int64_t p90 = 0;
+
+  bool operator==(const Dwell&) const = default;
+};
+
+/// For each length in seconds, in ascending order, the number of visits.
+using Lengths = std::vector<std::pair<std::int64_t, std::int64_t>>;
+Dwell dwell_of(const Lengths& lengths);
+
+/// What happened in one zone, or at one door, in one window. A door has no unique, peak, area or dwell.
+struct Figures {
+  std::int64_t entries = 0;
+  std::int64_t exits = 0;
+  std::int64_t expired = 0;
+  std::int64_t unmatched_exits = 0;
+  std::int64_t sensor_in = 0;
+  std::int64_t sensor_out = 0;
+  std::int64_t flagged = 0;  ///< Steps of a total that were too large to believe.
+  std::int64_t footfall = 0;
+  std::int64_t unique = 0;
+  std::int64_t seen = 0;
+  std::int64_t peak = 0;
+  Instant peak_at;         ///< Means nothing while peak is 0.
+  absl::uint128 area = 0;  ///< The count summed over every microsecond.
+  Dwell dwell;
+  bool estimated = false;  ///< unique and seen come from a HyperLogLog.
+
+  /// Adds the figures of a later window, but for those that need a Detail, and footfall.
+  void append(const Figures& later);
+
+  bool operator==(const Figures&) const = default;
+};
+
+void write_figures(ByteWriter& out, const Figures& figures);
+Figures read_figures(ByteReader& in);
+
+/// A zone or a door. The default is the site.
+struct Subject {
+  std::string id;
+  bool door = false;
+
+  auto operator<=>(const Subject&) const = default;
+
+  template <class Hash>
+  friend Hash AbslHashValue(Hash hash, const Subject& subject) {
+    return Hash::combine(std::move(hash), subject.id, subject.door);
+  }
+};
+
+/// The figures of one window. Subjects that are left out have all of theirs at 0.
+using Sheet = absl::flat_hash_map<Subject, Figures>;
+
+/// Works out every footfall from the sheet's entries and sensor_in, so that nobody is counted twice.
+void fill_footfall(Sheet& sheet, const SiteSettings& settings);
+
+/// Who was there and how long they stayed, as bytes: what it takes to join one window's unique, seen and
+/// dwell with another's.
+std::string pack_detail(DistinctMode mode, std::span<const std::string_view> unique,
+                        std::span<const std::string_view> seen, const Lengths& lengths);
+
+/// Joins the packed details of one subject's windows.
+class Detail {
+ public:
+  void add(std::string_view packed);
+  void fill(Figures& figures) const;
+
+ private:
+  Distinct unique_;
+  Distinct seen_;
+  std::map<std::int64_t, std::int64_t> lengths_;
+};
+
+struct Bucket {
+  Subject subject;
+  Window window;
+  Figures figures;
+
+  /// The time-weighted mean of the count.
+  double average() const {
+    return static_cast<double>(figures.area) / static_cast<double>(window.length().count());
+  }
+  Instant peak_at() const { return figures.peak > 0 ? figures.peak_at : window.from; }
+
+  bool operator==(const Bucket&) const = default;
+};
+
+}  // namespace headcount

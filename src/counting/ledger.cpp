@@ -1,0 +1,71 @@
+#include "counting/ledger.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "counting/limits.hpp"
+#include "counting/tally.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kMostBuckets = 2'000'000;
+
+}  // namespace
+
+Ledger::Ledger(SiteSettings settings) : replay_(std::make_shared<const Rulebook>(std::move(settings))) {}
+
+Result<bool> Ledger::add(const Event& event) {
+  if (replay_.zones().end() > kMaxZones && !replay_.zones().find(event.zone_id))
+    return refuse(too_many_zones());
+  const std::int64_t hour = event.timestamp.time_since_epoch() / std::chrono::hours{1};
+  if (!fingerprints_[hour].insert(fingerprint_of(event)).second) return false;
+  events_ = {std::min(events_.from, event.timestamp), std::max(events_.to, event.timestamp + kMoment)};
+  replay_.add(event);
+  return true;
+}
+
+Window Ledger::periods_touched() const {
+  if (events_.empty()) return {kDawn, kDawn};
+  return {rulebook().period_at(events_.from).from, rulebook().period_at(events_.to - kMoment).to};
+}
+
+Result<Ledger::Report> Ledger::report(Window window, Step step, std::span<const Instant> moments,
+                                      Instant now) && {
+  fingerprints_.clear();
+  std::vector<Subject> subjects(1);
+  for (ZoneCount& zone : replay_.occupancy("").zones) subjects.push_back({std::move(zone.zone_id)});
+  window.to = std::min(window.to, std::max(now, events_.to));
+  const auto windows = rulebook().buckets(window, step, kMostBuckets / subjects.size());
+  if (!windows) return refuse(windows.error());
+
+  Report report{.occupancy = std::vector<Occupancy>(moments.size())};
+  std::vector<std::size_t> waiting(moments.size());  // The moments, latest first.
+  std::iota(waiting.begin(), waiting.end(), 0);
+  std::ranges::sort(waiting, std::greater{}, [&](std::size_t index) { return moments[index]; });
+  const auto answer_moments_before = [&](Instant time) {
+    for (; !waiting.empty() && moments[waiting.back()] < time; waiting.pop_back()) {
+      replay_.run_until(moments[waiting.back()] + kMoment);
+      report.occupancy[waiting.back()] = replay_.occupancy("");
+    }
+  };
+  const auto run_until = [&](Instant time) {
+    answer_moments_before(time);
+    replay_.run_until(time);
+  };
+
+  run_until(window.from);
+  Tally tally(replay_);
+  const bool sketched = rulebook().settings().distinct == DistinctMode::hll;
+  for (const Window& bucket : *windows) {
+    run_until(bucket.to);
+    Sheet sheet = tally.close().sheet;
+    for (const Subject& subject : subjects) {
+      report.buckets.emplace_back(subject, bucket, sheet[subject]).figures.estimated = sketched;
+    }
+  }
+  answer_moments_before(kNever);
+  return report;
+}
+
+}  // namespace headcount

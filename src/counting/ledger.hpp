@@ -1,0 +1,47 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <span>
+#include <vector>
+
+#include "counting/figures.hpp"
+#include "counting/occupancy.hpp"
+#include "counting/replay.hpp"
+
+namespace headcount {
+
+/// Counts a finite set of events, such as a file's, with no server and no store.
+class Ledger {
+ public:
+  struct Report {
+    /// For each window in turn: the site, then every zone in the order of Occupancy::zones.
+    std::vector<Bucket> buckets;
+    /// One for each moment asked for, in the order asked.
+    std::vector<Occupancy> occupancy;
+  };
+
+  explicit Ledger(SiteSettings settings);
+
+  const Rulebook& rulebook() const { return replay_.zones().rulebook(); }
+
+  /// Takes events in any order, each with its timestamp. False for a duplicate, which is dropped.
+  /// Refuses an event that names one zone too many.
+  Result<bool> add(const Event& event);
+
+  /// From the start of the first event's period to the end of the last's; empty without events.
+  Window periods_touched() const;
+
+  /// Buckets stop at `now` or just after the last event, whichever is later, since no stay has expired
+  /// in time that is still to come. Refuses a report of too many buckets.
+  Result<Report> report(Window window, Step step, std::span<const Instant> moments, Instant now) &&;
+
+ private:
+  Replay replay_;
+  /// By hour: a log is mostly in order, and a small set stays in the processor's cache.
+  absl::flat_hash_map<std::int64_t, absl::flat_hash_set<Fingerprint>> fingerprints_;
+  Window events_{kNever, kDawn};
+};
+
+}  // namespace headcount

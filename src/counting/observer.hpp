@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+
+#include "counting/sensor.hpp"
+#include "counting/zones.hpp"
+
+namespace headcount {
+
+using PersonIndex = Names::Index;
+using DoorIndex = Names::Index;
+
+/// The door of an event that names no device.
+inline constexpr DoorIndex kNoDoor = 0;
+
+/// A caller's own number for an event whose effect it wants to hear.
+using Tag = std::uint32_t;
+
+/// Why someone came within a zone or left it. A change of the zone tree is neither an entry nor an exit.
+enum class Cause : std::uint8_t { event, deadline, layout };
+
+/// A visit is the time that one person is within one zone without a break.
+struct OpenVisit {
+  ZoneIndex zone;
+  Instant since;
+};
+
+/// What an event did.
+struct Effect {
+  enum class Kind : std::uint8_t {
+    entered,    ///< An `in` brought someone within a zone.
+    moved,      ///< An `in` took them out of another.
+    renewed,    ///< An `in` only gave them a new deadline.
+    left,       ///< An `out` ended a stay, or another event just had.
+    unmatched,  ///< An `out` found no stay.
+    roll_call,
+    crossed,   ///< Crossings, or totals that came to some, perhaps 0.
+    baseline,  ///< A total's first reading.
+    flagged,   ///< A total's step was too large to believe.
+    set,       ///< A count.
+  };
+
+  Kind kind = Kind::entered;
+  /// Crossings; for a roll call, the people whom it brought within the zone and took out of it.
+  std::int64_t in = 0;
+  std::int64_t out = 0;
+  /// For a roll call, the known people in the zone before it; for a count, the zone's count before it.
+  std::int64_t before = 0;
+  /// The zone's count once the event's whole instant is applied.
+  std::int64_t count = 0;
+
+  bool operator==(const Effect&) const = default;
+};
+
+/// Hears what a Replay does, in order of time.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void entered(ZoneIndex /*zone*/, PersonIndex /*person*/, Cause /*cause*/) {}
+  virtual void left(OpenVisit /*visit*/, PersonIndex /*person*/, Instant /*time*/, Cause /*cause*/) {}
+
+  /// Someone had an `in` or a roll call for this zone or one below it.
+  virtual void seen(ZoneIndex /*zone*/, PersonIndex /*person*/) {}
+
+  /// `crossed_zone` says that the pass took them into, or out of, the zone that it names.
+  virtual void passed(DoorIndex /*door*/, PersonIndex /*person*/, Direction /*direction*/,
+                      bool /*crossed_zone*/) {}
+  virtual void unmatched(ZoneIndex /*zone*/, DoorIndex /*door*/) {}
+  virtual void crossed(ZoneIndex /*zone*/, bool /*top_level*/, DoorIndex /*door*/,
+                       const Crossed& /*crossed*/) {}
+
+  /// The zone's count after everything at `time`. It may be the same as before.
+  virtual void counted(ZoneIndex /*zone*/, Instant /*time*/, std::int64_t /*count*/) {}
+
+  virtual void did(Tag /*tag*/, const Effect& /*effect*/) {}
+};
+
+}  // namespace headcount

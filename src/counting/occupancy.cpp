@@ -1,0 +1,65 @@
+#include "counting/occupancy.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace headcount {
+
+Occupancy occupancy_of(std::string_view zone_id, const Zones& zones, const Layout& layout,
+                       const Counts& counts, const std::function<bool(ZoneIndex)>& listed) {
+  const std::optional<ZoneIndex> root = zones.find(zone_id);
+  if (!root) return {.zones = {{.zone_id = std::string(zone_id)}}};
+
+  Occupancy occupancy{.count = counts.count(*root), .identified = counts.identified(*root)};
+  const auto add = [&](ZoneIndex zone) {
+    const ZoneSettings* declared = layout[zone].declared;
+    occupancy.zones.push_back({.zone_id = zones.id(zone),
+                               .parent_id = zones.id(layout[zone].parent),
+                               .name = declared ? declared->name : std::string(),
+                               .count = counts.count(zone),
+                               .identified = counts.identified(zone),
+                               .capacity = declared ? declared->capacity : std::nullopt});
+  };
+  std::ranges::for_each(layout.tree(*root), add);
+  if (*root != kSite) {
+    if (!layout[*root].declared) add(*root);
+    return occupancy;
+  }
+  std::vector<ZoneIndex> undeclared;
+  for (ZoneIndex zone = kSite + 1; zone < zones.end(); ++zone) {
+    if (!layout[zone].declared && listed(zone)) undeclared.push_back(zone);
+  }
+  std::ranges::sort(undeclared, {}, [&](ZoneIndex zone) -> const std::string& { return zones.id(zone); });
+  std::ranges::for_each(undeclared, add);
+  return occupancy;
+}
+
+PeoplePage people_of(const PeopleQuery& query, const Zones& zones, const Layout& layout, const Names& people,
+                     const std::function<std::span<const Move>(Names::Index)>& moves_of) {
+  const std::optional<ZoneIndex> zone = zones.find(query.zone_id);
+  if (!zone) return {};
+
+  // The smallest ids so far: a page of them, and one more to tell whether another page follows.
+  std::map<std::string_view, const Move*> first;
+  const auto consider = [&](Names::Index person) {
+    const std::string_view id = people[person];
+    if (id <= query.after || (first.size() > query.limit && id > first.rbegin()->first)) return;
+    const Move* stay = latest_stay(moves_of(person), *zone, layout, zones);
+    if (!stay) return;
+    first.emplace(id, stay);
+    if (first.size() > query.limit + 1) first.erase(std::prev(first.end()));
+  };
+  if (query.person_id.empty()) {
+    for (Names::Index person = 0; person < people.end(); ++person) consider(person);
+  } else if (const auto person = people.find(query.person_id)) {
+    consider(*person);
+  }
+
+  PeoplePage page{.more = first.size() > query.limit};
+  if (page.more) first.erase(std::prev(first.end()));
+  for (const auto& [id, stay] : first)
+    page.people.push_back({std::string(id), zones.id(stay->zone), stay->time});
+  return page;
+}
+
+}  // namespace headcount

@@ -1,0 +1,68 @@
+#pragma once
+
+// The answers to "how many are here" and "who", at one moment.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "counting/counts.hpp"
+#include "counting/stays.hpp"
+#include "counting/zones.hpp"
+
+namespace headcount {
+
+struct ZoneCount {
+  std::string zone_id;
+  std::string parent_id;
+  std::string name;
+  std::int64_t count = 0;
+  std::int64_t identified = 0;
+  std::optional<std::int64_t> capacity;
+
+  bool operator==(const ZoneCount&) const = default;
+};
+
+struct Occupancy {
+  Instant timestamp;
+  std::int64_t version = 0;
+  bool stale = false;  ///< Some accepted event is not in these figures yet.
+  std::int64_t count = 0;
+  std::int64_t identified = 0;
+  std::vector<ZoneCount> zones;  ///< Declared zones as a tree, each before its children; then the rest by id.
+};
+
+/// The figures of `zone_id` ("" for the site) and the zones below it. A zone that nothing has named
+/// is empty. `listed` says which undeclared zones the site's list shows.
+Occupancy occupancy_of(std::string_view zone_id, const Zones& zones, const Layout& layout,
+                       const Counts& counts, const std::function<bool(ZoneIndex)>& listed);
+
+struct PeopleQuery {
+  std::string zone_id;    ///< Empty for the site.
+  std::string person_id;  ///< Empty for everyone.
+  std::string after;      ///< Only ids that sort after this one.
+  std::size_t limit = 100;
+};
+
+/// Someone who is inside, with their latest `in` that still holds in the zone asked about.
+struct Presence {
+  std::string person_id;
+  std::string zone_id;
+  Instant last_seen;
+
+  bool operator==(const Presence&) const = default;
+};
+
+struct PeoplePage {
+  std::vector<Presence> people;  ///< By id.
+  bool more = false;
+};
+
+/// `moves_of` gives the moves of the person with that number in `people`.
+PeoplePage people_of(const PeopleQuery& query, const Zones& zones, const Layout& layout, const Names& people,
+                     const std::function<std::span<const Move>(Names::Index)>& moves_of);
+
+}  // namespace headcount

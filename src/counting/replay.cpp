@@ -1,0 +1,299 @@
+#include "counting/replay.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace headcount {
+namespace {
+
+/// Drops the part of a queue that is applied, and sorts the rest. Logs mostly come in order of time, and
+/// then only each instant needs sorting.
+template <class Queued>
+void sort_queue(std::vector<Queued>& queue, std::size_t& next, const auto& time_of, const auto& before) {
+  queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(std::exchange(next, 0)));
+  if (!std::ranges::is_sorted(queue, {}, time_of)) std::ranges::sort(queue, {}, time_of);
+  for (auto first = queue.begin(); first != queue.end();) {
+    const auto last =
+        std::find_if(first, queue.end(), [&](auto& item) { return time_of(item) != time_of(*first); });
+    std::sort(first, last, before);
+    first = last;
+  }
+}
+
+}  // namespace
+
+Replay::Replay(SharedRulebook rulebook, const Closing& opening)
+    : zones_(std::move(rulebook)), layout_(&zones_.at(opening.at - kMoment)), time_(opening.at) {
+  door_ids_.intern("");
+  open(opening);
+}
+
+PersonIndex Replay::intern_person(std::string_view id) {
+  const PersonIndex person = person_ids_.intern(id);
+  slot(people_, person);
+  return person;
+}
+
+void Replay::add(const Event& event, Tag tag) {
+  assert(event.timestamp >= time_);
+  sorted_ = false;
+  const DoorIndex door = event.device_id.empty() ? kNoDoor : door_ids_.intern(event.device_id);
+  if (const auto* pass = std::get_if<Pass>(&event.what)) {
+    const std::string& person = zones_.rulebook().roster().person_of(*pass, event.timestamp);
+    moves_.push_back({move_of(event, zones_), intern_person(person), door, tag});
+  } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
+    moves_.push_back({move_of(event, zones_), static_cast<std::uint32_t>(roll_calls_.size()), door, tag});
+    roll_calls_.push_back(call->present);
+  } else {
+    readings_.push_back({reading_of(event), zones_.intern(event.zone_id), door, tag});
+  }
+}
+
+void Replay::sort_queues() {
+  sort_queue(
+      moves_, next_move_, [](const QueuedMove& queued) { return queued.move.time; },
+      [&](const QueuedMove& one, const QueuedMove& other) {
+        if (const auto by_rule = order_within_instant(one.move, other.move, zones_); by_rule != 0)
+          return by_rule < 0;
+        if (one.move.action == Action::roll_call && roll_calls_[one.who] != roll_calls_[other.who]) {
+          return roll_calls_[one.who] < roll_calls_[other.who];
+        }
+        // The rules leave the rest open, but which door gets the entry must not depend on arrival.
+        return std::tie(door_ids_[one.door], one.tag) < std::tie(door_ids_[other.door], other.tag);
+      });
+  sort_queue(
+      readings_, next_reading_, [](const QueuedReading& queued) { return queued.reading.time; },
+      [&](const QueuedReading& one, const QueuedReading& other) {
+        return std::tie(zones_.id(one.zone), one.tag) < std::tie(zones_.id(other.zone), other.tag);
+      });
+  sorted_ = true;
+}
+
+void Replay::run_until(Instant time) {
+  assert(time >= time_ && time <= kNever);
+  if (!sorted_) sort_queues();
+  while (true) {
+    Instant next = std::min({deadlines_.next(), resets_.next(), layout_->span().to});
+    if (next_move_ < moves_.size()) next = std::min(next, moves_[next_move_].move.time);
+    if (next_reading_ < readings_.size()) next = std::min(next, readings_[next_reading_].reading.time);
+    if (next >= time) break;
+    run_instant(next);
+  }
+  time_ = time;
+}
+
+void Replay::run_instant(Instant time) {
+  while (const auto person = deadlines_.take(time)) expire(*person, time);
+  while (const auto zone = resets_.take(time)) {
+    sensors_[*zone].reset_if_due(time);
+    counts_.set_sensor(*layout_, *zone, sensors_[*zone].count());
+    resets_.remind(*zone, sensors_[*zone].resets_at());
+  }
+  if (time == layout_->span().to) change_layout(time);
+
+  for (; next_move_ < moves_.size() && moves_[next_move_].move.time == time; ++next_move_) {
+    const QueuedMove& queued = moves_[next_move_];
+    queued.move.action == Action::roll_call ? apply_roll_call(queued) : apply_pass(queued);
+  }
+  if (!ended_.empty()) ended_.clear();
+
+  while (next_reading_ < readings_.size() && readings_[next_reading_].reading.time == time) {
+    const std::span rest = std::span(readings_).subspan(next_reading_);
+    const auto end = std::ranges::find_if(rest, [&](const QueuedReading& queued) {
+      return queued.reading.time != time || queued.zone != rest.front().zone;
+    });
+    next_reading_ += end - rest.begin();
+    apply_readings({rest.begin(), end});
+  }
+
+  counts_.take_touched([&](ZoneIndex zone) {
+    tell([&](Observer& observer) { observer.counted(zone, time, counts_.count(zone)); });
+  });
+  for (auto& [tag, zone, effect] : effects_) {
+    effect.count = counts_.count(zone);
+    for (Observer* observer : observers_) observer->did(tag, effect);
+  }
+  effects_.clear();
+}
+
+void Replay::note_effect(Tag tag, ZoneIndex zone, Effect effect) {
+  if (tag != 0) effects_.emplace_back(tag, zone, effect);
+}
+
+void Replay::expire(PersonIndex person, Instant time) {
+  auto& stays = people_[person].stays;
+  const auto over = std::ranges::remove_if(stays, [&](const Move& stay) { return stay.deadline <= time; });
+  const bool any = !over.empty();
+  stays.erase(over.begin(), over.end());
+  for (const Move& stay : stays) deadlines_.remind(person, stay.deadline);
+  if (any) update_visits(person, time, Cause::deadline);
+}
+
+void Replay::change_layout(Instant time) {
+  layout_ = &zones_.at(time);
+  counts_.clear();
+  for (ZoneIndex zone = 0; zone < sensors_.size(); ++zone)
+    counts_.set_sensor(*layout_, zone, sensors_[zone].count());
+  for (const PersonIndex person : inside_) {
+    for (const OpenVisit& visit : people_[person].visits) counts_.add_identified(*layout_, visit.zone, 1);
+    update_visits(person, time, Cause::layout);
+  }
+}
+
+/// `listed` is false for someone whom a roll call leaves out: it is no `in` for them.
+bool Replay::end_stays(PersonIndex person, const Move& move, bool listed) {
+  // Only an `out` later in this instant asks what ended.
+  const bool remember = next_move_ + 1 < moves_.size() && moves_[next_move_ + 1].move.time == move.time;
+  auto& stays = people_[person].stays;
+  const auto over = std::ranges::remove_if(stays, [&](const Move& stay) {
+    const bool ended = listed ? ends(move, stay, *layout_) : layout_->within(stay.zone, move.zone);
+    if (ended && remember) ended_[person].push_back(stay.zone);
+    return ended;
+  });
+  const bool any = !over.empty();
+  stays.erase(over.begin(), over.end());
+  return any;
+}
+
+Replay::Change Replay::start_stay(PersonIndex person, const Move& move) {
+  end_stays(person, move, true);
+  auto& stays = people_[person].stays;
+  stays.insert(std::ranges::upper_bound(stays, move.session, {}, &Move::session), move);
+  deadlines_.remind(person, move.deadline);
+  slot(arrivals_, move.zone).push_back(person);
+  for (ZoneIndex zone = move.zone;; zone = (*layout_)[zone].parent) {
+    tell([&](Observer& observer) { observer.seen(zone, person); });
+    if (zone == kSite) break;
+  }
+  return update_visits(person, move.time, Cause::event, move.zone);
+}
+
+Replay::Change Replay::update_visits(PersonIndex index, Instant time, Cause cause, ZoneIndex named) {
+  Person& person = people_[index];
+  const bool was_inside = !person.visits.empty();
+  Places before;
+  for (const OpenVisit& visit : person.visits) before.push_back(visit.zone);
+  const auto place_of = [&](ZoneIndex zone) {
+    return std::ranges::lower_bound(person.visits, zone, {}, &OpenVisit::zone);
+  };
+
+  Change change;
+  const auto count = [&](ZoneIndex zone, int people) {
+    ++(people > 0 ? change.entered : change.left);
+    change.crossed_zone |= zone == named;
+    counts_.add_identified(*layout_, zone, people);
+  };
+  compare_places(
+      before, places_of(person.stays, *layout_),
+      [&](ZoneIndex zone) {
+        const auto* visit = place_of(zone);
+        tell([&](Observer& observer) { observer.left(*visit, index, time, cause); });
+        person.visits.erase(visit);
+        count(zone, -1);
+      },
+      [&](ZoneIndex zone) {
+        tell([&](Observer& observer) { observer.entered(zone, index, cause); });
+        person.visits.insert(place_of(zone), {zone, time});
+        count(zone, 1);
+      });
+
+  if (!was_inside && !person.visits.empty()) {
+    person.place_inside = static_cast<std::uint32_t>(inside_.size());
+    inside_.push_back(index);
+  } else if (was_inside && person.visits.empty()) {
+    people_[inside_.back()].place_inside = person.place_inside;
+    inside_[person.place_inside] = inside_.back();
+    inside_.pop_back();
+  }
+  return change;
+}
+
+void Replay::apply_pass(const QueuedMove& pass) {
+  using enum Effect::Kind;
+  const Move& move = pass.move;
+  Change change;
+  Effect::Kind kind = left;
+  if (move.action == Action::in) {
+    change = start_stay(pass.who, move);
+    kind = change.left > 0 ? moved : change.entered > 0 ? entered : renewed;
+  } else if (end_stays(pass.who, move, true)) {
+    change = update_visits(pass.who, move.time, Cause::event, move.zone);
+  } else {
+    const auto ended = ended_.find(pass.who);
+    const auto here = [&](ZoneIndex zone) { return layout_->within(zone, move.zone); };
+    if (ended == ended_.end() || std::ranges::none_of(ended->second, here)) {
+      kind = unmatched;
+      tell([&](Observer& observer) { observer.unmatched(move.zone, pass.door); });
+    }
+  }
+  if (pass.door != kNoDoor) {
+    const Direction direction = move.action == Action::in ? Direction::in : Direction::out;
+    tell([&](Observer& observer) { observer.passed(pass.door, pass.who, direction, change.crossed_zone); });
+  }
+  note_effect(pass.tag, move.zone, {kind});
+}
+
+void Replay::apply_roll_call(const QueuedMove& call) {
+  const Move& move = call.move;
+  const std::vector<std::string> present = std::move(roll_calls_[call.who]);
+  Effect effect{.kind = Effect::Kind::roll_call, .before = counts_.identified(move.zone)};
+
+  const auto clear_zone = [&](ZoneIndex zone) {
+    for (const PersonIndex person : std::exchange(slot(arrivals_, zone), {})) {
+      if (std::ranges::binary_search(present, person_ids_[person]) || !end_stays(person, move, false))
+        continue;
+      effect.out += update_visits(person, move.time, Cause::event, move.zone).crossed_zone;
+    }
+  };
+  clear_zone(move.zone);
+  std::ranges::for_each(layout_->tree(move.zone), clear_zone);
+  for (const std::string& id : present) effect.in += start_stay(intern_person(id), move).crossed_zone;
+  note_effect(call.tag, move.zone, effect);
+}
+
+void Replay::apply_readings(std::span<QueuedReading> instant) {
+  using enum Effect::Kind;
+  const ZoneIndex zone = instant.front().zone;
+  const std::int64_t before = counts_.count(zone);
+  absl::InlinedVector<Reading, 2> readings;
+  for (QueuedReading& queued : instant) readings.push_back(std::move(queued.reading));
+
+  Sensor& sensor = slot(sensors_, zone);
+  const auto results = sensor.apply(readings, zone, zones_);
+  counts_.set_sensor(*layout_, zone, sensor.count());
+  resets_.remind(zone, sensor.resets_at());
+
+  for (std::size_t index = 0; index < instant.size(); ++index) {
+    const Crossed& result = results[index];
+    const QueuedReading& queued = instant[index];
+    if (std::holds_alternative<Count>(readings[index].what)) {
+      note_effect(queued.tag, zone, {.kind = set, .before = before});
+      continue;
+    }
+    tell([&](Observer& observer) {
+      observer.crossed(zone, (*layout_)[zone].depth == 1, queued.door, result);
+    });
+    note_effect(queued.tag, zone,
+                {result.flagged > 0 ? flagged
+                 : result.baseline  ? baseline
+                                    : crossed,
+                 result.in, result.out});
+  }
+}
+
+Occupancy Replay::occupancy(std::string_view zone_id) const {
+  // Zones are numbered for today's layout too, and those did not exist yet.
+  const auto listed = [&](ZoneIndex zone) {
+    return !zones_.today()[zone].declared || counts_.count(zone) > 0;
+  };
+  Occupancy occupancy = occupancy_of(zone_id, zones_, *layout_, counts_, listed);
+  occupancy.timestamp = time_ - kMoment;
+  return occupancy;
+}
+
+PeoplePage Replay::people(const PeopleQuery& query) const {
+  return people_of(query, zones_, *layout_, person_ids_,
+                   [&](PersonIndex person) { return stays_of(person); });
+}
+
+}  // namespace headcount

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "counting/agenda.hpp"
+#include "counting/closing.hpp"
+#include "counting/counts.hpp"
+#include "counting/observer.hpp"
+#include "counting/occupancy.hpp"
+#include "counting/sensor.hpp"
+#include "counting/stays.hpp"
+
+namespace headcount {
+
+/// The definition of every figure: sorts events by their own time and applies the rules one by one,
+/// telling its observers what happens. It has no clock and drops no duplicates.
+class Replay {
+ public:
+  /// Goes on from a closing state. The default one is an empty site at kDawn.
+  explicit Replay(SharedRulebook rulebook, const Closing& opening = {});
+
+  /// The observer hears of everything from time() on, and must outlive the replay's running.
+  void watch(Observer& observer) { observers_.push_back(&observer); }
+
+  /// Queues an event that is not before time(). Order does not matter. With a `tag` other than 0, the
+  /// observers are told its effect.
+  void add(const Event& event, Tag tag = 0);
+
+  /// Applies everything before `time`: events, deadlines and resets.
+  void run_until(Instant time);
+
+  /// Everything before this is applied, and nothing else.
+  Instant time() const { return time_; }
+
+  Closing close() const;
+
+  Occupancy occupancy(std::string_view zone_id) const;
+  PeoplePage people(const PeopleQuery& query) const;
+
+  // The state, by number.
+  const Zones& zones() const { return zones_; }
+  const Counts& counts() const { return counts_; }
+  const Names& person_ids() const { return person_ids_; }
+  const Names& door_ids() const { return door_ids_; }
+  std::span<const PersonIndex> inside() const { return inside_; }
+  std::span<const Move> stays_of(PersonIndex person) const { return people_[person].stays; }
+  std::span<const OpenVisit> visits_of(PersonIndex person) const { return people_[person].visits; }
+  /// By zone; zones past the end have none.
+  std::span<const Sensor> sensors() const { return sensors_; }
+
+ private:
+  struct Person {
+    absl::InlinedVector<Move, 2> stays;
+    absl::InlinedVector<OpenVisit, 3> visits;  ///< By zone.
+    std::uint32_t place_inside = 0;            ///< Where they stand in inside_.
+  };
+
+  struct QueuedMove {
+    Move move;
+    std::uint32_t who;  ///< A person, or for a roll call its place in roll_calls_.
+    DoorIndex door;
+    Tag tag;
+  };
+
+  struct QueuedReading {
+    Reading reading;
+    ZoneIndex zone;
+    DoorIndex door;
+    Tag tag;
+  };
+
+  /// How many zones someone left and came within, and whether the one that the move names is among them.
+  struct Change {
+    int left = 0;
+    int entered = 0;
+    bool crossed_zone = false;
+  };
+
+  void open(const Closing& opening);
+  PersonIndex intern_person(std::string_view id);
+  void sort_queues();
+  void run_instant(Instant time);
+
+  void expire(PersonIndex person, Instant time);
+  void change_layout(Instant time);
+  void apply_pass(const QueuedMove& pass);
+  void apply_roll_call(const QueuedMove& call);
+  bool end_stays(PersonIndex person, const Move& move, bool listed);
+  Change start_stay(PersonIndex person, const Move& move);
+  Change update_visits(PersonIndex person, Instant time, Cause cause, ZoneIndex named = kSite);
+  void apply_readings(std::span<QueuedReading> instant);
+  void note_effect(Tag tag, ZoneIndex zone, Effect effect);
+
+  void tell(const auto& news) {
+    for (Observer* observer : observers_) news(*observer);
+  }
+
+  Zones zones_;
+  const Layout* layout_;
+  Instant time_;
+  std::vector<Observer*> observers_;
+
+  Names person_ids_;
+  Names door_ids_;
+  std::vector<Person> people_;
+  std::vector<PersonIndex> inside_;
+  std::vector<Sensor> sensors_;
+  Counts counts_;
+  Agenda deadlines_;
+  Agenda resets_;
+  /// By zone, those who started a stay in it since a roll call last covered it. Some have left since.
+  std::vector<std::vector<PersonIndex>> arrivals_;
+
+  // Applied up to next_move_ and next_reading_.
+  std::vector<QueuedMove> moves_;
+  std::vector<QueuedReading> readings_;
+  std::vector<std::vector<std::string>> roll_calls_;
+  std::size_t next_move_ = 0;
+  std::size_t next_reading_ = 0;
+  bool sorted_ = true;
+
+  // Of the instant being applied.
+  absl::flat_hash_map<PersonIndex, absl::InlinedVector<ZoneIndex, 2>> ended_;
+  std::vector<std::tuple<Tag, ZoneIndex, Effect>> effects_;
+};
+
+}  // namespace headcount

@@ -1,0 +1,77 @@
+#include "counting/rulebook.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace headcount {
+namespace {
+
+Epoch epoch_from(Instant from, SiteSettings settings) {
+  Calendar calendar(settings);
+  return {
+      {from, Instant::max()}, std::make_shared<const SiteSettings>(std::move(settings)), std::move(calendar)};
+}
+
+}  // namespace
+
+Rulebook::Rulebook(SiteSettings settings)
+    : epochs_{epoch_from(kDawn, std::move(settings))}, roster_(std::make_shared<const Roster>()) {}
+
+Rulebook Rulebook::with_settings(SiteSettings settings, Instant from) const {
+  Rulebook next = *this;
+  std::vector<Epoch>& epochs = next.epochs_;
+  std::erase_if(epochs, [&](const Epoch& epoch) { return epoch.span.from >= from; });
+  if (!epochs.empty() && count_alike(*epochs.back().settings, settings)) {
+    from = epochs.back().span.from;
+    epochs.pop_back();
+  }
+  if (!epochs.empty()) epochs.back().span.to = from;
+  epochs.push_back(epoch_from(from, std::move(settings)));
+  return next;
+}
+
+Rulebook Rulebook::with_roster(Roster roster) const {
+  Rulebook next = *this;
+  next.roster_ = std::make_shared<const Roster>(std::move(roster));
+  return next;
+}
+
+const Epoch& Rulebook::epoch_at(Instant time) const {
+  return *std::partition_point(epochs_.begin(), epochs_.end() - 1,
+                               [&](const Epoch& epoch) { return epoch.span.to <= time; });
+}
+
+Window Rulebook::period_at(Instant time) const {
+  const Epoch& epoch = epoch_at(time);
+  const Window period = epoch.calendar.period_at(time);
+  return {std::max(period.from, epoch.span.from), std::min(period.to, epoch.span.to)};
+}
+
+Result<std::vector<Window>> Rulebook::buckets(Window window, Step step, std::size_t most) const {
+  std::vector<Window> buckets;
+  for (Instant from = window.from; from < window.to; from = buckets.back().to) {
+    if (buckets.size() == most) {
+      return refuse(
+          "too_many_buckets",
+          fmt::format("that is more than {} buckets; choose a shorter window or a longer `by`", most));
+    }
+    const Instant next = step.unit == Step::Unit::period
+                             ? period_at(from).to
+                             : epoch_at(from).calendar.next_boundary(step, from, window.from);
+    buckets.push_back({from, std::min(next, window.to)});
+  }
+  return buckets;
+}
+
+std::optional<Instant> Rulebook::first_difference(const Rulebook& other) const {
+  for (Instant time = kDawn; time != Instant::max();) {
+    const Epoch& mine = epoch_at(time);
+    const Epoch& theirs = other.epoch_at(time);
+    if (mine.settings != theirs.settings && !count_alike(*mine.settings, *theirs.settings)) return time;
+    time = std::min(mine.span.to, theirs.span.to);
+  }
+  return std::nullopt;
+}
+
+}  // namespace headcount

@@ -1,0 +1,162 @@
+#include "counting/sensor.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "counting/overloaded.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::int64_t kLargestStep = 10'000;
+constexpr std::int64_t kSmallestGlitch = 100;
+constexpr std::chrono::minutes kLongestGlitch{10};
+
+std::optional<std::int64_t> unless_negative(std::int64_t value) {
+  return value < 0 ? std::nullopt : std::optional(value);
+}
+
+}  // namespace
+
+Reading reading_of(const Event& event) {
+  Reading reading{.time = event.timestamp, .seq = event.seq};
+  if (const auto* totals = std::get_if<Totals>(&event.what)) {
+    reading.what = *totals;
+    reading.counter = event.device_id;
+  } else if (const auto* crossings = std::get_if<Crossings>(&event.what)) {
+    reading.what = *crossings;
+  } else {
+    reading.what = std::get<Count>(event.what);
+  }
+  return reading;
+}
+
+void write_reading(ByteWriter& out, const Reading& reading) {
+  using Pair = std::pair<std::int64_t, std::int64_t>;
+  const auto [first, second] = std::visit(
+      Overloaded{
+          [](const Crossings& crossings) { return Pair{crossings.in, crossings.out}; },
+          [](const Totals& totals) { return Pair{totals.in.value_or(-1), totals.out.value_or(-1)}; },
+          [](const Count& count) { return Pair{count.count, 0}; },
+      },
+      reading.what);
+  out.instant(reading.time);
+  out.integer(reading.seq);
+  out.text(reading.counter);
+  out.integer(first);
+  out.integer(second);
+  out.number(reading.what.index());
+}
+
+Reading read_reading(ByteReader& in) {
+  Reading reading{.time = in.instant(), .seq = in.integer(), .counter = std::string(in.text())};
+  const std::int64_t first = in.integer();
+  const std::int64_t second = in.integer();
+  const std::array<decltype(reading.what), 3> kinds{
+      Crossings{first, second}, Totals{unless_negative(first), unless_negative(second)}, Count{first}};
+  reading.what = kinds[in.below(kinds.size())];
+  return reading;
+}
+
+std::int64_t Sensor::Counter::step(std::int64_t total, Instant time) {
+  const std::int64_t before = std::exchange(last, total);
+  if (before < 0 || total == before) return 0;
+  const std::int64_t before_fall = std::exchange(fell_from, -1);
+  const Instant fall = std::exchange(fell_at, Instant{});
+  if (before_fall >= 0 && total >= before_fall && time - fall <= kLongestGlitch) return total - before_fall;
+  if (total > before) return total - before;
+  if (before >= kSmallestGlitch) {
+    fell_from = before;
+    fell_at = time;
+  }
+  const bool restarted = (before - total) * 10 > before;
+  return restarted ? total : 0;
+}
+
+void Sensor::step_totals(std::span<const Reading> instant, Direction direction, std::span<Crossed> crossed) {
+  const bool inwards = direction == Direction::in;
+  absl::InlinedVector<std::tuple<std::int64_t, std::int64_t, std::size_t>, 2> steps;  // seq, total, reading
+  for (std::size_t index = 0; index < instant.size(); ++index) {
+    const auto* totals = std::get_if<Totals>(&instant[index].what);
+    if (!totals) continue;
+    if (const auto total = inwards ? totals->in : totals->out)
+      steps.emplace_back(instant[index].seq, *total, index);
+  }
+  std::ranges::sort(steps);
+  for (const auto& [seq, total, index] : steps) {
+    Counter& counter = counters_[{instant[index].counter, direction}];
+    crossed[index].baseline |= counter.last < 0;
+    const std::int64_t step = counter.step(total, instant[index].time);
+    if (step > kLargestStep) {
+      ++crossed[index].flagged;
+    } else {
+      (inwards ? crossed[index].in : crossed[index].out) = step;
+    }
+  }
+}
+
+absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, ZoneIndex zone,
+                                              Zones& zones) {
+  absl::InlinedVector<Crossed, 2> crossed(instant.size());
+  step_totals(instant, Direction::in, crossed);
+  step_totals(instant, Direction::out, crossed);
+
+  std::optional<std::pair<std::int64_t, std::int64_t>> set;  // seq, count
+  std::int64_t in = 0;
+  std::int64_t out = 0;
+  for (std::size_t index = 0; index < instant.size(); ++index) {
+    if (const auto* count = std::get_if<Count>(&instant[index].what)) {
+      set = std::max(set, std::optional(std::pair(instant[index].seq, count->count)));
+    } else if (const auto* crossings = std::get_if<Crossings>(&instant[index].what)) {
+      crossed[index] = {.in = crossings->in, .out = crossings->out};
+    }
+    in += crossed[index].in;
+    out += crossed[index].out;
+  }
+
+  const Instant time = instant.front().time;
+  count_ = std::max<std::int64_t>(0, (set ? set->second : count_) + in - out);
+  if (set || in > 0) silent_at_ = time + zones.at(time)[zone].ttl;
+  plan_reset(time, zone, zones);
+  return crossed;
+}
+
+void Sensor::plan_reset(Instant after, ZoneIndex zone, Zones& zones) {
+  if (count_ == 0) silent_at_ = kNever;
+  resets_at_ = count_ == 0 ? kNever : std::min(silent_at_, zones.next_reset(zone, after));
+}
+
+void Sensor::reset_if_due(Instant now) {
+  if (resets_at_ > now) return;
+  count_ = 0;
+  silent_at_ = resets_at_ = kNever;
+}
+
+// resets_at_ is left out: it depends on settings that come later, and those can still change.
+void Sensor::write(ByteWriter& out) const {
+  out.integer(count_);
+  out.instant(silent_at_);
+  out.number(counters_.size());
+  for (const auto& [key, counter] : counters_) {
+    out.text(key.first);
+    out.flag(key.second == Direction::in);
+    out.integer(counter.last);
+    out.integer(counter.fell_from);
+    out.instant(counter.fell_at);
+  }
+}
+
+Sensor Sensor::read(ByteReader& in, Instant as_of, ZoneIndex zone, Zones& zones) {
+  Sensor sensor;
+  sensor.count_ = in.integer();
+  sensor.silent_at_ = in.instant();
+  for (std::size_t left = in.length(); left > 0; --left) {
+    const std::string device(in.text());
+    const Direction direction = in.flag() ? Direction::in : Direction::out;
+    sensor.counters_[{device, direction}] = {in.integer(), in.integer(), in.instant()};
+  }
+  sensor.plan_reset(as_of, zone, zones);
+  return sensor;
+}
+
+}  // namespace headcount

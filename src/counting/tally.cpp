@@ -1,0 +1,177 @@
+#include "counting/tally.hpp"
+
+#include <algorithm>
+
+#include "counting/hyperloglog.hpp"
+
+namespace headcount {
+namespace {
+
+Lengths lengths_of(std::vector<std::int64_t>& seconds) {
+  std::ranges::sort(seconds);
+  Lengths lengths;
+  for (const std::int64_t length : seconds) {
+    if (lengths.empty() || lengths.back().first != length) lengths.emplace_back(length, 0);
+    ++lengths.back().second;
+  }
+  return lengths;
+}
+
+std::vector<std::string_view> ids_of(const std::vector<PersonIndex>& people, const Names& names) {
+  std::vector<std::string_view> ids;
+  ids.reserve(people.size());
+  for (const PersonIndex person : people) ids.emplace_back(names[person]);
+  return ids;
+}
+
+std::int64_t estimate_of(const std::vector<PersonIndex>& people, const Names& names) {
+  HyperLogLog sketch;
+  for (const PersonIndex person : people) sketch.add(names[person]);
+  return sketch.estimate();
+}
+
+}  // namespace
+
+Tally::Tally(Replay& replay, bool doors) : replay_(replay), with_doors_(doors) {
+  replay.watch(*this);
+  start(replay.time());
+}
+
+void Tally::start(Instant time) {
+  from_ = time;
+  const Counts& counts = replay_.counts();
+  for (ZoneIndex zone = 0; zone < replay_.zones().end(); ++zone) {
+    if (counts.count(zone) > 0 || counts.identified(zone) > 0) line(zones_, zone).count = counts.count(zone);
+  }
+}
+
+Tally::Line& Tally::line(Lines& lines, Names::Index index) {
+  Line& found = slot(lines.all, index);
+  if (!found.open) {
+    found.open = true;
+    found.count_since = from_;
+    lines.open.push_back(index);
+  }
+  return found;
+}
+
+void Tally::entered(ZoneIndex zone, PersonIndex /*person*/, Cause cause) {
+  line(zones_, zone).figures.entries += cause == Cause::event;
+}
+
+void Tally::left(OpenVisit visit, PersonIndex person, Instant time, Cause cause) {
+  Line& zone = line(zones_, visit.zone);
+  // Someone who leaves as the window starts is in it at no moment, unless they also came then.
+  if (time > from_ || visit.since == time) zone.been.push_back(person);
+  if (cause == Cause::deadline) ++zone.figures.expired;
+  if (cause != Cause::event) return;
+  ++zone.figures.exits;
+  zone.dwell_seconds.push_back(std::chrono::round<std::chrono::seconds>(time - visit.since).count());
+}
+
+void Tally::seen(ZoneIndex zone, PersonIndex person) { line(zones_, zone).seen.push_back(person); }
+
+void Tally::passed(DoorIndex door, PersonIndex person, Direction direction, bool crossed_zone) {
+  if (!with_doors_) return;
+  Line& at = line(doors_, door);
+  if (direction == Direction::in) at.seen.push_back(person);
+  (direction == Direction::in ? at.figures.entries : at.figures.exits) += crossed_zone;
+}
+
+void Tally::unmatched(ZoneIndex zone, DoorIndex door) {
+  ++line(zones_, zone).figures.unmatched_exits;
+  ++line(zones_, kSite).figures.unmatched_exits;
+  if (with_doors_ && door != kNoDoor) ++line(doors_, door).figures.unmatched_exits;
+}
+
+void Tally::crossed(ZoneIndex zone, bool top_level, DoorIndex door, const Crossed& crossed) {
+  const Figures own{.sensor_in = crossed.in, .sensor_out = crossed.out, .flagged = crossed.flagged};
+  line(zones_, zone).figures.append(own);
+  line(zones_, kSite).figures.append(top_level ? own : Figures{.flagged = crossed.flagged});
+  if (with_doors_ && door != kNoDoor) line(doors_, door).figures.append(own);
+}
+
+void Tally::counted(ZoneIndex zone, Instant time, std::int64_t count) {
+  Line& at = line(zones_, zone);
+  hold_count(at, time);
+  at.count = count;
+}
+
+void Tally::hold_count(Line& line, Instant until) {
+  if (until == line.count_since) return;
+  if (line.count > line.figures.peak) {
+    line.figures.peak = line.count;
+    line.figures.peak_at = line.count_since;
+  }
+  line.figures.area += absl::uint128(line.count) * (until - line.count_since).count();
+  line.count_since = until;
+}
+
+void Tally::drop_repeats(std::vector<PersonIndex>& people) {
+  listed_.resize(replay_.person_ids().end());
+  std::erase_if(people, [&](PersonIndex person) {
+    const bool repeat = listed_[person];
+    listed_[person] = true;
+    return repeat;
+  });
+  for (const PersonIndex person : people) listed_[person] = false;
+}
+
+Tally::Closed Tally::close(const std::function<bool(const Subject&)>& detailed) {
+  Closed closed{.window = {from_, replay_.time()}};
+  const Zones& zones = replay_.zones();
+  const auto wanted = [&](const Subject& subject) { return detailed && detailed(subject); };
+
+  // A plain count of unique people needs no list of those inside, which may be long and rarely changes.
+  const bool sketched = zones.rulebook().epoch_at(from_).settings->distinct == DistinctMode::hll;
+  bool any_lists = false;
+  for (const ZoneIndex zone : zones_.open) {
+    any_lists |= zones_.all[zone].lists_inside = sketched || wanted({zones.id(zone)});
+  }
+  for (const PersonIndex person : any_lists ? replay_.inside() : std::span<const PersonIndex>{}) {
+    for (const OpenVisit& visit : replay_.visits_of(person)) {
+      if (zones_.all[visit.zone].lists_inside) zones_.all[visit.zone].been.push_back(person);
+    }
+  }
+
+  for (const ZoneIndex zone : std::exchange(zones_.open, {})) {
+    const Subject subject{zones.id(zone)};
+    close_line(zones_.all[zone], subject, zone, wanted(subject), closed);
+  }
+  for (const DoorIndex door : std::exchange(doors_.open, {})) {
+    const Subject subject{replay_.door_ids()[door], true};
+    close_line(doors_.all[door], subject, std::nullopt, wanted(subject), closed);
+  }
+  fill_footfall(closed.sheet, *zones.rulebook().epoch_at(closed.window.to - kMoment).settings);
+  start(replay_.time());
+  return closed;
+}
+
+void Tally::close_line(Line& line, Subject subject, std::optional<ZoneIndex> zone, bool detailed,
+                       Closed& closed) {
+  Figures& figures = line.figures;
+  hold_count(line, closed.window.to);
+  drop_repeats(line.been);
+  drop_repeats(line.seen);
+  const Lengths lengths = lengths_of(line.dwell_seconds);
+  figures.dwell = dwell_of(lengths);
+
+  const Names& names = replay_.person_ids();
+  const DistinctMode mode = replay_.zones().rulebook().epoch_at(from_).settings->distinct;
+  figures.estimated = mode == DistinctMode::hll;
+  figures.seen = figures.estimated ? estimate_of(line.seen, names) : std::ssize(line.seen);
+  figures.unique = figures.estimated ? estimate_of(line.been, names) : std::ssize(line.been);
+  if (zone && !line.lists_inside) {
+    const auto gone = [&](PersonIndex person) {
+      return !std::ranges::binary_search(replay_.visits_of(person), *zone, {}, &OpenVisit::zone);
+    };
+    figures.unique = replay_.counts().identified(*zone) + std::ranges::count_if(line.been, gone);
+  }
+
+  if (detailed)
+    closed.details[subject] = pack_detail(mode, ids_of(line.been, names), ids_of(line.seen, names), lengths);
+  closed.sheet[std::move(subject)] = figures;
+  line = {};
+}
+
+}  // namespace headcount

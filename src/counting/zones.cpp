@@ -1,0 +1,75 @@
+#include "counting/zones.hpp"
+
+#include <map>
+
+namespace headcount {
+
+Layout::Layout(const Epoch& epoch, Names& ids) : span_(epoch.span) {
+  const SiteSettings& site = *epoch.settings;
+  undeclared_ = {.ttl = site.ttl_of(site.max_stay), .carry_over = site.carry_over, .reset = site.reset};
+
+  std::multimap<std::string_view, ZoneIndex> children;
+  for (const auto& [id, zone] : site.zones) children.emplace(zone.parent_id, ids.intern(id));
+  rules_.assign(ids.end(), undeclared_);
+  rules_[kSite].depth = 0;
+
+  const auto descend = [&](const auto& self, ZoneIndex parent) -> void {
+    const auto [begin, end] = children.equal_range(ids[parent]);
+    for (auto child = begin; child != end; ++child) {
+      const ZoneIndex zone = child->second;
+      const ZoneSettings& own = site.zones.at(ids[zone]);
+      const ZoneRules& above = rules_[parent];
+      rules_[zone] = {.parent = parent,
+                      .depth = above.depth + 1,
+                      .ttl = own.max_stay ? site.ttl_of(*own.max_stay) : above.ttl,
+                      .carry_over = own.carry_over.value_or(above.carry_over),
+                      .reset = own.reset.value_or(above.reset),
+                      .sensors_only = own.count_from == CountFrom::sensors,
+                      .declared = &own,
+                      .first = static_cast<std::uint32_t>(tree_.size())};
+      tree_.push_back(zone);
+      self(self, zone);
+    }
+    rules_[parent].last = static_cast<std::uint32_t>(tree_.size());
+  };
+  descend(descend, kSite);
+}
+
+Zones::Zones(SharedRulebook rulebook) {
+  ids_.intern("");
+  use(std::move(rulebook));
+}
+
+void Zones::use(SharedRulebook rulebook) {
+  rulebook_ = std::move(rulebook);
+  layouts_.clear();
+  layouts_.resize(rulebook_->epochs().size());
+  period_ = {kDawn, kDawn};
+  look_up(kNever);
+}
+
+const Layout& Zones::look_up(Instant time) {
+  const Epoch& epoch = rulebook_->epoch_at(time);
+  auto& layout = layouts_[&epoch - rulebook_->epochs().data()];
+  if (!layout) layout = std::make_unique<const Layout>(epoch, ids_);
+  recent_ = layout.get();
+  return *layout;
+}
+
+Instant Zones::period_end(Instant time) {
+  if (!period_.contains(time)) period_ = rulebook_->period_at(time);
+  return period_.to;
+}
+
+Instant Zones::deadline(ZoneIndex zone, Instant time) {
+  const ZoneRules& rules = at(time)[zone];
+  return rules.carry_over ? time + rules.ttl : std::min(time + rules.ttl, period_end(time));
+}
+
+Instant Zones::next_reset(ZoneIndex zone, Instant time) {
+  Instant start = period_end(time);
+  while (start < kNever && !at(start)[zone].reset) start = at(start).span().to;
+  return std::min(start, kNever);
+}
+
+}  // namespace headcount

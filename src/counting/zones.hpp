@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "counting/names.hpp"
+#include "counting/rulebook.hpp"
+
+namespace headcount {
+
+using ZoneIndex = Names::Index;
+
+/// The zone above the top-level ones. Its id is "".
+inline constexpr ZoneIndex kSite = 0;
+
+/// One zone's settings, with what it inherits filled in.
+struct ZoneRules {
+  ZoneIndex parent = kSite;
+  std::uint32_t depth = 1;  ///< 0 for the site.
+  Duration ttl{};
+  bool carry_over = true;
+  bool reset = true;
+  bool sensors_only = false;
+  const ZoneSettings* declared = nullptr;  ///< Null for a zone that only events name.
+  std::uint32_t first = 0, last = 0;       ///< Where it and the zones below stand in Layout::tree.
+};
+
+/// The forest of zones in one epoch.
+class Layout {
+ public:
+  Layout(const Epoch& epoch, Names& ids);
+
+  const Window& span() const { return span_; }
+
+  const ZoneRules& operator[](ZoneIndex zone) const {
+    return zone < rules_.size() ? rules_[zone] : undeclared_;
+  }
+
+  /// Whether `zone` is `outer` or lies below it.
+  bool within(ZoneIndex zone, ZoneIndex outer) const {
+    const std::uint32_t depth = (*this)[outer].depth;
+    while ((*this)[zone].depth > depth) zone = (*this)[zone].parent;
+    return zone == outer;
+  }
+
+  /// The declared zones at and below `zone`, each before its children.
+  std::span<const ZoneIndex> tree(ZoneIndex zone) const {
+    return std::span(tree_).subspan((*this)[zone].first, (*this)[zone].last - (*this)[zone].first);
+  }
+
+ private:
+  Window span_;
+  ZoneRules undeclared_;
+  std::vector<ZoneRules> rules_;
+  std::vector<ZoneIndex> tree_;
+};
+
+/// Numbers a site's zones, and answers what the rules are for one at any time.
+/// Answers are cached, so only the const members are safe to share between threads.
+class Zones {
+ public:
+  explicit Zones(SharedRulebook rulebook);
+
+  const Rulebook& rulebook() const { return *rulebook_; }
+  /// Zones keep their numbers. Layouts handed out before are gone.
+  void use(SharedRulebook rulebook);
+
+  ZoneIndex intern(std::string_view id) { return ids_.intern(id); }
+  std::optional<ZoneIndex> find(std::string_view id) const { return ids_.find(id); }
+  const std::string& id(ZoneIndex zone) const { return ids_[zone]; }
+  ZoneIndex end() const { return ids_.end(); }
+
+  const Layout& today() const { return *layouts_.back(); }
+  const Layout& at(Instant time) { return recent_->span().contains(time) ? *recent_ : look_up(time); }
+
+  /// When a stay that starts at `time` ends, if its event gives no `expires_at`.
+  Instant deadline(ZoneIndex zone, Instant time);
+
+  /// The first period start after `time` that returns the zone's sensor count to 0, or kNever.
+  Instant next_reset(ZoneIndex zone, Instant time);
+
+ private:
+  const Layout& look_up(Instant time);
+  Instant period_end(Instant time);
+
+  SharedRulebook rulebook_;
+  Names ids_;
+  std::vector<std::unique_ptr<const Layout>> layouts_;  ///< By epoch, made when first needed.
+  const Layout* recent_ = nullptr;
+  Window period_{kDawn, kDawn};
+};
+
+}  // namespace headcount

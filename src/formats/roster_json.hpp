@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "counting/roster.hpp"
+#include "formats/json.hpp"
+
+namespace headcount {
+
+/// {person_id, name, groups, cards: [{card_id, from, until}]}
+json::object to_json(const Member& member, const TimeZone& zone);
+
+/// Reads that form. A card may also be just its id. `path` names the object in messages.
+Result<Member> read_member(const json::value& value, const TimeZone& zone, const std::string& path);
+
+/// Reads {"people": [...]}, or the list alone.
+Result<std::vector<Member>> read_members(const json::value& document, const TimeZone& zone);
+
+}  // namespace headcount
