@@ -1,0 +1,11 @@
+headcount_part(cli
+  SOURCES client.cpp exit_status.cpp import.cpp reading_flags.cpp report.cpp report_output.cpp roster.cpp
+          text_table.cpp
+  USES headcount_files CURL::libcurl)
+
+add_executable(headcount main.cpp)
+target_link_libraries(headcount PRIVATE headcount_cli)
+target_compile_definitions(headcount PRIVATE HEADCOUNT_VERSION="${PROJECT_VERSION}")
+# It only parses flags, and optimising CLI11 would double its time to compile.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_target_properties(headcount PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

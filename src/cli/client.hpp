@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "counting/problem.hpp"
+#include "counting/settings.hpp"
+#include "formats/json.hpp"
+
+namespace headcount {
+
+/// Calls the routes of one site on a running server, over one kept connection.
+///
+/// A lost connection, a 429 or a 502 to 504 is tried again a few times, after the wait that the server asks
+/// for. A request may so arrive twice: send only what is safe to repeat.
+class SiteClient {
+ public:
+  SiteClient(std::string url, const std::string& site);
+
+  Result<SiteSettings> settings();
+
+  /// `route` follows the site's own path, as in "/events". Gives the JSON object of a 2xx reply, or of a 422
+  /// that lists rejected events. Otherwise the refusal says what went wrong, in the server's words if it can.
+  Result<json::object> call(const char* method, std::string_view route, std::string_view content_type = {},
+                            std::string_view body = {});
+
+ private:
+  std::unique_ptr<void, void (*)(void*)> curl_;
+  std::string server_url_;
+  std::string site_url_;
+  bool reached_ = false;
+};
+
+/// A whole number in a server's reply.
+Result<std::int64_t> number_in(const json::object& reply, std::string_view key);
+
+}  // namespace headcount

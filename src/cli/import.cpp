@@ -1,0 +1,142 @@
+#include "cli/import.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/client.hpp"
+#include "cli/exit_status.hpp"
+#include "formats/event_json.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kBatchEvents = 5000;
+/// Well under the server's 16 MiB, and under what proxies allow by default.
+constexpr std::size_t kBatchBytes = 1'000'000;
+constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 20;
+
+/// A bar on standard error, if that is a terminal.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::size_t total) : total_(total), shown_(total > 0 && isatty(STDERR_FILENO) == 1) {
+    show(0);
+  }
+
+  void show(std::size_t done) const {
+    if (!shown_) return;
+    constexpr std::size_t kWidth = 30;
+    fmt::print(stderr, "\r[{:<{}}] {:>3}%  {} of {} events", std::string(done * kWidth / total_, '#'), kWidth,
+               done * 100 / total_, done, total_);
+  }
+  void finish() const {
+    if (shown_) fmt::print(stderr, "\n");
+  }
+
+ private:
+  std::size_t total_;
+  bool shown_;
+};
+
+/// Sends events in batches, and adds those that the server rejects to the log's rejected rows.
+class Upload {
+ public:
+  Upload(SiteClient& client, files::Log& log, const TimeZone& zone)
+      : client_(client), log_(log), zone_(zone), progress_(log.events.size()) {}
+
+  Result<void> run() {
+    Result<void> sent;
+    log_.events.for_each([&](const Event& event, files::Place place) {
+      sent = add(event, place);
+      return sent.has_value();
+    });
+    if (sent) sent = send();
+    progress_.finish();
+    return sent;
+  }
+
+  std::size_t accepted() const { return accepted_; }
+  std::size_t duplicates() const { return duplicates_; }
+
+ private:
+  Result<void> add(const Event& event, files::Place place) {
+    const std::string line = to_text(to_json(event, zone_)) + '\n';
+    if (line.size() > kMaxBodyBytes) {
+      log_.rejected.push_back({place, "the event is larger than the 16 MiB that a request may have"});
+      return {};
+    }
+    if (places_.size() == kBatchEvents || body_.size() + line.size() > kBatchBytes) {
+      if (auto sent = send(); !sent) return sent;
+    }
+    body_ += line;
+    places_.push_back(place);
+    return {};
+  }
+
+  Result<void> send() {
+    if (places_.empty()) return {};
+    const Result<json::object> reply = client_.call("POST", "/events", "application/x-ndjson", body_);
+    if (!reply) return refuse(reply.error());
+    const Result<std::int64_t> accepted = number_in(*reply, "accepted");
+    const Result<std::int64_t> duplicates = number_in(*reply, "duplicates");
+    if (!accepted || !duplicates) return refuse(accepted ? duplicates.error() : accepted.error());
+    accepted_ += *accepted;
+    duplicates_ += *duplicates;
+    if (note_rejected(*reply) + *accepted + *duplicates != places_.size()) {
+      return refuse("bad_reply", "the server's reply does not account for every event that was sent");
+    }
+    progress_.show(done_ += places_.size());
+    body_.clear();
+    places_.clear();
+    return {};
+  }
+
+  /// Returns how many it could place.
+  std::size_t note_rejected(const json::object& reply) {
+    const json::value* rejected = reply.if_contains("rejected");
+    if (!rejected || !rejected->is_array()) return 0;
+    const std::size_t before = log_.rejected.size();
+    for (const json::value& item : rejected->get_array()) {
+      if (!item.is_object()) continue;
+      const Result<std::int64_t> index = number_in(item.get_object(), "index");
+      const json::value* message = item.get_object().if_contains("message");
+      if (!index || *index >= std::ssize(places_) || !message || !message->is_string()) continue;
+      log_.rejected.push_back({places_[*index], std::string(message->get_string())});
+    }
+    return log_.rejected.size() - before;
+  }
+
+  SiteClient& client_;
+  files::Log& log_;
+  TimeZone zone_;
+  ProgressBar progress_;
+  std::string body_;
+  std::vector<files::Place> places_;  ///< Of each line of body_.
+  std::size_t done_ = 0, accepted_ = 0, duplicates_ = 0;
+};
+
+}  // namespace
+
+int run_import(const ImportOptions& options) {
+  SiteClient client(options.server.url, options.server.site);
+  const Result<SiteSettings> settings = client.settings();
+  if (!settings) return fail(settings.error().message);
+  Result<files::Log> log = read_files(options.reading, *settings);
+  if (!log) return fail(log.error().message);
+  print_notes(*log);
+
+  Upload upload(client, *log, Calendar(*settings).zone());
+  const Result<void> sent = upload.run();
+  print_rejected(*log);
+  if (!sent) {
+    return fail(fmt::format("{}. The server has taken {} of {}; it is safe to run the same command again",
+                            sent.error().message, upload.accepted() + upload.duplicates(),
+                            counted(log->events.size(), "event")));
+  }
+  return answer(
+      fmt::format("Read {} in {} time: {} rejected, {} skipped. Imported {}; {} already there or repeated.\n",
+                  counted(log->rows, "row"), settings->timezone, log->rejected.size(), log->skipped,
+                  counted(upload.accepted(), "event"), upload.duplicates() + log->repeats),
+      log->rejected.empty() ? kDone : kRowsRejected);
+}
+
+}  // namespace headcount

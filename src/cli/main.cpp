@@ -1,0 +1,147 @@
+// The command line. CLI11 is slow to compile, so no other file includes it: each command is a struct of
+// options and a function that runs it.
+
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "cli/exit_status.hpp"
+#include "cli/import.hpp"
+#include "cli/report.hpp"
+#include "cli/roster.hpp"
+
+namespace headcount {
+namespace {
+
+/// Takes one value each time that it is given, so that a file's name may follow it.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const std::string& shape,
+                            std::vector<std::string>& values, const std::string& help) {
+  const auto keep = [&values](const CLI::results_t& given) {
+    values = given;
+    return true;
+  };
+  return command.add_option(name, keep, help)->type_name(shape)->take_all();
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& name, const std::string& shape,
+                      std::string& value, const std::string& help) {
+  return command.add_option(name, value, help)->type_name(shape)->capture_default_str();
+}
+
+void add_server_flags(CLI::App& command, ServerFlags& flags) {
+  add_text(command, "--url", "URL", flags.url, "The running server");
+  add_text(command, "--site", "ID", flags.site, "The site on it");
+}
+
+/// Those of logs and rosters alike.
+void add_file_flags(CLI::App& command, std::vector<std::string>& map, std::string& date_order,
+                    std::string& encoding) {
+  add_repeatable(command, "--map", "FIELD=COLUMN", map,
+                 "A column by name or number, or a template: {Date} {Time}");
+  add_text(command, "--date-order", "ORDER", date_order,
+           "ymd, dmy or mdy, if the file's own dates leave it open");
+  add_text(command, "--encoding", "NAME", encoding, "Such as gbk, windows-1252 or utf-16");
+}
+
+void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
+  command.add_option("FILE", flags.paths, "CSV, xlsx, JSON or NDJSON; - is standard input")
+      ->required()
+      ->type_name("");
+  command.option_defaults()->group("Reading flags (none is needed with ordinary column names)");
+  files::LogOptions& options = flags.options;
+  add_file_flags(command, options.mapping.map, options.date_order, options.encoding);
+  add_repeatable(command, "--set", "FIELD=VALUE", options.mapping.set, "A constant: zone_id=lobby");
+  add_repeatable(command, "--split", "COLUMN=PATTERN", options.mapping.split,
+                 "Several fields from one column: Door={zone_id} ({direction})");
+  add_repeatable(command, "--in", "VALUE", options.mapping.in, "How the file spells an entry");
+  add_repeatable(command, "--out", "VALUE", options.mapping.out, "How the file spells an exit");
+  add_repeatable(command, "--where", "COLUMN=VALUE", options.mapping.where, "Keep only such rows");
+  command.add_flag("--anonymous", options.anonymous, "Rows have a direction and no person");
+  command.add_flag("--alternate", options.alternate, "Rows have no direction: in, out, in within a period");
+  add_text(command, "--sheet", "NAME", options.sheet, "Read only this sheet of a workbook");
+}
+
+CLI::App* add_report(CLI::App& app, ReportOptions& options) {
+  CLI::App& command = *app.add_subcommand("report", "Count people from log files, with no server");
+  add_text(command, "--settings", "FILE", options.settings_path, "The site's settings, in TOML");
+  add_text(command, "--timezone", "TZ", options.timezone,
+           "Such as Asia/Shanghai; else the settings', else UTC");
+  add_text(command, "--by", "STEP", options.by,
+           "period, all, hour, day, week, month or a duration such as 15m");
+  add_text(command, "--from", "TIME", options.from,
+           "The window's start; else that of the first event's period");
+  add_text(command, "--to", "TIME", options.to, "The window's end, which is left out");
+  add_repeatable(command, "--at", "TIME", options.at, "Also show how many were inside then");
+  add_text(command, "--format", "FORMAT", options.format, "")->check(CLI::IsMember({"table", "json", "csv"}));
+  add_reading_flags(command, options.reading);
+  return command.footer(R"(Examples:
+  headcount report doors.csv --timezone Asia/Shanghai
+  headcount report march.xlsx --by week --format csv > weeks.csv
+  headcount report clock.csv --alternate --at '2026-03-14 10:05'
+  headcount report gate.csv --anonymous --map direction=code --in 1 --out 0
+
+Exit status: 0 if every row was read, 1 if some were rejected, 2 if a file needs a flag or cannot be read.)");
+}
+
+CLI::App* add_import(CLI::App& app, ImportOptions& options) {
+  CLI::App& command = *app.add_subcommand("import", "Send log files to a running server; safe to repeat");
+  add_server_flags(command, options.server);
+  add_reading_flags(command, options.reading);
+  return command.footer(R"(Examples:
+  headcount import doors-*.csv
+  headcount import visits.xlsx --site library --set zone_id=reading-room
+
+Exit status: 0 if every row was taken, 1 if some were rejected, 2 if the import could not be finished.)");
+}
+
+CLI::App* add_roster(CLI::App& app, RosterOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("roster", "Send people's names, groups and cards to a running server");
+  command.add_option("FILE", options.path, "CSV, xlsx or JSON; - is standard input")
+      ->required()
+      ->type_name("");
+  add_server_flags(command, options.server);
+  command.add_flag("--replace", options.replace, "Remove everyone who is not in the file");
+  add_file_flags(command, options.reading.map, options.reading.date_order, options.reading.encoding);
+  return command.footer(R"(Examples:
+  headcount roster class-3b.xlsx
+  headcount roster staff.csv --replace --map person_id=Login --map card_id=Fob)");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Counts people from door events, exactly.", "headcount");
+  app.set_version_flag("--version", "headcount " HEADCOUNT_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Each command has its own --help, with examples.");
+  app.get_formatter()->column_width(28);
+
+  ReportOptions report;
+  ImportOptions imports;
+  RosterOptions roster;
+  const CLI::App* report_command = add_report(app, report);
+  const CLI::App* import_command = add_import(app, imports);
+  const CLI::App* roster_command = add_roster(app, roster);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kDone : kFailed;
+  }
+  if (report_command->parsed()) return run_report(report);
+  if (import_command->parsed()) return run_import(imports);
+  if (roster_command->parsed()) return run_roster(roster);
+  std::cerr << app.help();
+  return kFailed;
+}
+
+}  // namespace
+}  // namespace headcount
+
+int main(int argc, char** argv) {
+  try {
+    return headcount::run(argc, argv);
+  } catch (const std::exception& error) {
+    return headcount::fail(error.what());
+  }
+}

@@ -1,0 +1,113 @@
+#include "cli/report.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/exit_status.hpp"
+#include "cli/report_output.hpp"
+#include "files/tables.hpp"
+#include "formats/csv.hpp"
+#include "formats/durations.hpp"
+#include "formats/settings_json.hpp"
+#include "formats/settings_toml.hpp"
+#include "formats/times.hpp"
+
+namespace headcount {
+namespace {
+
+struct Site {
+  SiteSettings settings;
+  std::string timezone_note;
+};
+
+Result<Site> site_of(const ReportOptions& options) {
+  Result<json::value> document = json::object();
+  if (!options.settings_path.empty()) {
+    document = files::load_file(options.settings_path).and_then([&](const std::string& text) {
+      return options.settings_path.ends_with(".json") ? parse_json(text) : parse_toml(text);
+    });
+  }
+  Result<SiteSettings> settings =
+      document.and_then([](const json::value& value) { return read_settings(value, "UTC"); });
+  if (!settings)
+    return refuse("bad_flag", fmt::format("{}: {}", options.settings_path, settings.error().message));
+  std::string_view origin = document->get_object().contains("timezone")
+                                ? "from the settings"
+                                : "as neither --timezone nor settings name another";
+  if (!options.timezone.empty()) {
+    if (auto zone = TimeZone::named(options.timezone); !zone)
+      return refuse("bad_flag", "--" + zone.error().message);
+    settings->timezone = options.timezone;
+    origin = "from --timezone";
+  }
+  return Site{*settings, fmt::format("Times are in {}, {}.", settings->timezone, origin)};
+}
+
+/// What the flags ask of the figures.
+struct Question {
+  Step step;
+  std::optional<Instant> from, to;
+  std::vector<Instant> moments;
+};
+
+Result<Question> question_of(const ReportOptions& options, const TimeZone& zone) {
+  Question question;
+  Result<void> read = store(question.step, parse_step(options.by, "--by"));
+  if (read && !options.from.empty()) read = store(question.from, parse_time(options.from, zone, "--from"));
+  if (read && !options.to.empty()) read = store(question.to, parse_time(options.to, zone, "--to"));
+  for (const std::string& moment : options.at) {
+    if (read) read = store(question.moments.emplace_back(), parse_time(moment, zone, "--at"));
+  }
+  if (!read) return refuse(read.error());
+  if (question.from && question.to && *question.to <= *question.from) {
+    return refuse("bad_flag", "--to must be after --from; it is the first moment that is left out");
+  }
+  if (options.format == "csv" && !options.at.empty()) {
+    return refuse("bad_flag", "CSV holds only the buckets, so --at needs --format table or --format json");
+  }
+  return question;
+}
+
+/// Returns how many events were duplicates.
+std::size_t add_events(files::Log& log, Ledger& ledger) {
+  std::size_t duplicates = 0;
+  log.events.for_each([&](const Event& event, files::Place place) {
+    const Result<bool> added = ledger.add(event);
+    if (!added) log.rejected.push_back({place, added.error().message});
+    if (added && !*added) ++duplicates;
+    return true;
+  });
+  log.events = {};
+  return duplicates;
+}
+
+}  // namespace
+
+int run_report(const ReportOptions& options) {
+  const Result<Site> site = site_of(options);
+  if (!site) return fail(site.error().message);
+  const TimeZone zone = Calendar(site->settings).zone();
+  const Result<Question> question = question_of(options, zone);
+  if (!question) return fail(question.error().message);
+  Result<files::Log> log = read_files(options.reading, site->settings);
+  if (!log) return fail(log.error().message);
+
+  Ledger ledger(site->settings);
+  const std::size_t duplicates = add_events(*log, ledger) + log->repeats;
+  print_rejected(*log);
+  const Window touched = ledger.periods_touched();
+  Window window{question->from.value_or(touched.from), question->to.value_or(touched.to)};
+  if (window.empty() || (touched.empty() && !question->from)) window = {kDawn, kDawn};
+  Result<Ledger::Report> report =
+      std::move(ledger).report(window, question->step, question->moments, machine_time());
+  if (!report) return fail(report.error().message + " (see --by, --from and --to)");
+
+  const Findings findings{*log, site->settings, zone, site->timezone_note, duplicates, *std::move(report)};
+  const int status = log->rejected.empty() ? kDone : kRowsRejected;
+  if (options.format == "table") return answer(report_as_table(findings), status);
+  if (options.format == "json") return answer(report_as_json(findings), status);
+  fmt::print(stderr, "{}\n{}\n", summary_of_rows(findings), findings.timezone_note);
+  print_notes(*log);
+  return answer(buckets_to_csv(findings.report.buckets, zone), status);
+}
+
+}  // namespace headcount

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/reading_flags.hpp"
+
+namespace headcount {
+
+/// An empty string is a flag that was not given.
+struct ReportOptions {
+  ReadingFlags reading;
+  std::string settings_path;
+  std::string timezone;
+  std::string by = "period";
+  std::string from, to;
+  std::vector<std::string> at;
+  std::string format = "table";
+};
+
+/// `headcount report`. Returns the exit status.
+int run_report(const ReportOptions& options);
+
+}  // namespace headcount

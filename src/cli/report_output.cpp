@@ -1,0 +1,177 @@
+#include "cli/report_output.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/reading_flags.hpp"
+#include "cli/text_table.hpp"
+#include "formats/figures_json.hpp"
+#include "formats/times.hpp"
+
+namespace headcount {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+/// A figure that has a column when any bucket has some of it.
+struct FigureColumn {
+  std::string_view title;
+  std::int64_t Figures::* figure;
+  std::string_view meaning;
+  bool fault = false;
+};
+
+constexpr std::array kFigureColumns{
+    FigureColumn{"People", &Figures::unique, "different people who were inside"},
+    FigureColumn{"Entries", &Figures::entries},
+    FigureColumn{"Exits", &Figures::exits},
+    FigureColumn{"Sensor in", &Figures::sensor_in},
+    FigureColumn{"Sensor out", &Figures::sensor_out},
+    FigureColumn{"Expired", &Figures::expired, "stays that timed out, with no exit on record", true},
+    FigureColumn{"Unmatched", &Figures::unmatched_exits, "exits with no entry before them", true},
+    FigureColumn{"Flagged", &Figures::flagged, "steps of a running total that were too large to believe",
+                 true}};
+
+/// "2026-03-14 08:30", with seconds only where there are some.
+std::string short_time(Instant time, const TimeZone& zone) {
+  std::string text = format_time(time, zone).substr(0, 19);
+  text[10] = ' ';
+  if (text.ends_with(":00")) text.resize(16);
+  return text;
+}
+
+std::string label_of(Window window, const TimeZone& zone) {
+  const std::string from = short_time(window.from, zone);
+  const std::string to = short_time(window.to, zone);
+  if (from.ends_with(" 00:00") && to.ends_with(" 00:00")) {
+    const std::string first = from.substr(0, 10);
+    const std::string last = short_time(window.to - kMoment, zone).substr(0, 10);
+    return first == last ? first : fmt::format("{} to {}", first, last);
+  }
+  return fmt::format("{} to {}", from, to.starts_with(from.substr(0, 10)) ? to.substr(11) : to);
+}
+
+/// Indented under its parent.
+std::string label_of(const std::string& zone_id, const SiteSettings& settings) {
+  if (zone_id.empty()) return "Whole site";
+  auto zone = settings.zones.find(zone_id);
+  const bool named = zone != settings.zones.end() && !zone->second.name.empty();
+  std::string label = named ? zone->second.name : zone_id;
+  for (; zone != settings.zones.end() && !zone->second.parent_id.empty();
+       zone = settings.zones.find(zone->second.parent_id)) {
+    label.insert(0, "  ");
+  }
+  return label;
+}
+
+bool is_quiet(const Figures& figures) {
+  return figures.peak == 0 && std::ranges::all_of(kFigureColumns, [&](const FigureColumn& column) {
+           return figures.*column.figure == 0;
+         });
+}
+
+std::string figures_table(const Findings& findings) {
+  const std::vector<Bucket>& buckets = findings.report.buckets;
+  std::vector<TextTable::Column> titles{{"Period"}, {"Zone"}, {"Peak", true}, {"Peak at"}, {"Average", true}};
+  std::vector<FigureColumn> shown;
+  std::string key;
+  for (const FigureColumn& column : kFigureColumns) {
+    if (std::ranges::none_of(buckets, [&](const Bucket& one) { return one.figures.*column.figure != 0; }))
+      continue;
+    shown.push_back(column);
+    titles.push_back({std::string(column.title), true});
+    if (!column.meaning.empty()) key += fmt::format("{}: {}.\n", column.title, column.meaning);
+  }
+  // With one zone, the site's rows would only repeat its rows.
+  const auto sites = std::ranges::count_if(buckets, [](const Bucket& one) { return one.subject.id.empty(); });
+  const bool one_zone = std::ssize(buckets) == 2 * sites;
+
+  TextTable table(titles);
+  std::optional<Window> labelled;
+  std::size_t quiet = 0;
+  for (const Bucket& bucket : buckets) {
+    if (one_zone && bucket.subject.id.empty()) continue;
+    const Figures& figures = bucket.figures;
+    if (is_quiet(figures)) {
+      ++quiet;
+      continue;
+    }
+    const std::string period = label_of(bucket.window, findings.zone);
+    const std::string peak_at = short_time(bucket.peak_at(), findings.zone).substr(0, 16);
+    const bool one_day =
+        short_time(bucket.window.to - kMoment, findings.zone).starts_with(period.substr(0, 10));
+    Cells cells{std::exchange(labelled, bucket.window) == bucket.window ? "" : period,
+                label_of(bucket.subject.id, findings.settings), std::to_string(figures.peak),
+                figures.peak == 0 ? "" : peak_at.substr(one_day ? 11 : 0),
+                fmt::format("{:.1f}", bucket.average())};
+    for (const FigureColumn& column : shown) cells.push_back(std::to_string(figures.*column.figure));
+    table.add(std::move(cells));
+  }
+  if (!labelled) return "Nobody was counted in this window.\n";
+  if (buckets.front().figures.estimated) key += "The number of people is an estimate.\n";
+  if (std::ranges::none_of(shown, &FigureColumn::fault))
+    key += "No unmatched exits, expired stays or flagged steps.\n";
+  if (quiet > 0)
+    key += fmt::format("Not shown: {} with nobody inside and no movement.\n", counted(quiet, "line"));
+  return fmt::format("{}\n{}", table.text(), key);
+}
+
+std::string occupancy_table(const Occupancy& occupancy, const Findings& findings) {
+  TextTable table(
+      {{"At " + short_time(occupancy.timestamp, findings.zone)}, {"Inside", true}, {"Identified", true}});
+  const auto add = [&](const std::string& zone_id, const auto& counts) {
+    table.add({label_of(zone_id, findings.settings), std::to_string(counts.count),
+               std::to_string(counts.identified)});
+  };
+  add("", occupancy);
+  for (const ZoneCount& zone : occupancy.zones) add(zone.zone_id, zone);
+  return table.text();
+}
+
+}  // namespace
+
+std::string summary_of_rows(const Findings& findings) {
+  const files::Log& log = findings.log;
+  return fmt::format("Read {}: {} rejected, {} skipped, {}.", counted(log.rows, "row"), log.rejected.size(),
+                     log.skipped, counted(findings.duplicates, "duplicate"));
+}
+
+std::string report_as_table(const Findings& findings) {
+  std::string text = fmt::format("{}\n{}\n", summary_of_rows(findings), findings.timezone_note);
+  for (const std::string& note : findings.log.notes) text += note + '\n';
+  text += '\n' + figures_table(findings);
+  for (const Occupancy& occupancy : findings.report.occupancy)
+    text += '\n' + occupancy_table(occupancy, findings);
+  return text;
+}
+
+std::string report_as_json(const Findings& findings) {
+  const files::Log& log = findings.log;
+  const json::object head{{"rows", log.rows},
+                          {"skipped", log.skipped},
+                          {"duplicates", findings.duplicates},
+                          {"timezone", findings.settings.timezone},
+                          {"notes", json::array(log.notes.begin(), log.notes.end())}};
+  std::string text = to_text(head);
+  text.pop_back();
+  // One item at a time, since a tree of millions of buckets would take gigabytes.
+  const auto add_list = [&](std::string_view key, const auto& items, const auto& to_object) {
+    text += fmt::format(",\"{}\":[", key);
+    for (const auto& item : items) (text += to_text(to_object(item))) += ',';
+    if (!items.empty()) text.pop_back();
+    text += ']';
+  };
+  add_list("rejected", log.rejected, [&](const files::Rejection& row) {
+    return json::object{
+        {"file", log.sources[row.place.source]}, {"line", row.place.line}, {"message", row.message}};
+  });
+  add_list("buckets", findings.report.buckets,
+           [&](const Bucket& one) { return to_json(one, findings.zone); });
+  add_list("occupancy", findings.report.occupancy,
+           [&](const Occupancy& one) { return to_json(one, "default", findings.zone); });
+  return text += "}\n";
+}
+
+}  // namespace headcount

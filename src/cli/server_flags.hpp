@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace headcount {
+
+/// Which site of which running server a command talks to.
+struct ServerFlags {
+  std::string url = "http://127.0.0.1:8080";
+  std::string site = "default";
+};
+
+}  // namespace headcount

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+namespace headcount::files {
+
+/// With it, a table's text stays under 4 GiB in any encoding.
+inline constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;
+/// As many as a spreadsheet has.
+inline constexpr std::size_t kMaxColumns = 16'384;
+/// A longer cell is not looked up as the name of a column.
+inline constexpr std::size_t kMaxNameBytes = 256;
+/// How far down the header is looked for.
+inline constexpr std::size_t kMaxRowsAboveHeader = 200;
+
+/// How large a file of this size may become when it is unpacked. Real workbooks grow some 20 times.
+constexpr std::size_t expansion_limit(std::size_t file_bytes) {
+  return std::min(100 * file_bytes + (std::size_t{1} << 20), kMaxFileBytes);
+}
+
+}  // namespace headcount::files

@@ -1,0 +1,254 @@
+#include "files/log_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "files/log_columns.hpp"
+#include "files/row_event.hpp"
+#include "files/tables.hpp"
+#include "files/visits.hpp"
+#include "files/words.hpp"
+#include "formats/ids.hpp"
+
+namespace headcount::files {
+namespace {
+
+/// Access systems log refused swipes beside the others, with a direction and all.
+std::optional<std::string> refusals_among_rows(const Section& section) {
+  const Row& header = section.columns.header();
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    for (const std::string_view cell : section.sample(column)) {
+      const std::string text = folded(cell);
+      for (const std::string_view word : {"denied", "refused", "rejected", "拒绝", "失败"}) {
+        if (text.find(word) == std::string::npos) continue;
+        return fmt::format("rows with {} in {} are counted too; --where COLUMN=VALUE keeps only some rows",
+                           in_quotes(cell), in_quotes(header[column]));
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+class LogReader {
+ public:
+  LogReader(const Mapping& mapping, const LogOptions& options, std::optional<DateOrder> order,
+            const SiteSettings& settings, Instant now)
+      : mapping_(mapping),
+        options_(options),
+        order_(order),
+        settings_(settings),
+        now_(now),
+        kind_{options.anonymous, options.alternate,
+              std::ranges::any_of(settings.devices,
+                                  [](const auto& one) { return one.second.direction.has_value(); })},
+        finder_(mapping, log_vocabulary(),
+                [this](Section& section) { return settle_log_columns(section, kind_); }) {}
+
+  Result<void> add_file(const std::string& name, const FileLoader& load) {
+    const std::string shown = name == "-" ? "standard input" : printable(name);
+    Result<std::vector<Table>> tables = load(name).and_then([&](const std::string& bytes) {
+      return read_tables(bytes, options_.encoding,
+                         [&](std::string_view cell) { return finder_.knows(cell); });
+    });
+    if (!tables) return about(shown, tables.error());
+    if (!options_.sheet.empty()) {
+      std::erase_if(*tables,
+                    [&](const Table& table) { return folded(table.sheet()) != folded(options_.sheet); });
+      if (tables->empty())
+        return about(shown, {"bad_flag", "no sheet with rows has the name that --sheet gives"});
+    }
+    std::vector<Problem> passed_over;
+    for (const Table& table : *tables) {
+      const std::string source =
+          tables->size() == 1 ? shown : fmt::format("{}[{}]", shown, printable(table.sheet()));
+      Result<Section> section = first_log_section(table, mapping_, finder_);
+      if (!section && section.error().code == "no_header") {
+        passed_over.push_back(about(source, section.error()).value());
+        log_.notes.push_back(source + ": left out, as it lacks the needed columns");
+        continue;
+      }
+      log_.sources.push_back(source);
+      const Result<void> read = section.and_then([&](const Section& first) { return read_table(first); });
+      if (!read) return about(source, read.error());
+    }
+    if (passed_over.size() == tables->size()) return refuse(passed_over.front());
+    return {};
+  }
+
+  Log finish() && {
+    add_visits(visits_, log_.events);
+    log_.repeats = add_punches(punches_, settings_, log_.events);
+    return std::move(log_);
+  }
+
+ private:
+  static tl::unexpected<Problem> about(std::string_view source, const Problem& problem) {
+    return refuse(problem.code, fmt::format("{}: {}", source, problem.message));
+  }
+
+  void note(std::string_view text) {
+    std::string line = fmt::format("{}: {}", log_.sources.back(), text);
+    const bool said = std::ranges::count(log_.notes, line) > 0;
+    if (!said) log_.notes.push_back(std::move(line));
+  }
+
+  Result<void> read_table(const Section& first) {
+    const std::size_t rows_before = log_.rows - log_.skipped;
+    const std::size_t rejected_before = log_.rejected.size();
+    titles_.clear();
+    for (std::size_t index = 0; index < first.first_row; ++index) titles_.push_back((*first.table)[index]);
+    bad_direction_ = false;
+    for (std::optional<Section> section = first; section;) {
+      if (auto read = store(section, read_section(*section)); !read) return read;
+    }
+    // When no row can be read, it is the reading that is wrong.
+    const std::size_t rejected = log_.rejected.size() - rejected_before;
+    if (rejected < log_.rows - log_.skipped - rows_before || rejected < (bad_direction_ ? 1 : 2)) return {};
+    const Rejection& example = log_.rejected[rejected_before];
+    return refuse("unreadable", fmt::format("no row can be read, so the columns may need --map; line {}: {}",
+                                            example.place.line, example.message));
+  }
+
+  /// Returns the section that follows, if a header with other columns starts one.
+  Result<std::optional<Section>> read_section(const Section& section) {
+    const Table& table = *section.table;
+    const Columns& columns = section.columns;
+    EventQueue& queue = columns.has(Field::start) ? visits_ : (kind_.alternate ? punches_ : log_.events);
+    const std::size_t first_event = queue.size();
+    RowEvents events(section, mapping_, kind_, settings_, order_);
+    Values values;
+    std::optional<Section> next;
+    for (std::size_t index = section.first_row; index < table.size(); ++index) {
+      const Row row = table[index];
+      const Result<void> split = columns.read(row, values);
+      if (!has_time_digits(values) || !split) {
+        if ((next = new_header(section, index))) break;
+      }
+      const auto is_title = [&] {
+        return row.size() > 0 &&
+               std::ranges::any_of(titles_, [&](const Row& title) { return title.same_cells(row); });
+      };
+      if (row.size() > 0 && !columns.keeps(row)) {
+        if (!is_title()) ++log_.rows, ++log_.skipped;
+        continue;
+      }
+      const Place place{static_cast<std::uint32_t>(log_.sources.size() - 1), row.line()};
+      const Result<void> added = section.check_shape(row).and_then([&] { return split; }).and_then([&] {
+        return events.event_of_row(values).and_then(
+            [&](const Event& event) { return add(event, place, section, queue); });
+      });
+      if (!added && added.error().code == "ambiguous") return refuse(added.error());
+      if (!added && is_title()) continue;
+      ++log_.rows;
+      if (added) continue;
+      bad_direction_ |= added.error().code == "bad_direction";
+      log_.rejected.push_back({place, added.error().message});
+    }
+    queue.put_oldest_first(first_event);
+    add_notes(section, events);
+    return next;
+  }
+
+  /// Exports that were pasted together may differ in their columns.
+  std::optional<Section> new_header(const Section& section, std::size_t index) const {
+    const Row row = (*section.table)[index];
+    const bool by_number = section.columns.width() > 0 && Columns::of(mapping_, Row{}).has_value();
+    if (section.table->format() == Table::Format::json || by_number ||
+        row.same_cells(section.columns.header()) || finder_.names_in(row) < 2) {
+      return std::nullopt;
+    }
+    Result<Section> next = finder_.section_at(*section.table, row, index + 1);
+    return next ? std::optional(*std::move(next)) : std::nullopt;
+  }
+
+  Result<void> add(const Event& event, Place place, const Section& section, EventQueue& queue) {
+    if (auto timely = check_times(event, now_, kMaxFileLead); !timely) return timely;
+    const bool visit = &queue == &visits_;
+    if (visit && std::get<Pass>(event.what).expires_at > now_ + kMaxFileLead) {
+      return refuse("ahead_of_clock",
+                    fmt::format("end is more than {} hours ahead of the clock", kMaxFileLead.count()));
+    }
+    // A sensor's event in JSON is what the sensor sent, and there an exact repeat is a retry.
+    const bool once = !event.event_id.empty() || (section.table->format() == Table::Format::json &&
+                                                  event.from_sensor() && !kind_.anonymous);
+    using enum EventQueue::Seq;
+    queue.add(
+        event, place,
+        &queue != &log_.events || section.columns.has(Field::seq) ? kept : (once ? numbered_once : numbered));
+    return {};
+  }
+
+  void add_notes(const Section& section, const RowEvents& events) {
+    if (const std::string found = section.describe(log_vocabulary()); !found.empty()) note("read " + found);
+    if (events.used_main_zone()) {
+      note(
+          fmt::format("no column names a zone, so the zone is \"{}\"; --map zone_id=COLUMN or --set "
+                      "zone_id=NAME changes that",
+                      kMainZone));
+    }
+    if (events.overnight_visits() > 0) {
+      note(fmt::format(
+          "visits that end at an earlier time of day than they start are taken to end on the next "
+          "day ({} of them)",
+          events.overnight_visits()));
+    }
+    if (mapping_.filters.empty()) {
+      if (const std::optional<std::string> refusals = refusals_among_rows(section)) note(*refusals);
+    }
+  }
+
+  const Mapping& mapping_;
+  const LogOptions& options_;
+  std::optional<DateOrder> order_;
+  const SiteSettings& settings_;
+  Instant now_;
+  LogKind kind_;
+  HeaderFinder finder_;
+
+  Log log_;
+  EventQueue visits_, punches_;
+  std::vector<Row> titles_;  ///< The header and what stands above it, which each printed page may repeat.
+  bool bad_direction_ = false;
+};
+
+Result<void> check_flags(const LogOptions& options, const Mapping& mapping) {
+  const auto gives = [&](Field field) {
+    return std::ranges::count(mapping.templates, field, &std::pair<Field, Template>::first) > 0 ||
+           std::ranges::any_of(mapping.splits,
+                               [&](const Split& one) { return std::ranges::count(one.fields, field) > 0; });
+  };
+  const auto clash = [](std::string_view message) { return refuse("bad_flag", std::string(message)); };
+  if (options.anonymous &&
+      (options.alternate || gives(Field::person_id) || gives(Field::card_id) || gives(Field::start))) {
+    return clash(
+        "--anonymous is for rows with no person, so it goes with no --alternate, person_id, card_id or "
+        "start");
+  }
+  if (options.alternate && (gives(Field::direction) || gives(Field::start))) {
+    return clash("--alternate is for rows with no direction, so it goes with no direction or start");
+  }
+  if (gives(Field::start) && (gives(Field::timestamp) || gives(Field::direction))) {
+    return clash("a visit has a start and an end, so give --map no timestamp or direction beside them");
+  }
+  if (gives(Field::people) && !options.anonymous) return clash("the field people needs --anonymous");
+  return {};
+}
+
+}  // namespace
+
+Result<Log> read_log(const std::vector<std::string>& names, const FileLoader& load, const LogOptions& options,
+                     const SiteSettings& settings, Instant now) {
+  const Result<Mapping> mapping = Mapping::of(options.mapping, log_vocabulary());
+  if (!mapping) return refuse(mapping.error());
+  if (auto checked = check_flags(options, *mapping); !checked) return refuse(checked.error());
+  const Result<std::optional<DateOrder>> order = parse_date_order(options.date_order);
+  if (!order) return refuse(order.error());
+  LogReader reader(*mapping, options, *order, settings, now);
+  for (const std::string& name : names) {
+    if (auto added = reader.add_file(name, load); !added) return refuse(added.error());
+  }
+  return std::move(reader).finish();
+}
+
+}  // namespace headcount::files

@@ -1,0 +1,191 @@
+#include "files/roster_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "files/header.hpp"
+#include "files/tables.hpp"
+#include "files/time_cells.hpp"
+#include "files/words.hpp"
+#include "formats/ids.hpp"
+#include "formats/roster_json.hpp"
+
+namespace headcount {
+namespace {
+
+using namespace files;
+
+using Members = std::map<std::string, Member>;
+
+Result<void> settle_roster_columns(Section& section) {
+  if (section.columns.has(Field::name)) section.columns.drop({Field::first_name, Field::last_name});
+  if (section.columns.has(Field::person_id)) return {};
+  return refuse("no_header", "no column gives each person's id; add --map person_id=COLUMN");
+}
+
+/// Card numbers, or the list that the roster's JSON has, whose cards bring their own dates.
+Result<std::vector<Card>> cards_of(std::string_view cell, Window held, const Member& holder,
+                                   const TimeZone& zone) {
+  if (cell.starts_with('[')) {
+    return parse_json(cell)
+        .and_then([&](const json::value& cards) {
+          return read_member(json::object{{"person_id", holder.person_id}, {"cards", cards}}, zone, "");
+        })
+        .map([&](Member member) {
+          for (Card& card : member.cards) card.held = card.held == Window{} ? held : card.held;
+          return std::move(member.cards);
+        });
+  }
+  return items_of(cell, "card_id").map([&](const std::vector<std::string>& ids) {
+    std::vector<Card> cards;
+    cards.reserve(ids.size());
+    for (const std::string& id : ids) cards.push_back({id, held});
+    return cards;
+  });
+}
+
+class RosterRows {
+ public:
+  RosterRows(const Section& section, std::optional<DateOrder> order, const TimeZone& zone, Members& members)
+      : times_(section, order, zone), zone_(zone), members_(members) {}
+
+  Result<void> add(const Values& values) {
+    const Result<std::string> id = id_of_cell(values[Field::person_id], "person_id");
+    if (!id) return refuse(id.error());
+    if (id->empty()) return refuse("missing_field", "person_id is empty");
+    Member& member = members_[*id];
+    member.person_id = *id;
+    return add_name(values, member).and_then([&] { return add_groups(values, member); }).and_then([&] {
+      return add_cards(values, member);
+    });
+  }
+
+ private:
+  static Result<void> add_name(const Values& values, Member& member) {
+    const std::string parts = fmt::format("{} {}", values[Field::first_name], values[Field::last_name]);
+    const Result<std::string> name =
+        clean_id(values[Field::name].empty() ? parts : values[Field::name], "name");
+    if (!name) return refuse(name.error());
+    if (member.name.empty()) member.name = *name;
+    if (name->empty() || *name == member.name) return {};
+    return refuse("bad_roster",
+                  fmt::format("person_id {} is {} here and {} on an earlier line",
+                              in_quotes(member.person_id), in_quotes(*name), in_quotes(member.name)));
+  }
+
+  static Result<void> add_groups(const Values& values, Member& member) {
+    for (const std::string_view cell : split(values[Field::groups], "\n")) {
+      const Result<std::vector<std::string>> groups = items_of(cell, "a group");
+      if (!groups) return refuse(groups.error());
+      member.groups.insert(member.groups.end(), groups->begin(), groups->end());
+    }
+    return {};
+  }
+
+  Result<void> add_cards(const Values& values, Member& member) {
+    if (values[Field::card_id].empty()) return {};
+    const Result<std::optional<Instant>> from = times_.read(values, Field::from);
+    const Result<std::optional<Instant>> until = times_.read(values, Field::until);
+    if (!from || !until) return refuse(from ? until.error() : from.error());
+    const Window held{from->value_or(kDawn), until->value_or(kNever)};
+    if (held.empty())
+      return refuse("bad_value", "until must be after from; it is the first moment without the card");
+    for (const std::string_view cell : split(values[Field::card_id], "\n")) {
+      const Result<std::vector<Card>> cards = cards_of(cell, held, member, zone_);
+      if (!cards) return refuse(cards.error());
+      member.cards.insert(member.cards.end(), cards->begin(), cards->end());
+    }
+    return {};
+  }
+
+  TimeCells times_;
+  const TimeZone& zone_;
+  Members& members_;
+};
+
+Result<void> read_section(const Section& section, std::optional<DateOrder> order, const TimeZone& zone,
+                          Members& members) {
+  const Table& table = *section.table;
+  RosterRows rows(section, order, zone, members);
+  Values values;
+  for (std::size_t index = section.first_row; index < table.size(); ++index) {
+    const Row row = table[index];
+    bool title = false;
+    for (std::size_t above = 0; above < section.first_row; ++above) title |= table[above].same_cells(row);
+    if (title && row.size() > 0) continue;
+    const Result<void> added =
+        section.check_shape(row).and_then([&] { return section.columns.read(row, values); }).and_then([&] {
+          return rows.add(values);
+        });
+    if (added) continue;
+    if (added.error().code == "ambiguous") return added;
+    const std::string sheet =
+        table.sheet().empty() ? "" : fmt::format("sheet {}, ", in_quotes(table.sheet()));
+    return refuse(added.error().code, fmt::format("{}line {}: {}", sheet, row.line(), added.error().message));
+  }
+  return {};
+}
+
+/// With the id's column given by number, the first row is data unless it has a known name for a column.
+Result<Section> first_roster_section(const Table& table, const Mapping& mapping, const HeaderFinder& finder) {
+  const Result<Columns> numbered = Columns::of(mapping, Row{});
+  if (!numbered || !numbered->has(Field::person_id)) return finder.first_section(table);
+  for (std::size_t index = 0; index < table.size(); ++index) {
+    const Row row = table[index];
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string_view cell = row[column];
+      if (finder.knows(cell) && std::ranges::none_of(cell, is_digit))
+        return finder.section_at(table, row, index + 1);
+    }
+    if (row.filled() > 1) break;  // A title has one cell.
+  }
+  return finder.section_at(table, Row{}, 0);
+}
+
+template <class T, class Key>
+void sort_once_each(std::vector<T>& items, Key key) {
+  std::ranges::sort(items, {}, key);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
+
+}  // namespace
+
+Result<std::vector<Member>> read_roster_file(std::string_view bytes, const RosterFileOptions& options,
+                                             const TimeZone& zone) {
+  const Result<Mapping> mapping = Mapping::of({.map = options.map}, roster_vocabulary());
+  if (!mapping) return refuse(mapping.error());
+  const Result<std::optional<DateOrder>> order = parse_date_order(options.date_order);
+  if (!order) return refuse(order.error());
+  const HeaderFinder finder(*mapping, roster_vocabulary(), settle_roster_columns);
+  const Result<std::vector<Table>> tables =
+      read_tables(bytes, options.encoding, [&](std::string_view cell) { return finder.knows(cell); });
+  if (!tables) return refuse(tables.error());
+
+  Members members;
+  std::vector<Problem> passed_over;
+  for (const Table& table : *tables) {
+    const Result<Section> section = first_roster_section(table, *mapping, finder);
+    if (!section && section.error().code == "no_header") {
+      passed_over.push_back(section.error());
+      continue;
+    }
+    const Result<void> read =
+        section.and_then([&](const Section& found) { return read_section(found, *order, zone, members); });
+    if (!read) return refuse(read.error());
+  }
+  if (passed_over.size() == tables->size()) return refuse(passed_over.front());
+
+  std::vector<Member> roster;
+  roster.reserve(members.size());
+  for (auto& [id, member] : members) {
+    sort_once_each(member.groups, std::identity{});
+    sort_once_each(member.cards,
+                   [](const Card& card) { return std::tie(card.card_id, card.held.from, card.held.to); });
+    roster.push_back(std::move(member));
+  }
+  return Roster::of(roster).map([&](const Roster&) { return std::move(roster); });
+}
+
+}  // namespace headcount

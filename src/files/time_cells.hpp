@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "counting/calendar.hpp"
+#include "counting/problem.hpp"
+#include "files/header.hpp"
+#include "files/written_time.hpp"
+
+namespace headcount::files {
+
+/// Reads the value of --date-order, which may be empty.
+Result<std::optional<DateOrder>> parse_date_order(std::string_view text);
+
+/// Reads the times in the rows of one section, all of whose dates have one order.
+class TimeCells {
+ public:
+  /// Without an `order`, the first date that needs one has all the section's dates looked through.
+  TimeCells(const Section& section, std::optional<DateOrder> order, const TimeZone& zone)
+      : section_(section), order_(order), zone_(zone) {}
+
+  /// Nothing for an empty field. A bare time of day is on the row's `date`, `days_later`. The code
+  /// "ambiguous" means that the section's dates leave their order open; any other is the row's own fault.
+  Result<std::optional<Instant>> read(const Values& values, Field field, int days_later = 0);
+
+ private:
+  Result<DateOrder> survey() const;
+
+  const Section& section_;
+  std::optional<DateOrder> order_;
+  TimeZone zone_;
+};
+
+}  // namespace headcount::files

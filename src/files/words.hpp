@@ -1,0 +1,43 @@
+#pragma once
+
+// What a cell says, as people write it. All text here is UTF-8.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counting/event.hpp"
+#include "counting/problem.hpp"
+
+namespace headcount::files {
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Without white space at either end, be it a no-break space, a stray byte order mark or a padding NUL.
+std::string_view trimmed(std::string_view text);
+
+/// In lower case, with full-width and other variant letters made plain (NFKC case folding).
+std::string folded(std::string_view text);
+
+/// Folded, without spaces and punctuation: "Card No." and "card_no" have one key.
+std::string key_of(std::string_view text);
+
+/// The pieces between any of the `separators`, trimmed, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+/// The items of a cell that holds several: a JSON array, or text with commas, semicolons or the like.
+Result<std::vector<std::string>> items_of(std::string_view text, std::string_view field);
+
+/// Reads "12", "0012", "12.0", "1,234,567" or "1 234". Refuses "1.234" and "1,234", which may be fractions.
+std::optional<std::int64_t> whole_number(std::string_view text);
+
+/// As clean_id, and refuses an id that a spreadsheet has rounded to the likes of 1.23457E+11, which would
+/// make one person of many.
+Result<std::string> id_of_cell(std::string_view text, std::string_view field);
+
+/// The direction that an English or Chinese word means. Numbers mean none.
+std::optional<Direction> direction_word(std::string_view text);
+
+}  // namespace headcount::files
