@@ -73,7 +73,8 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
            "The window's start; else that of the first event's period");
   add_text(command, "--to", "TIME", options.to, "The window's end, which is left out");
   add_repeatable(command, "--at", "TIME", options.at, "Also show how many were inside then");
-  add_text(command, "--format", "FORMAT", options.format, "")->check(CLI::IsMember({"table", "json", "csv"}));
+  add_text(command, "--format", "FORMAT", options.format, "table, json or csv")
+      ->check(CLI::IsMember({"table", "json", "csv"}).description(""));
   add_reading_flags(command, options.reading);
   return command.footer(R"(Examples:
   headcount report doors.csv --timezone Asia/Shanghai

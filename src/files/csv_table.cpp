@@ -44,8 +44,9 @@ class RowParser {
     for (int lines = 1; lines <= most_lines; ++lines) {
       const std::string_view line = take_line(rest);
       if (csv_parse(&parser_, line.data(), line.size(), on_cell, on_end, this) != line.size()) break;
-      if (rest.empty() && csv_fini(&parser_, on_cell, on_end, this) != 0) break;
-      if (!ended_ && !rest.empty()) continue;
+      if (rest.empty() && !ended_) csv_parse(&parser_, "\n", 1, on_cell, on_end, this);
+      if (!ended_ && rest.empty()) break;
+      if (!ended_) continue;
       text = rest;
       return lines;
     }
@@ -57,7 +58,7 @@ class RowParser {
 
  private:
   void open() {
-    csv_init(&parser_, options_ | CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_init(&parser_, options_ | CSV_REPALL_NL);
     csv_set_delim(&parser_, separator_);
     csv_set_blk_size(&parser_, kSampleBytes);
   }
@@ -77,13 +78,34 @@ class RowParser {
   bool ended_ = false;
 };
 
+/// Takes a line with no quote in it off `text` as a row. Most lines are so, and the parser, which copies a
+/// byte at a time, would take three times as long.
+bool take_plain_row(std::string_view& text, char separator, Table& table) {
+  std::size_t start = 0;
+  std::size_t end = 0;
+  for (; end < text.size() && text[end] != '\n' && text[end] != '\r'; ++end) {
+    if (text[end] == '"') {
+      table.drop_cells();
+      return false;
+    }
+    if (text[end] != separator) continue;
+    table.add_cell({&text[start], end - start});
+    start = end + 1;
+  }
+  table.add_cell(text.substr(start, end - start));
+  text.remove_prefix(end);
+  take_line(text);
+  return true;
+}
+
 Table parse(std::string_view text, char separator, std::uint32_t line) {
   Table table(Table::Format::text);
+  table.reserve(text.size());
   // Left to itself, the lenient parser would let one stray quote swallow the rows after it.
   RowParser strict(table, separator, CSV_STRICT);
   RowParser lenient(table, separator, 0);
   while (!text.empty()) {
-    int lines = strict.take_row(text, kMaxLinesInRow);
+    int lines = take_plain_row(text, separator, table) ? 1 : strict.take_row(text, kMaxLinesInRow);
     if (lines == 0) lines = lenient.take_row(text, 1);
     if (lines == 0) {
       take_line(text);

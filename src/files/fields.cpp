@@ -44,9 +44,9 @@ constexpr std::array kLog{
         "created createdat 创建时间", Holds::times, 3},
     Synonyms{Field::date, "eventdate logdate punchdate workdate 日期 打卡日期 考勤日期 刷卡日期 | day", Holds::times, 2},
     Synonyms{Field::in, "incount countin peoplein entries enters entered enter entry ins 进 入 进入 进入人数 进场人数 "
-        "进店人数 进人数", Holds::numbers},
+        "进店人数 进人数", Holds::numbers, 2},
     Synonyms{Field::out, "outcount countout peopleout exits exited exit outs 出 离开 离开人数 出场人数 离场人数 "
-        "出店人数 出人数", Holds::numbers},
+        "出店人数 出人数", Holds::numbers, 2},
     Synonyms{Field::in_total, "totalin cumulativein 累计进入 累计进入人数", Holds::numbers, 1},
     Synonyms{Field::out_total, "totalout cumulativeout 累计离开 累计离开人数", Holds::numbers, 1},
     Synonyms{Field::count, "occupancy headcount 在场人数 当前人数 在馆人数", Holds::numbers, 1},

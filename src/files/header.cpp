@@ -110,7 +110,10 @@ std::vector<std::size_t> HeaderFinder::candidates(const Section& section, const 
     const std::vector<std::string_view> cells = section.sample(column);
     const bool fit =
         std::ranges::any_of(cells, [&](std::string_view cell) { return fits(cell, synonyms.holds); });
-    if (!fit && !cells.empty() && *rank >= synonyms.sure_ranks) continue;
+    const bool holds_times =
+        synonyms.holds == Holds::numbers &&
+        std::ranges::any_of(cells, [&](std::string_view cell) { return fits(cell, Holds::times); });
+    if (!fit && !cells.empty() && (*rank >= synonyms.sure_ranks || holds_times)) continue;
     // The field's own name stands even over an empty column, which may fill further down.
     const std::pair merit(fit || (*rank == 0 && cells.empty()), -*rank);
     if (best.empty() || (merit > best_merit && !synonyms.several)) {

@@ -40,6 +40,12 @@ class Cursor {
     return parser.release();
   }
 
+  /// Of objects, or empty.
+  bool at_list() const {
+    Cursor ahead = *this;
+    return ahead.take('[') && (ahead.take('{') || ahead.take(']'));
+  }
+  bool at_object() const { return rest_.starts_with('{'); }
   bool at_list_of_objects() const {
     Cursor ahead = *this;
     return ahead.take('[') && ahead.take('{');
@@ -74,7 +80,8 @@ class JsonRows {
       if (auto done = read_list(in); !done) return refuse(done.error());
     } else {
       while (!in.done()) {
-        if (auto done = in.take('[') ? read_list(in) : read_line(in); !done) return refuse(done.error());
+        if (auto done = in.at_list() && in.take('[') ? read_list(in) : read_line(in); !done)
+          return refuse(done.error());
       }
     }
     if (names_.empty() && table_.size() > 0) return flaw(table_[0].line(), table_.fault_of(table_[0]));
@@ -119,7 +126,8 @@ class JsonRows {
 
   Result<void> read_line(Cursor& in) {
     const std::uint32_t line = in.line();
-    const Result<void> added = add_row(in);
+    const Result<void> added =
+        in.at_object() ? add_row(in) : refuse("not_json", "a row must be a JSON object");
     if (added) {
       in.take(',');
       return {};
@@ -188,9 +196,15 @@ class JsonRows {
 }  // namespace
 
 bool looks_like_json(std::string_view text) {
+  const auto opens = [](Cursor in) {
+    return in.at_list() || (in.take('{') && (in.take('"') || in.take('}')));
+  };
   Cursor in(text);
-  if (in.take('[')) return in.take('{') || in.take(']');
-  return in.take('{') && (in.take('"') || in.take('}'));
+  if (opens(in)) return true;
+  // The first line of a log may be cut short. A table's header is followed by more than JSON.
+  in.skip_line();
+  const std::string_view second = trimmed(in.rest_of_line());
+  return opens(in) && (second.size() == 1 || parse_json(second).has_value());
 }
 
 Result<Table> read_json_table(std::string_view text) { return JsonRows(text.size()).read(Cursor(text)); }

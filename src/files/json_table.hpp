@@ -7,7 +7,7 @@
 
 namespace headcount::files {
 
-/// Whether text opens as JSON objects do, alone or in an array.
+/// Whether text opens as JSON objects do, alone or in an array, on its first line or its second.
 bool looks_like_json(std::string_view text);
 
 /// Reads an array of objects, one object after another (NDJSON), or an object that wraps such an array.

@@ -190,11 +190,36 @@ Result<void> settle_log_columns(Section& section, LogKind kind) {
       .and_then([&] { return check_running_totals(section, out); });
 }
 
+std::optional<std::string> note_on_refused_swipes(const Section& section) {
+  const auto holds_any = [](const std::string& text, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words,
+                               [&](std::string_view word) { return text.find(word) != std::string::npos; });
+  };
+  const Row& header = section.columns.header();
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    if (!holds_any(name_key(header[column]),
+                   {"result", "access", "status", "event", "outcome", "结果", "状态", "事件"}))
+      continue;
+    std::string_view above;
+    for (std::size_t index = section.first_row; index < section.table->size(); ++index) {
+      const std::string_view cell = (*section.table)[index][column];
+      if (std::exchange(above, cell) == cell ||
+          !holds_any(folded(cell), {"denied", "refused", "rejected", "拒绝", "失败"}))
+        continue;
+      return fmt::format("rows with {} in {} are not left out; --where COLUMN=VALUE keeps only some rows",
+                         in_quotes(cell), in_quotes(header[column]));
+    }
+  }
+  return std::nullopt;
+}
+
 bool has_time_digits(const Values& values) {
   constexpr int kLeastDigits = 3;  // As in 8:00.
-  return std::ranges::any_of(std::array{timestamp, start}, [&](Field field) {
-    return std::ranges::count_if(values[field], is_digit) >= kLeastDigits;
-  });
+  int digits = 0;
+  for (const char c : values[values[start].empty() ? timestamp : start]) {
+    if (is_digit(c) && ++digits == kLeastDigits) return true;
+  }
+  return false;
 }
 
 Result<Section> first_log_section(const Table& table, const Mapping& mapping, const HeaderFinder& finder) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "counting/problem.hpp"
 #include "files/header.hpp"
@@ -21,6 +22,10 @@ Result<void> settle_log_columns(Section& section, LogKind kind);
 /// Where the rows of a log start. If flags give the time's column by number, that is at the first row with a
 /// time in it, and no header is needed.
 Result<Section> first_log_section(const Table& table, const Mapping& mapping, const HeaderFinder& finder);
+
+/// Access systems log refused swipes beside the others, with a direction and all. A warning, if this one
+/// does.
+std::optional<std::string> note_on_refused_swipes(const Section& section);
 
 /// Whether a row of a log has a time where one is expected, even a bad one.
 bool has_time_digits(const Values& values);

@@ -14,21 +14,7 @@
 namespace headcount::files {
 namespace {
 
-/// Access systems log refused swipes beside the others, with a direction and all.
-std::optional<std::string> refusals_among_rows(const Section& section) {
-  const Row& header = section.columns.header();
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    for (const std::string_view cell : section.sample(column)) {
-      const std::string text = folded(cell);
-      for (const std::string_view word : {"denied", "refused", "rejected", "拒绝", "失败"}) {
-        if (text.find(word) == std::string::npos) continue;
-        return fmt::format("rows with {} in {} are counted too; --where COLUMN=VALUE keeps only some rows",
-                           in_quotes(cell), in_quotes(header[column]));
-      }
-    }
-  }
-  return std::nullopt;
-}
+constexpr int kMaxHeadersInTable = 100;
 
 class LogReader {
  public:
@@ -94,20 +80,22 @@ class LogReader {
   }
 
   Result<void> read_table(const Section& first) {
-    const std::size_t rows_before = log_.rows - log_.skipped;
-    const std::size_t rejected_before = log_.rejected.size();
     titles_.clear();
     for (std::size_t index = 0; index < first.first_row; ++index) titles_.push_back((*first.table)[index]);
-    bad_direction_ = false;
+    outcome_ = {};
+    int headers = 0;
     for (std::optional<Section> section = first; section;) {
+      if (++headers > kMaxHeadersInTable) {
+        return refuse("too_large", fmt::format("its columns change more than {} times", kMaxHeadersInTable));
+      }
+      titles_.push_back(section->columns.header());
       if (auto read = store(section, read_section(*section)); !read) return read;
     }
-    // When no row can be read, it is the reading that is wrong.
-    const std::size_t rejected = log_.rejected.size() - rejected_before;
-    if (rejected < log_.rows - log_.skipped - rows_before || rejected < (bad_direction_ ? 1 : 2)) return {};
-    const Rejection& example = log_.rejected[rejected_before];
-    return refuse("unreadable", fmt::format("no row can be read, so the columns may need --map; line {}: {}",
-                                            example.place.line, example.message));
+    // When no row makes sense, it is the reading that is wrong.
+    if (outcome_.understood > 0 || outcome_.unclear < (outcome_.first_code == "bad_direction" ? 1 : 2))
+      return {};
+    return refuse("unreadable",
+                  fmt::format("no row can be read, so the columns may need --map; {}", outcome_.first_cause));
   }
 
   /// Returns the section that follows, if a header with other columns starts one.
@@ -122,32 +110,49 @@ class LogReader {
     for (std::size_t index = section.first_row; index < table.size(); ++index) {
       const Row row = table[index];
       const Result<void> split = columns.read(row, values);
-      if (!has_time_digits(values) || !split) {
-        if ((next = new_header(section, index))) break;
-      }
-      const auto is_title = [&] {
-        return row.size() > 0 &&
-               std::ranges::any_of(titles_, [&](const Row& title) { return title.same_cells(row); });
-      };
+      if (!split || !has_time_digits(values)) next = new_header(section, index);
+      if (next) break;
       if (row.size() > 0 && !columns.keeps(row)) {
-        if (!is_title()) ++log_.rows, ++log_.skipped;
+        if (is_title(row)) continue;
+        ++log_.rows;
+        ++log_.skipped;
         continue;
       }
       const Place place{static_cast<std::uint32_t>(log_.sources.size() - 1), row.line()};
-      const Result<void> added = section.check_shape(row).and_then([&] { return split; }).and_then([&] {
-        return events.event_of_row(values).and_then(
-            [&](const Event& event) { return add(event, place, section, queue); });
-      });
-      if (!added && added.error().code == "ambiguous") return refuse(added.error());
-      if (!added && is_title()) continue;
-      ++log_.rows;
-      if (added) continue;
-      bad_direction_ |= added.error().code == "bad_direction";
-      log_.rejected.push_back({place, added.error().message});
+      Result<void> added = section.check_shape(row);
+      if (added) added = split;
+      if (added) {
+        const Result<Event> event = events.event_of_row(values);
+        added = event ? add(*event, place, section, queue) : refuse(event.error());
+      }
+      if (added) {
+        ++log_.rows;
+        ++outcome_.understood;
+      } else if (added.error().code == "ambiguous") {
+        return refuse(added.error());
+      } else if (!is_title(row)) {
+        reject(place, added.error());
+      }
     }
     queue.put_oldest_first(first_event);
     add_notes(section, events);
     return next;
+  }
+
+  bool is_title(const Row& row) const {
+    return row.size() > 0 &&
+           std::ranges::any_of(titles_, [&](const Row& title) { return title.same_cells(row); });
+  }
+
+  void reject(Place place, const Problem& problem) {
+    ++log_.rows;
+    log_.rejected.push_back({place, problem.message});
+    if (problem.code == "ahead_of_clock" || problem.code == "server_clock") {
+      ++outcome_.understood;
+    } else if (++outcome_.unclear == 1) {
+      outcome_.first_code = problem.code;
+      outcome_.first_cause = fmt::format("line {}: {}", place.line, problem.message);
+    }
   }
 
   /// Exports that were pasted together may differ in their columns.
@@ -173,9 +178,8 @@ class LogReader {
     const bool once = !event.event_id.empty() || (section.table->format() == Table::Format::json &&
                                                   event.from_sensor() && !kind_.anonymous);
     using enum EventQueue::Seq;
-    queue.add(
-        event, place,
-        &queue != &log_.events || section.columns.has(Field::seq) ? kept : (once ? numbered_once : numbered));
+    const bool to_number = &queue == &log_.events && !section.columns.has(Field::seq);
+    queue.add(event, place, to_number ? (once ? numbered_once : numbered) : kept);
     return {};
   }
 
@@ -187,6 +191,10 @@ class LogReader {
                       "zone_id=NAME changes that",
                       kMainZone));
     }
+    if (!events.lookalike_id().empty()) {
+      note(fmt::format("{} has a no-break space in it, so it is not the same id as one with a plain space",
+                       in_quotes(events.lookalike_id())));
+    }
     if (events.overnight_visits() > 0) {
       note(fmt::format(
           "visits that end at an earlier time of day than they start are taken to end on the next "
@@ -194,7 +202,7 @@ class LogReader {
           events.overnight_visits()));
     }
     if (mapping_.filters.empty()) {
-      if (const std::optional<std::string> refusals = refusals_among_rows(section)) note(*refusals);
+      if (const std::optional<std::string> refusals = note_on_refused_swipes(section)) note(*refusals);
     }
   }
 
@@ -209,7 +217,10 @@ class LogReader {
   Log log_;
   EventQueue visits_, punches_;
   std::vector<Row> titles_;  ///< The header and what stands above it, which each printed page may repeat.
-  bool bad_direction_ = false;
+  struct {
+    std::size_t understood = 0, unclear = 0;
+    std::string first_code, first_cause;
+  } outcome_;  ///< Of the rows of the table being read.
 };
 
 Result<void> check_flags(const LogOptions& options, const Mapping& mapping) {

@@ -158,6 +158,7 @@ std::optional<Direction> Mapping::direction_of(std::string_view text) const {
       if (spelling == word) return direction;
     }
   }
+
   return direction_word(text);
 }
 

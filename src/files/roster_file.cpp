@@ -46,6 +46,12 @@ Result<std::vector<Card>> cards_of(std::string_view cell, Window held, const Mem
   });
 }
 
+/// The sum under a list, or a rule drawn with dashes.
+bool is_footer(std::string_view id) {
+  const std::string key = key_of(id.substr(0, id.find_first_of(": ")));
+  return key_of(id).empty() || key == "total" || key.starts_with("合计") || key.starts_with("总计");
+}
+
 class RosterRows {
  public:
   RosterRows(const Section& section, std::optional<DateOrder> order, const TimeZone& zone, Members& members)
@@ -55,6 +61,8 @@ class RosterRows {
     const Result<std::string> id = id_of_cell(values[Field::person_id], "person_id");
     if (!id) return refuse(id.error());
     if (id->empty()) return refuse("missing_field", "person_id is empty");
+    if (is_footer(*id))
+      return refuse("bad_value", fmt::format("{} is no person's id; delete the row", in_quotes(*id)));
     Member& member = members_[*id];
     member.person_id = *id;
     return add_name(values, member).and_then([&] { return add_groups(values, member); }).and_then([&] {
@@ -128,20 +136,26 @@ Result<void> read_section(const Section& section, std::optional<DateOrder> order
   return {};
 }
 
-/// With the id's column given by number, the first row is data unless it has a known name for a column.
+/// With the id's column given by number, the first row is data unless it has a known name for a column, or
+/// no digit at all above an id that has one.
 Result<Section> first_roster_section(const Table& table, const Mapping& mapping, const HeaderFinder& finder) {
   const Result<Columns> numbered = Columns::of(mapping, Row{});
   if (!numbered || !numbered->has(Field::person_id)) return finder.first_section(table);
-  for (std::size_t index = 0; index < table.size(); ++index) {
-    const Row row = table[index];
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const std::string_view cell = row[column];
-      if (finder.knows(cell) && std::ranges::none_of(cell, is_digit))
-        return finder.section_at(table, row, index + 1);
-    }
-    if (row.filled() > 1) break;  // A title has one cell.
+  std::size_t first = 0;  // Titles have one cell.
+  while (first < table.size() && table[first].filled() < 2) ++first;
+  if (first == table.size()) first = 0;
+  const Row row = table[first];
+  const auto has_digit = [](std::string_view text) { return std::ranges::any_of(text, is_digit); };
+  bool named = false;
+  bool digits = false;
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    named |= finder.knows(row[column]) && !has_digit(row[column]);
+    digits |= has_digit(row[column]);
   }
-  return finder.section_at(table, Row{}, 0);
+  Values below;
+  if (!digits && first + 1 < table.size() && numbered->read(table[first + 1], below))
+    named |= has_digit(below[Field::person_id]);
+  return named ? finder.section_at(table, row, first + 1) : finder.section_at(table, Row{}, 0);
 }
 
 template <class T, class Key>

@@ -18,22 +18,15 @@ tl::unexpected<Problem> empty(Field field) {
 Result<std::int64_t> read_number(const Values& values, Field field, std::int64_t least, std::int64_t most) {
   const std::optional<std::int64_t> number = whole_number(values[field]);
   if (number && *number >= least && *number <= most) return *number;
-  return refuse("bad_value", fmt::format("{} {} must be a whole number from {} to {}, in plain digits",
-                                         name_of(field), in_quotes(values[field]), least, most));
+  return refuse("bad_value",
+                fmt::format("{} {} must be a whole number from {} to {}, with no mark between thousands",
+                            name_of(field), in_quotes(values[field]), least, most));
 }
 
-Result<void> read_ids(const Values& values, EventFields& to) {
-  // Where a row has both, the person's own id says more than their card.
-  const auto who = values[Field::person_id].empty() ? std::pair(Field::card_id, &to.card_id)
-                                                    : std::pair(Field::person_id, &to.person_id);
-  for (const auto& [field, id] :
-       {who, std::pair(Field::zone_id, &to.zone_id), std::pair(Field::device_id, &to.device_id),
-        std::pair(Field::session_id, &to.session_id), std::pair(Field::event_id, &to.event_id),
-        std::pair(Field::trace_id, &to.trace_id)}) {
-    if (values[field].empty()) continue;
-    if (auto read = store(*id, id_of_cell(values[field], name_of(field))); !read) return read;
-  }
-  return {};
+/// Most ids are so, and need no cleaning.
+bool is_plain_id(std::string_view text) {
+  return text.size() <= kMaxIdBytes &&
+         std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '+'; });
 }
 
 /// What a sensor or a roll call says.
@@ -56,6 +49,35 @@ bool has_readings(const EventFields& fields) {
 }
 
 }  // namespace
+
+Result<void> RowEvents::read_ids(const Values& values, EventFields& to) {
+  // Where a row has both, the person's own id says more than their card.
+  const auto who = values[Field::person_id].empty() ? std::pair(Field::card_id, &to.card_id)
+                                                    : std::pair(Field::person_id, &to.person_id);
+  for (const auto& [field, id] :
+       {who, std::pair(Field::zone_id, &to.zone_id), std::pair(Field::device_id, &to.device_id),
+        std::pair(Field::session_id, &to.session_id), std::pair(Field::event_id, &to.event_id),
+        std::pair(Field::trace_id, &to.trace_id)}) {
+    const std::string_view text = values[field];
+    if (text.empty()) continue;
+    if (is_plain_id(text)) {
+      *id = text;
+      continue;
+    }
+    if (auto read = store(*id, id_of_cell(text, name_of(field))); !read) return read;
+    if (lookalike_id_.empty() && id->find("\u00A0") != std::string::npos) lookalike_id_ = *id;
+  }
+  return {};
+}
+
+Result<void> RowEvents::read_crossings(const Values& values, EventFields& fields) const {
+  if (auto read = read_direction(values, fields); !read) return read;
+  std::optional<std::int64_t>& people =
+      std::exchange(fields.direction, {}) == Direction::in ? fields.in : fields.out;
+  if (columns_.has(Field::people)) return store(people, read_number(values, Field::people, 0, kMaxHeads));
+  people = 1;
+  return {};
+}
 
 Result<void> RowEvents::read_times(const Values& values, EventFields& fields) {
   const Field first = columns_.has(Field::start) ? Field::start : Field::timestamp;
@@ -109,12 +131,7 @@ Result<Event> RowEvents::event_of_row(const Values& values) {
   if (!fields.person_id.empty() || !fields.card_id.empty()) {
     read = read_direction(values, fields);
   } else if (kind_.anonymous && columns_.has(Field::direction)) {
-    const Result<std::int64_t> people =
-        columns_.has(Field::people) ? read_number(values, Field::people, 0, kMaxHeads) : 1;
-    read = read_direction(values, fields);
-    if (read)
-      read = store(std::exchange(fields.direction, {}) == Direction::in ? fields.in : fields.out,
-                   Result<std::int64_t>(people));
+    read = read_crossings(values, fields);
   } else if (read = read_readings(values, fields); read && !has_readings(fields)) {
     if (columns_.has(Field::person_id)) return empty(Field::person_id);
     if (columns_.has(Field::card_id)) return empty(Field::card_id);

@@ -20,7 +20,8 @@ bool Row::same_cells(const Row& other) const {
 }
 
 void Table::add_cell(std::string_view text) {
-  text_ += trimmed(text);
+  const bool tight = !text.empty() && is_graphic(text.front()) && is_graphic(text.back());
+  text_ += tight ? text : trimmed(text);
   bounds_.push_back(static_cast<std::uint32_t>(text_.size()));
 }
 

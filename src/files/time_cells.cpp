@@ -97,18 +97,28 @@ Result<DateOrder> TimeCells::survey() const {
   return survey.verdict();
 }
 
+Instant TimeCells::instant_of(std::chrono::local_days day, Duration clock) {
+  constexpr std::chrono::days kDay{1};
+  if (std::exchange(last_day_, day) != day) {
+    midnight_ = zone_.instant_of(day);
+    if (zone_.instant_of(day + kDay) - *midnight_ != kDay) midnight_.reset();
+  }
+  return midnight_ && clock < kDay ? *midnight_ + clock : zone_.instant_of(day + clock);
+}
+
 Result<std::optional<Instant>> TimeCells::read(const Values& values, Field field, int days_later) {
   if (values[field].empty()) return std::nullopt;
-  std::optional<WrittenTime> time = scan_time(values[field]);
+  if (values[field] != last_text_) last_time_ = scan_time(last_text_ = values[field]);
+  std::optional<WrittenTime> time = last_time_;
   if (!time) return bad_time(values, field, "is not a date and time such as 2026-03-14 08:30");
   Field dated = field;
   if (!time->date) {
     dated = Field::date;
     if (values[dated].empty())
       return bad_time(values, field, "has no date; --map date=COLUMN says where it is");
-    const std::optional<WrittenTime> day = scan_time(values[dated]);
-    if (!day || !day->date) return bad_time(values, dated, "is not a date such as 2026-03-14");
-    time->date = day->date;
+    const std::optional<WrittenTime> other = scan_time(values[dated]);
+    if (!other || !other->date) return bad_time(values, dated, "is not a date such as 2026-03-14");
+    time->date = other->date;
     *time->clock += std::chrono::days{days_later};
   }
   if (!order_ && needs_order(time)) {
@@ -117,16 +127,19 @@ Result<std::optional<Instant>> TimeCells::read(const Values& values, Field field
     order_ = *found;
   }
   const DateOrder order = order_.value_or(DateOrder::ymd);
-  const std::optional<Instant> instant = time->read_as(order, zone_);
-  if (!instant && needs_order(time)) {
+  const std::optional<std::chrono::local_days> day = time->date->read_as(order);
+  if (!day && needs_order(time)) {
     return bad_time(
         values, dated,
         fmt::format("is no date with --date-order {}", kOrderNames[static_cast<std::size_t>(order)]));
   }
-  if (!instant) return bad_time(values, dated, "is a day that does not exist");
+  if (!day) return bad_time(values, dated, "is a day that does not exist");
+  const Duration clock = time->clock.value_or(Duration::zero());
+  const Instant instant =
+      time->offset ? Instant{day->time_since_epoch() + clock - *time->offset} : instant_of(*day, clock);
   // Card systems write "no end" as a day in 9999.
-  if (field == Field::until && *instant >= kNever) return std::nullopt;
-  if (!Window{}.contains(*instant)) return bad_time(values, dated, "is outside the years 1900 to 8999");
+  if (field == Field::until && instant >= kNever) return std::nullopt;
+  if (!Window{}.contains(instant)) return bad_time(values, dated, "is outside the years 1900 to 8999");
   return instant;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "counting/calendar.hpp"
@@ -26,10 +27,17 @@ class TimeCells {
 
  private:
   Result<DateOrder> survey() const;
+  Instant instant_of(std::chrono::local_days day, Duration clock);
 
   const Section& section_;
   std::optional<DateOrder> order_;
   TimeZone zone_;
+
+  // Rows come day by day, and many in one second, so the last answers save most of the work.
+  std::string last_text_;
+  std::optional<WrittenTime> last_time_;
+  std::optional<std::chrono::local_days> last_day_;
+  std::optional<Instant> midnight_;  ///< Of last_day_, unless the clocks change on it.
 };
 
 }  // namespace headcount::files

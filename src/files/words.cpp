@@ -51,6 +51,14 @@ std::optional<std::int64_t> plain_number(std::string_view text) {
   return number;
 }
 
+/// "1.234567E+06", which shows every digit, and not "1.23E+06", which may be rounded.
+std::optional<std::int64_t> exact_scientific(std::string_view text) {
+  const std::size_t mark = text.find("e+");
+  if (mark == std::string_view::npos || mark < 3 || (text[1] != '.' && text[1] != ',')) return std::nullopt;
+  if (plain_number(text.substr(mark + 2)) != static_cast<std::int64_t>(mark - 2)) return std::nullopt;
+  return plain_number(text[0] + std::string(text.substr(2, mark - 2)));
+}
+
 bool is_rounded_number(std::string_view text) {
   if (text.size() < 5 || !is_digit(text[0])) return false;
   const std::string_view exponent = text.substr(text.size() - 4);
@@ -130,6 +138,7 @@ Result<std::vector<std::string>> items_of(std::string_view text, std::string_vie
 std::optional<std::int64_t> whole_number(std::string_view text) {
   if (const auto number = plain_number(text)) return number;
   const std::string plain = folded(text);
+  if (const auto number = exact_scientific(plain)) return number;
   std::string_view digits = plain;
   if (digits.starts_with('+')) digits.remove_prefix(1);
   for (const std::string_view zeros : {".0", ".00", ",0", ",00"}) {
@@ -153,7 +162,8 @@ std::optional<Direction> direction_word(std::string_view text) {
     for (const std::string_view word : split(kOutWords, " ")) words.emplace(word, Direction::out);
     return words;
   }();
-  const auto found = kWords.find(key_of(text));
+  auto found = kWords.find(absl::string_view(text.data(), text.size()));
+  if (found == kWords.end()) found = kWords.find(key_of(text));
   return found == kWords.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -15,6 +15,9 @@ namespace headcount::files {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+/// Printable ASCII other than a space.
+inline bool is_graphic(char c) { return c > ' ' && c <= '~'; }
+
 /// Without white space at either end, be it a no-break space, a stray byte order mark or a padding NUL.
 std::string_view trimmed(std::string_view text);
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <string>
+#include <utility>
 
 #include "files/words.hpp"
 
@@ -278,13 +280,6 @@ std::optional<chrono::local_days> WrittenDate::read_as(DateOrder order) const {
   if (month > 12 || day > 31) return std::nullopt;
   const chrono::year_month_day date = chrono::year{year} / month / day;
   return date.ok() ? std::optional(chrono::local_days{date}) : std::nullopt;
-}
-
-std::optional<Instant> WrittenTime::read_as(DateOrder order, const TimeZone& zone) const {
-  const std::optional<chrono::local_days> day = date ? date->read_as(order) : std::nullopt;
-  if (!day) return std::nullopt;
-  const LocalTime local = *day + clock.value_or(Duration::zero());
-  return offset ? Instant{local.time_since_epoch() - *offset} : zone.instant_of(local);
 }
 
 std::optional<WrittenTime> scan_time(std::string_view text) {

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string_view>
 
-#include "counting/calendar.hpp"
 #include "counting/time.hpp"
 
 namespace headcount::files {
@@ -32,9 +31,6 @@ struct WrittenTime {
   std::optional<WrittenDate> date;
   std::optional<Duration> clock;
   std::optional<Duration> offset;
-
-  /// Nothing without a date that exists in this order. A bare date is midnight.
-  std::optional<Instant> read_as(DateOrder order, const TimeZone& zone) const;
 };
 
 /// Reads the spellings of spreadsheets and time clocks, which docs/files.md lists. Every character must

@@ -1,0 +1,3 @@
+headcount_tests(files
+  SOURCES cells_test.cpp log_reader_test.cpp roster_file_test.cpp
+  USES headcount_files)
