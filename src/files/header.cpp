@@ -84,7 +84,7 @@ bool HeaderFinder::knows(std::string_view cell) const {
 
 std::size_t HeaderFinder::names_in(const Row& row) const {
   std::size_t names = 0;
-  for (std::size_t column = 0; column < std::min(row.size(), kMaxColumns); ++column) {
+  for (std::size_t column = 0; column < std::min(row.size(), kMaxNamedColumns); ++column) {
     names += knows(row[column]) && !direction_word(row[column]) ? 1 : 0;
   }
   return names;
@@ -100,7 +100,7 @@ std::vector<std::size_t> HeaderFinder::candidates(const Section& section, const 
                                                   const std::vector<std::string>& keys) const {
   std::vector<std::size_t> best;
   std::pair<bool, int> best_merit;
-  for (std::size_t column = 0; column < keys.size() && best.size() <= kSampleCells; ++column) {
+  for (std::size_t column = 0; column < keys.size(); ++column) {
     const std::optional<int> rank = synonyms.rank_of(keys[column]);
     if (!rank) continue;
     // One column may well be the place and the device, but no other two things.
@@ -133,8 +133,7 @@ Result<Section> HeaderFinder::section_at(const Table& table, Row header, std::si
   Columns& columns = section.columns;
 
   std::vector<std::string> keys;
-  keys.reserve(header.size());
-  for (std::size_t column = 0; column < std::min(header.size(), kMaxColumns); ++column) {
+  for (std::size_t column = 0; column < std::min(header.size(), kMaxNamedColumns); ++column) {
     keys.push_back(name_key(header[column]));
   }
   std::vector<std::pair<Field, std::size_t>> rivals;

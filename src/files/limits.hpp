@@ -9,6 +9,8 @@ namespace headcount::files {
 inline constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;
 /// As many as a spreadsheet has.
 inline constexpr std::size_t kMaxColumns = 16'384;
+/// Columns past these are found only by a flag.
+inline constexpr std::size_t kMaxNamedColumns = 256;
 /// A longer cell is not looked up as the name of a column.
 inline constexpr std::size_t kMaxNameBytes = 256;
 /// How far down the header is looked for.

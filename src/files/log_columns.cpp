@@ -49,7 +49,8 @@ void follow_flags(Columns& columns, LogKind kind) {
   if (given_any(columns, {person_id, card_id, start}) || kind.alternate) columns.drop(kSensor);
   if (given_any(columns, kPerson)) columns.drop(kPerson);
   if (given_any(columns, kVisit)) columns.drop({timestamp, direction});
-  if (given_any(columns, {timestamp, direction}) || kind.alternate) columns.drop(kVisit);
+  const bool passes = given_any(columns, {timestamp, direction}) || kind.alternate;
+  if (passes && columns.has(end)) columns.drop(kVisit);
   if (kind.alternate) columns.drop({direction});
   if (kind.anonymous && columns.has(direction)) {
     columns.drop(kSensor);
@@ -125,6 +126,11 @@ Result<void> check_time_of_day(const Section& section) {
   const std::size_t dates = columns.column_of(timestamp);
   if (!mostly(dates, true)) return {};
   for (std::size_t column = 0; column < columns.header().size(); ++column) {
+    if (const std::string key = name_key(columns.header()[column]); key == "hour" || key == "小时") {
+      return refuse("ambiguous",
+                    fmt::format("the date and the hour are apart; add --map 'timestamp={{{}}} {{{}}}:00'",
+                                dates + 1, column + 1));
+    }
     if (!mostly(column, false)) continue;
     return refuse("ambiguous",
                   fmt::format("{} holds only dates, and {} may hold their times; if so add --map "
@@ -196,7 +202,7 @@ std::optional<std::string> note_on_refused_swipes(const Section& section) {
                                [&](std::string_view word) { return text.find(word) != std::string::npos; });
   };
   const Row& header = section.columns.header();
-  for (std::size_t column = 0; column < header.size(); ++column) {
+  for (std::size_t column = 0; column < std::min(header.size(), kMaxNamedColumns); ++column) {
     if (!holds_any(name_key(header[column]),
                    {"result", "access", "status", "event", "outcome", "结果", "状态", "事件"}))
       continue;

@@ -128,7 +128,7 @@ Result<void> read_section(const Section& section, std::optional<DateOrder> order
           return rows.add(values);
         });
     if (added) continue;
-    if (added.error().code == "ambiguous") return added;
+    if (added.error().code == "ambiguous") return refuse(added.error());
     const std::string sheet =
         table.sheet().empty() ? "" : fmt::format("sheet {}, ", in_quotes(table.sheet()));
     return refuse(added.error().code, fmt::format("{}line {}: {}", sheet, row.line(), added.error().message));

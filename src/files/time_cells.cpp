@@ -110,7 +110,11 @@ Result<std::optional<Instant>> TimeCells::read(const Values& values, Field field
   if (values[field].empty()) return std::nullopt;
   if (values[field] != last_text_) last_time_ = scan_time(last_text_ = values[field]);
   std::optional<WrittenTime> time = last_time_;
-  if (!time) return bad_time(values, field, "is not a date and time such as 2026-03-14 08:30");
+  // Packed digits such as 083000 are a time of day only after a date.
+  if (!time && !values[Field::date].empty())
+    time = scan_time(fmt::format("{} {}", values[Field::date], values[field]));
+  if (!time || (!last_time_ && !time->clock))
+    return bad_time(values, field, "is not a date and time such as 2026-03-14 08:30");
   Field dated = field;
   if (!time->date) {
     dated = Field::date;

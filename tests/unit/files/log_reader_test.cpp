@@ -73,6 +73,7 @@ TEST(LogReader, OrdinaryFilesGiveTheSameEventsAsACleanOne) {
       {"学号,姓名,地点,进出,日期,时间\na,安,r,进门,2026年3月14日,上午8:00\na,安,r,离开,2026年3月14日,上午9:"
        "00\n",
        {}},
+      {"Name,Room,Dir,Date,Time\na,r,I,20260314,080000\na,r,O,20260314,0900\n", {}},
       {kHeader + "a,r,in,2026-03-14 08:00\nTime,Direction,Room,User\n2026-03-14 09:00,out,r,a\n", {}},
       {"[{\"user\":\"a\",\"room\":\"r\",\"direction\":\"out\",\"time\":1773478800},\n"
        "{\"user\":\"a\",\"room\":\"r\",\"direction\":\"in\",\"time\":\"2026-03-14T08:00Z\"}]",
@@ -111,6 +112,7 @@ TEST(LogReader, WhatWouldNeedAGuessIsRefusedWithTheFlagToAdd) {
       {"ID,Name,Direction,Time\n1,Ann,in," + time + "2,Ann,out," + time, "may only number the rows"},
       {"Name,Direction,Date,Clock\nAnn,in,2026-03-14,08:00\n", "--map timestamp=4"},
       {"Name,Direction,Time (UTC)\nAnn,in," + time, "--map timestamp=COLUMN"},
+      {"Date,Hour,Count\n2026-03-14,8,4\n", "--map 'timestamp={1} {2}:00'"},
       {"Entries,Exits,Time\n3169391,5," + time, "--map in_total=1"},
       {kHeader + "a,r,in,08:00\na,r,out,09:00\n", "--map date=COLUMN"},
   };
@@ -147,6 +149,11 @@ TEST(LogReader, ABadRowCostsOnlyItself) {
                           HasSubstr("rounded by a spreadsheet"), HasSubstr("8: the row has 5 cells"),
                           HasSubstr("is no date"), HasSubstr("ahead of the clock")));
   EXPECT_EQ(outcome.rows, 10);
+}
+
+TEST(LogReader, AListOfArrivalsNeedsOnlyItsDirection) {
+  EXPECT_THAT(read("Name,Check In\na,2026-03-14 08:00\n", {{.set = {"direction=in"}}}).events,
+              ElementsAre("03-14T08:00 main a in"));
 }
 
 TEST(LogReader, DatesThatReadAlikeInEveryOrderNeedNoFlag) {
