@@ -10,6 +10,7 @@
 #include "cli/import.hpp"
 #include "cli/report.hpp"
 #include "cli/roster.hpp"
+#include "cli/serve.hpp"
 
 namespace headcount {
 namespace {
@@ -60,6 +61,19 @@ void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
   command.add_flag("--anonymous", options.anonymous, "Rows have a direction and no person");
   command.add_flag("--alternate", options.alternate, "Rows have no direction: in, out, in within a period");
   add_text(command, "--sheet", "NAME", options.sheet, "Read only this sheet of a workbook");
+}
+
+CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
+  CLI::App& command = *app.add_subcommand("serve", "Take events over HTTP and keep the live count");
+  add_text(command, "--listen", "HOST:PORT", options.listen, "Where to listen");
+  add_text(command, "--db", "FILE", options.db, "The database, which is made if there is none");
+  add_text(command, "--timezone", "TZ", options.timezone,
+           "For sites whose settings name none, such as Asia/Shanghai");
+  add_text(command, "--log-level", "LEVEL", options.log_level, "")
+      ->check(CLI::IsMember({"info", "warn", "error", "off"}));
+  return command.footer(R"(Examples:
+  headcount serve
+  headcount serve --db school.db --timezone Asia/Shanghai --listen 127.0.0.1:9000)");
 }
 
 CLI::App* add_report(CLI::App& app, ReportOptions& options) {
@@ -117,9 +131,11 @@ int run(int argc, char** argv) {
   app.footer("Each command has its own --help, with examples.");
   app.get_formatter()->column_width(28);
 
+  ServeOptions serve;
   ReportOptions report;
   ImportOptions imports;
   RosterOptions roster;
+  const CLI::App* serve_command = add_serve(app, serve);
   const CLI::App* report_command = add_report(app, report);
   const CLI::App* import_command = add_import(app, imports);
   const CLI::App* roster_command = add_roster(app, roster);
@@ -129,6 +145,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kFailed;
   }
+  if (serve_command->parsed()) return run_serve(serve);
   if (report_command->parsed()) return run_report(report);
   if (import_command->parsed()) return run_import(imports);
   if (roster_command->parsed()) return run_roster(roster);

@@ -18,6 +18,10 @@ class DamagedData : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Appends a checksum, which `checked` takes off again. That throws DamagedData if any byte has changed.
+std::string with_checksum(std::string bytes);
+std::string_view checked(std::string_view bytes);
+
 class ByteWriter {
  public:
   void number(std::uint64_t value) {

@@ -30,12 +30,12 @@ Dwell dwell_of(const Lengths& lengths) {
   return dwell;
 }
 
-void Figures::append(const Figures& later) {
-  for (const auto sum : kSums) this->*sum += later.*sum;
-  area += later.area;
-  if (later.peak > peak) {
-    peak = later.peak;
-    peak_at = later.peak_at;
+void Figures::add(const Figures& other) {
+  for (const auto sum : kSums) this->*sum += other.*sum;
+  area += other.area;
+  if (other.peak > peak || (other.peak == peak && other.peak_at < peak_at)) {
+    peak = other.peak;
+    peak_at = other.peak_at;
   }
 }
 

@@ -50,8 +50,8 @@ struct Figures {
   Dwell dwell;
   bool estimated = false;  ///< unique and seen come from a HyperLogLog.
 
-  /// Adds the figures of a later window, but for those that need a Detail, and footfall.
-  void append(const Figures& later);
+  /// Adds the figures of another window, but for those that need a Detail, and footfall.
+  void add(const Figures& other);
 
   bool operator==(const Figures&) const = default;
 };

@@ -61,7 +61,7 @@ class Observer {
   virtual void left(OpenVisit /*visit*/, PersonIndex /*person*/, Instant /*time*/, Cause /*cause*/) {}
 
   /// Someone had an `in` or a roll call for this zone or one below it.
-  virtual void seen(ZoneIndex /*zone*/, PersonIndex /*person*/) {}
+  virtual void seen(ZoneIndex /*zone*/, PersonIndex /*person*/, Instant /*time*/) {}
 
   /// `crossed_zone` says that the pass took them into, or out of, the zone that it names.
   virtual void passed(DoorIndex /*door*/, PersonIndex /*person*/, Direction /*direction*/,

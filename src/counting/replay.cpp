@@ -162,7 +162,7 @@ Replay::Change Replay::start_stay(PersonIndex person, const Move& move) {
   deadlines_.remind(person, move.deadline);
   slot(arrivals_, move.zone).push_back(person);
   for (ZoneIndex zone = move.zone;; zone = (*layout_)[zone].parent) {
-    tell([&](Observer& observer) { observer.seen(zone, person); });
+    tell([&](Observer& observer) { observer.seen(zone, person, move.time); });
     if (zone == kSite) break;
   }
   return update_visits(person, move.time, Cause::event, move.zone);

@@ -52,15 +52,23 @@ const std::string* Roster::holder_of(std::string_view card_id, Instant time) con
   return nullptr;
 }
 
-std::vector<std::string> Roster::cards_that_differ(const Roster& other) const {
-  std::vector<std::string> cards;
-  for (const auto& [card_id, holdings] : holdings_) {
-    const auto theirs = other.holdings_.find(card_id);
-    if (theirs == other.holdings_.end() || theirs->second != holdings) cards.push_back(card_id);
+std::map<Instant, std::vector<std::string>> Roster::cards_that_differ(const Roster& other) const {
+  absl::flat_hash_map<std::string, Instant> first;
+  for (const Roster* roster : {this, &other}) {
+    for (const auto& [card_id, holdings] : roster->holdings_) {
+      for (const Holding& holding : holdings) {
+        for (const Instant time : {holding.held.from, holding.held.to}) {
+          const std::string* mine = holder_of(card_id, time);
+          const std::string* theirs = other.holder_of(card_id, time);
+          if (mine && theirs ? *mine == *theirs : mine == theirs) continue;
+          Instant& earliest = first.try_emplace(card_id, time).first->second;
+          earliest = std::min(earliest, time);
+        }
+      }
+    }
   }
-  for (const auto& [card_id, holdings] : other.holdings_) {
-    if (!holdings_.contains(card_id)) cards.push_back(card_id);
-  }
+  std::map<Instant, std::vector<std::string>> cards;
+  for (const auto& [card_id, time] : first) cards[time].push_back(card_id);
   return cards;
 }
 

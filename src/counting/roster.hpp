@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <string_view>
@@ -26,6 +27,11 @@ struct Member {
   std::string name;
   std::vector<std::string> groups;  ///< Sorted, each once.
   std::vector<Card> cards;
+
+  /// Everyone is in the group "".
+  bool is_in(const std::string& group) const {
+    return group.empty() || std::ranges::binary_search(groups, group);
+  }
 
   bool operator==(const Member&) const = default;
 };
@@ -52,15 +58,13 @@ class Roster {
     return holder ? *holder : pass.id;
   }
 
-  /// The cards whose holders differ between the two rosters at any time.
-  std::vector<std::string> cards_that_differ(const Roster& other) const;
+  /// The cards whose holders differ between the two rosters, by the time at which they first do.
+  std::map<Instant, std::vector<std::string>> cards_that_differ(const Roster& other) const;
 
  private:
   struct Holding {
     Window held;
     std::string person_id;
-
-    bool operator==(const Holding&) const = default;
   };
 
   std::map<std::string, Member, std::less<>> members_;

@@ -38,6 +38,8 @@ class Rulebook {
   const Roster& roster() const { return *roster_; }
 
   Window period_at(Instant time) const;
+  /// The last period that is over at `time`.
+  Window period_before(Instant time) const { return period_at(period_at(time).from - kMoment); }
 
   /// Divides a window; the first and last bucket may be cut short. Refuses more than `most`.
   Result<std::vector<Window>> buckets(Window window, Step step, std::size_t most) const;

@@ -52,6 +52,9 @@ class Sensor {
   /// Whether it is as if it never had a reading.
   bool blank() const { return count_ == 0 && counters_.empty(); }
 
+  /// How many running totals it follows.
+  std::size_t counters() const { return counters_.size(); }
+
   void write(ByteWriter& out) const;
   /// `as_of` is any time from its last reading until its next reset.
   static Sensor read(ByteReader& in, Instant as_of, ZoneIndex zone, Zones& zones);

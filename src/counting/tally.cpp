@@ -69,7 +69,9 @@ void Tally::left(OpenVisit visit, PersonIndex person, Instant time, Cause cause)
   zone.dwell_seconds.push_back(std::chrono::round<std::chrono::seconds>(time - visit.since).count());
 }
 
-void Tally::seen(ZoneIndex zone, PersonIndex person) { line(zones_, zone).seen.push_back(person); }
+void Tally::seen(ZoneIndex zone, PersonIndex person, Instant /*time*/) {
+  line(zones_, zone).seen.push_back(person);
+}
 
 void Tally::passed(DoorIndex door, PersonIndex person, Direction direction, bool crossed_zone) {
   if (!with_doors_) return;
@@ -86,9 +88,9 @@ void Tally::unmatched(ZoneIndex zone, DoorIndex door) {
 
 void Tally::crossed(ZoneIndex zone, bool top_level, DoorIndex door, const Crossed& crossed) {
   const Figures own{.sensor_in = crossed.in, .sensor_out = crossed.out, .flagged = crossed.flagged};
-  line(zones_, zone).figures.append(own);
-  line(zones_, kSite).figures.append(top_level ? own : Figures{.flagged = crossed.flagged});
-  if (with_doors_ && door != kNoDoor) line(doors_, door).figures.append(own);
+  line(zones_, zone).figures.add(own);
+  line(zones_, kSite).figures.add(top_level ? own : Figures{.flagged = crossed.flagged});
+  if (with_doors_ && door != kNoDoor) line(doors_, door).figures.add(own);
 }
 
 void Tally::counted(ZoneIndex zone, Instant time, std::int64_t count) {

@@ -28,7 +28,7 @@ class Tally final : public Observer {
 
   void entered(ZoneIndex zone, PersonIndex person, Cause cause) override;
   void left(OpenVisit visit, PersonIndex person, Instant time, Cause cause) override;
-  void seen(ZoneIndex zone, PersonIndex person) override;
+  void seen(ZoneIndex zone, PersonIndex person, Instant time) override;
   void passed(DoorIndex door, PersonIndex person, Direction direction, bool crossed_zone) override;
   void unmatched(ZoneIndex zone, DoorIndex door) override;
   void crossed(ZoneIndex zone, bool top_level, DoorIndex door, const Crossed& crossed) override;

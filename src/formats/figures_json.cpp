@@ -9,6 +9,10 @@ namespace headcount {
 
 json::value decimal(double number) { return std::round(number * 1000) / 1000; }
 
+json::value minutes_of(Duration time) {
+  return decimal(std::chrono::duration<double, std::ratio<60>>(time).count());
+}
+
 json::object to_json(const Bucket& bucket, const TimeZone& zone) {
   const Figures& figures = bucket.figures;
   json::object out(24);

@@ -11,7 +11,8 @@ json::object to_json(const Bucket& bucket, const TimeZone& zone);
 json::object to_json(const ZoneCount& zone);
 json::object to_json(const Occupancy& occupancy, std::string_view site_id, const TimeZone& zone);
 
-/// A number to three decimals.
+// Numbers to three decimals.
 json::value decimal(double number);
+json::value minutes_of(Duration time);
 
 }  // namespace headcount

@@ -1,0 +1,112 @@
+#include "api/api.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "api/routes.hpp"
+#include "api/workers.hpp"
+#include "formats/ids.hpp"
+#include "log/log.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kWorkers = 8;
+constexpr std::size_t kMostWaiting = 512;
+
+struct Endpoint {
+  Route route;
+  std::vector<std::string> segments;
+
+  static bool is_name(const std::string& segment) { return segment.starts_with('{'); }
+
+  bool matches(const std::vector<std::string>& path) const {
+    return std::ranges::equal(
+        segments, path, [](const auto& mine, const auto& theirs) { return is_name(mine) || mine == theirs; });
+  }
+
+  void check(Call& call) const {
+    for (std::size_t place = 0; place < segments.size(); ++place) {
+      const std::string& segment = segments[place];
+      if (is_name(segment)) call.arguments.push_back(need(required_id(call.target.path[place], segment)));
+    }
+    for (const auto& [name, value] : call.target.query) {
+      // Some clients add "_" to get past caches.
+      if (name == "_" || std::ranges::find(route.parameters, name) != route.parameters.end()) continue;
+      throw Refusal(
+          "unknown_parameter",
+          fmt::format("unknown parameter {}; this route takes {}", in_quotes(name),
+                      route.parameters.empty() ? "none" : fmt::to_string(fmt::join(route.parameters, ", "))));
+    }
+  }
+};
+
+void answer_safely(Call& call, const auto& answer) {
+  Answer response;
+  try {
+    response = answer(call);
+  } catch (const Refusal& refusal) {
+    response = response_to(refusal.problem);
+  } catch (const StoreError& error) {
+    response = response_to({"unavailable", fmt::format("the database failed: {}", error.what())});
+  } catch (const std::exception& error) {
+    log::error(fmt::format("{} {} failed: {}", printable(call.request.method), in_quotes(call.request.target),
+                           error.what()));
+    response = http::problem_response(500, {"internal", error.what()});
+  }
+  if (response) call.respond(*std::move(response));
+}
+
+}  // namespace
+
+struct Api::Parts {
+  Services services;
+  std::vector<Endpoint> endpoints;
+  Workers workers{kWorkers, kMostWaiting};
+
+  Answer dispatch(Call& call) {
+    call.target = need(http::parse_target(call.request.target));
+    std::vector<std::string_view> allowed;
+    for (const Endpoint& endpoint : endpoints) {
+      if (!endpoint.matches(call.target.path)) continue;
+      if (endpoint.route.method == call.request.method) return run(endpoint, call);
+      allowed.push_back(endpoint.route.method);
+    }
+    if (allowed.empty())
+      throw Refusal("not_found", fmt::format("there is no route {}", in_quotes(call.request.target)));
+    const std::string methods = fmt::to_string(fmt::join(allowed, ", "));
+    http::Response response = http::problem_response(405, {"wrong_method", "this route takes " + methods});
+    response.headers.emplace_back("Allow", methods);
+    return response;
+  }
+
+  Answer run(const Endpoint& endpoint, Call& call) {
+    endpoint.check(call);
+    const Route& route = endpoint.route;
+    if (route.runs == Route::Runs::at_once || (route.runs == Route::Runs::by_moment && !call.text("at")))
+      return route.answer(call);
+    const auto taken = std::make_shared<Call>(std::move(call));
+    if (!workers.offer([taken, &route] { answer_safely(*taken, route.answer); })) {
+      taken->respond(response_to({"unavailable", "too many requests are waiting"}));
+    }
+    return std::nullopt;
+  }
+};
+
+Api::Api(Services services) : parts_(new Parts{std::move(services)}) {
+  for (const auto routes : {ingest_routes, occupancy_routes, site_routes, history_routes, proof_routes,
+                            roster_routes, attendance_routes, sketch_routes}) {
+    for (const Route& route : routes())
+      parts_->endpoints.push_back({route, http::parse_target(route.path).value().path});
+  }
+}
+
+Api::~Api() = default;
+
+void Api::handle(http::Request request, http::Respond respond) {
+  Call call{parts_->services, std::move(request), std::move(respond)};
+  answer_safely(call, [&](Call& received) { return parts_->dispatch(received); });
+}
+
+}  // namespace headcount

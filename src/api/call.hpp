@@ -1,0 +1,80 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/api.hpp"
+#include "http/target.hpp"
+
+namespace headcount {
+
+/// Ends a route with a problem reply. The status follows from the problem's code.
+struct Refusal : std::exception {
+  explicit Refusal(Problem cause) : problem(std::move(cause)) {}
+  Refusal(std::string code, std::string message) : problem{std::move(code), std::move(message)} {}
+  const char* what() const noexcept override { return problem.message.c_str(); }
+
+  Problem problem;
+};
+
+http::Response response_to(const Problem& problem, json::object more = {});
+
+/// The value, or a Refusal.
+template <class T>
+T need(Result<T> result) {
+  if (!result) throw Refusal(std::move(result.error()));
+  if constexpr (!std::is_void_v<T>) return *std::move(result);
+}
+
+/// One request to a route. Whatever reads a part of it throws a Refusal that names that part if it is bad.
+struct Call {
+  const Services& services;
+  http::Request request;
+  http::Respond respond;
+  http::Target target;
+  /// What stands in the path in place of each {name}, cleaned as ids.
+  std::vector<std::string> arguments;
+
+  /// The site that the first argument names.
+  std::shared_ptr<Site> site() const;
+  Past past() const { return site()->past(services.stores); }
+  json::value body() const { return need(parse_json(request.body)); }
+  /// Without parameters, in lower case.
+  std::string media_type() const;
+
+  // Query parameters. An empty one counts as left out.
+
+  std::optional<std::string_view> text(std::string_view name) const;
+  /// Empty if left out.
+  std::string id(std::string_view name) const;
+  std::optional<Instant> time(std::string_view name, const TimeZone& zone) const;
+  std::optional<Duration> duration(std::string_view name) const;
+  bool flag(std::string_view name) const;
+  /// Its place among `choices`.
+  std::optional<std::size_t> choice(std::string_view name,
+                                    std::initializer_list<std::string_view> choices) const;
+  std::size_t limit(std::size_t usual = 100) const;
+
+  /// `from` and `to`. Left out, `to` is the end of the current period, and `from` the start of the
+  /// period that `to` ends.
+  Window window(const Standpoint& site) const;
+  /// `from` and `to`, each without bound if left out.
+  Window open_window(const TimeZone& zone) const;
+
+  /// Answers with `document`, or when asked for CSV with these columns of its list `rows`.
+  http::Response listing(const json::object& document, std::string_view rows,
+                         std::vector<std::string> columns) const;
+  bool wants_csv() const;
+};
+
+http::Response csv_response(std::string text, std::string_view name);
+
+std::int64_t parse_whole(std::string_view text, std::string_view name, std::int64_t least, std::int64_t most);
+
+/// {person_id, name}, to start a row with.
+json::object person_row(const std::string& person_id, const Roster& roster);
+
+}  // namespace headcount

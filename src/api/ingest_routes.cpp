@@ -1,0 +1,88 @@
+// Events in.
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "api/routes.hpp"
+
+namespace headcount {
+namespace {
+
+/// The trace id of a W3C traceparent: version, trace id, parent id and flags, in lower-case hexadecimal.
+std::optional<std::string_view> trace_id_in(std::string_view traceparent) {
+  constexpr std::string_view kShape = "hh-hhhhhhhhhhhhhhhhhhhhhhhhhhhhhhhh-hhhhhhhhhhhhhhhh-hh";
+  const auto fits = [](char shape, char c) {
+    return shape == 'h' ? (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f') : c == shape;
+  };
+  if (!std::ranges::equal(kShape, traceparent.substr(0, kShape.size()), fits)) return std::nullopt;
+  const std::string_view id = traceparent.substr(3, 32);
+  return id.find_first_not_of('0') == std::string_view::npos ? std::nullopt : std::optional(id);
+}
+
+std::string trace_id_of(const http::Request& request) {
+  if (const auto given = trace_id_in(request.header("traceparent"))) return std::string(*given);
+  thread_local std::mt19937_64 random = [] {
+    std::random_device device;
+    std::seed_seq seed{device(), device(), device(), device()};
+    return std::mt19937_64(seed);
+  }();
+  return fmt::format("{:016x}{:016x}", random(), random());
+}
+
+http::Response response_of(const Receipt& receipt) {
+  json::object document(8);
+  document["accepted"] = receipt.accepted;
+  document["duplicates"] = receipt.duplicates;
+  json::array& rejected = document["rejected"].emplace_array();
+  for (const Rejection& each : receipt.rejected) {
+    json::object& item = rejected.emplace_back(nullptr).emplace_object();
+    item["index"] = each.index;
+    item["code"] = each.problem.code;
+    item["message"] = each.problem.message;
+    if (each.trace_id != receipt.trace_id) item["trace_id"] = each.trace_id;
+  }
+  document["version"] = receipt.version;
+  document["trace_id"] = receipt.trace_id;
+  document["stale"] = receipt.stale;
+  if (receipt.count) document["count"] = *receipt.count;
+
+  if (receipt.rejected.empty() || receipt.accepted + receipt.duplicates > 0)
+    return http::json_response(std::move(document));
+  const Problem& first = receipt.rejected.front().problem;
+  if (first.code == "no_room") return response_to(first, std::move(document));
+  return http::json_response(std::move(document), 422);
+}
+
+Answer submit(Call& call, Framing framing) {
+  Result<Submission> read =
+      read_submission(call.site(), call.request.body, framing, trace_id_of(call.request));
+  if (!read && framing == Framing::json && read.error().message.find("extra data") != std::string::npos) {
+    read.error().message += "; for one event a line, send Content-Type: application/x-ndjson";
+  }
+  Submission submission = need(std::move(read));
+  submission.done = [respond = std::move(call.respond)](const Result<Receipt>& receipt) {
+    respond(receipt ? response_of(*receipt) : response_to(receipt.error()));
+  };
+  call.services.writer.submit(std::move(submission));
+  return std::nullopt;
+}
+
+Answer post_events(Call& call) {
+  const std::string type = call.media_type();
+  const bool lines =
+      type == "application/x-ndjson" || type == "application/ndjson" || type == "application/jsonl";
+  return submit(call, lines ? Framing::ndjson : Framing::json);
+}
+
+Answer admit(Call& call) { return submit(call, Framing::admit); }
+
+}  // namespace
+
+Routes ingest_routes() {
+  using enum Route::Runs;
+  return {{"POST", "/v1/sites/{site}/events", {}, at_once, post_events},
+          {"POST", "/v1/sites/{site}/admit", {}, at_once, admit}};
+}
+
+}  // namespace headcount

@@ -1,0 +1,113 @@
+// How many are here, and who: now, at a past moment, and as it changes.
+
+#include <absl/strings/escaping.h>
+
+#include "api/routes.hpp"
+#include "formats/figures_json.hpp"
+#include "formats/times.hpp"
+
+namespace headcount {
+namespace {
+
+/// The whole document first, and then only the zones that differ from what this reader last got.
+class OccupancyFeed final : public http::Feed {
+ public:
+  OccupancyFeed(const Stores& stores, std::shared_ptr<Site> site, std::string zone_id)
+      : stores_(stores), site_(std::move(site)), zone_id_(std::move(zone_id)) {}
+  ~OccupancyFeed() override { site_->stop_waiting(this); }
+
+  Next next(std::function<void()> wake) override {
+    const Site::SharedState state = site_->state();
+    if (state->deleted) return {.ended = true};
+    Occupancy occupancy = site_->occupancy(zone_id_, stores_.now());
+
+    absl::flat_hash_map<std::string, ZoneCount> gone = std::exchange(zones_, {});
+    std::erase_if(occupancy.zones, [&](const ZoneCount& zone) {
+      zones_.emplace(zone.zone_id, zone);
+      const auto known = gone.extract(zone.zone_id);
+      return known && known.mapped() == zone;
+    });
+    const std::tuple totals(occupancy.count, occupancy.identified, occupancy.stale);
+    if (std::exchange(totals_, totals) == totals && occupancy.zones.empty() && gone.empty()) {
+      site_->wait_for_change(this, state, std::move(wake));
+      return {};
+    }
+
+    json::object document = to_json(occupancy, site_->id(), state->head.rulebook->timezone());
+    if (!gone.empty()) {
+      json::array& removed = document["removed"].emplace_array();
+      for (const auto& [zone_id, zone] : gone) removed.emplace_back(zone_id);
+    }
+    return {to_text(std::move(document))};
+  }
+
+ private:
+  const Stores& stores_;
+  std::shared_ptr<Site> site_;
+  std::string zone_id_;
+  absl::flat_hash_map<std::string, ZoneCount> zones_;
+  std::optional<std::tuple<std::int64_t, std::int64_t, bool>> totals_;
+};
+
+Answer live(Call& call) {
+  const std::shared_ptr<Site> site = call.site();
+  if (!call.request.websocket)
+    throw Refusal("needs_websocket", "this route is a WebSocket; for a single answer, GET occupancy");
+  return http::Response{.feed =
+                            std::make_shared<OccupancyFeed>(call.services.stores, site, call.id("zone_id"))};
+}
+
+Answer occupancy(Call& call) {
+  const std::shared_ptr<Site> site = call.site();
+  const TimeZone zone = site->state()->head.rulebook->timezone();
+  Occupancy occupancy;
+  if (const std::optional<Instant> at = call.time("at", zone)) {
+    Past past = call.past();
+    occupancy = past.replay_until(*at + kMoment)->occupancy(call.id("zone_id"));
+    occupancy.version = past.site().position;
+  } else {
+    occupancy = site->occupancy(call.id("zone_id"), call.services.stores.now());
+  }
+  return call.listing(to_json(occupancy, site->id(), zone), "zones",
+                      {"zone_id", "parent_id", "name", "count", "identified", "capacity"});
+}
+
+Answer people(Call& call) {
+  const Site::SharedState state = call.site()->state();
+  const Rulebook& rulebook = *state->head.rulebook;
+  PeopleQuery query{
+      .zone_id = call.id("zone_id"), .person_id = call.id("person_id"), .limit = call.limit(1000)};
+  if (!absl::WebSafeBase64Unescape(std::string(call.text("cursor").value_or("")), &query.after)) {
+    throw Refusal("bad_value", "cursor is not a next_cursor of this route");
+  }
+  const std::optional<Instant> at = call.time("at", rulebook.timezone());
+  const PeoplePage page =
+      at ? call.past().replay_until(*at + kMoment)->people(query) : state->live->people(query);
+
+  json::array rows;
+  for (const Presence& person : page.people) {
+    json::object row = person_row(person.person_id, rulebook.roster());
+    row["zone_id"] = person.zone_id;
+    row["last_seen"] = format_time(person.last_seen, rulebook.timezone());
+    rows.emplace_back(std::move(row));
+  }
+  const std::string cursor = page.more ? absl::WebSafeBase64Escape(page.people.back().person_id) : "";
+  return call.listing(
+      {{"people", std::move(rows)}, {"next_cursor", text_or_null(cursor)}, {"stale", !at && state->behind}},
+      "people", {"person_id", "name", "zone_id", "last_seen"});
+}
+
+}  // namespace
+
+Routes occupancy_routes() {
+  using enum Route::Runs;
+  return {{"GET", "/v1/sites/{site}/occupancy", {"zone_id", "at", "format"}, by_moment, occupancy},
+          {"GET",
+           "/v1/sites/{site}/people",
+           {"zone_id", "person_id", "at", "limit", "cursor", "format"},
+           on_worker,
+           people},
+          {"GET", "/v1/sites/{site}/live", {"zone_id"}, at_once, live}};
+}
+
+}  // namespace headcount

@@ -1,0 +1,179 @@
+// Why the count is what it is: events and their effects, corrections, rejections and reconciliation.
+
+#include <fmt/core.h>
+
+#include "api/routes.hpp"
+#include "formats/event_json.hpp"
+#include "formats/figures_json.hpp"
+#include "formats/times.hpp"
+#include "history/trace.hpp"
+#include "upkeep/reconcile.hpp"
+
+namespace headcount {
+namespace {
+
+/// In the order of Effect::Kind.
+constexpr std::array<std::string_view, 10> kEffects{
+    "entered", "moved", "renewed", "left", "unmatched", "roll_call", "crossed", "baseline", "flagged", "set"};
+
+void add_names(json::object& row, const Event& event, const Roster& roster) {
+  if (const auto* pass = std::get_if<Pass>(&event.what)) {
+    const json::object person = person_row(roster.person_of(*pass, event.timestamp), roster);
+    row.insert(person.begin(), person.end());
+  } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
+    json::object& names = row["names"].emplace_object();
+    for (const std::string& id : call->present) {
+      if (!roster.name_of(id).empty()) names[id] = roster.name_of(id);
+    }
+  }
+}
+
+json::object row_of(const TracedEvent& traced, const Rulebook& rulebook) {
+  const auto& [event, effect] = traced;
+  json::object row = to_json(event, rulebook.timezone());
+  add_names(row, event, rulebook.roster());
+  row["effect"] = kEffects.at(static_cast<std::size_t>(effect.kind));
+  row["count_after"] = effect.count;
+  if (std::holds_alternative<Totals>(event.what)) {
+    row["in"] = effect.in;
+    row["out"] = effect.out;
+  } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
+    row["count_before"] = effect.before;
+    row["off_by"] = effect.before - std::ssize(call->present);
+    row["added"] = effect.in;
+    row["removed"] = effect.out;
+  } else if (const auto* count = std::get_if<Count>(&event.what)) {
+    row["count_before"] = effect.before;
+    row["off_by"] = effect.before - count->count;
+  }
+  return row;
+}
+
+EventCursor cursor_of(const Call& call) {
+  const std::optional<std::string_view> text = call.text("cursor");
+  if (!text) return {};
+  const std::size_t dot = std::min(text->find('.'), text->size() - 1);
+  return {kDawn + Duration{parse_whole(text->substr(0, dot), "cursor", 0, (kNever - kDawn).count())},
+          static_cast<std::size_t>(parse_whole(text->substr(dot + 1), "cursor", 0, INT32_MAX))};
+}
+
+http::Response list_events(const Call& call, std::string_view key, std::vector<std::string> columns) {
+  Past past = call.past();
+  const EventPage page = trace_events(past, {.window = call.open_window(past.rulebook().timezone()),
+                                             .person_id = call.id("person_id"),
+                                             .card_id = call.id("card_id"),
+                                             .device_id = call.id("device_id"),
+                                             .zone_id = call.id("zone_id"),
+                                             .trace_id = call.id("trace_id"),
+                                             .corrections_only = key == "corrections",
+                                             .start = cursor_of(call),
+                                             .limit = call.limit(1000)});
+  json::object document;
+  json::array& rows = document[key].emplace_array();
+  for (const TracedEvent& traced : page.events) rows.emplace_back(row_of(traced, past.rulebook()));
+  document["next_cursor"] =
+      text_or_null(page.next ? fmt::format("{}.{}", (page.next->time - kDawn).count(), page.next->skip) : "");
+  return call.listing(document, key, std::move(columns));
+}
+
+Answer events(Call& call) {
+  return list_events(call, "events", {"timestamp", "zone_id",    "person_id",  "name",    "card_id",
+                                      "direction", "session_id", "expires_at", "present", "in",
+                                      "out",       "in_total",   "out_total",  "count",   "seq",
+                                      "event_id",  "device_id",  "trace_id",   "effect",  "count_after"});
+}
+
+Answer corrections(Call& call) {
+  return list_events(call, "corrections",
+                     {"timestamp", "zone_id", "effect", "count_before", "count_after", "off_by", "added",
+                      "removed", "trace_id"});
+}
+
+/// Answers with a page of a logbook's entries. `fetch` reads them, and `row` shows one.
+http::Response list_entries(const Call& call, std::string_view key, const auto& fetch, const auto& row,
+                            std::vector<std::string> columns) {
+  const std::size_t limit = call.limit();
+  auto entries =
+      fetch(Page{call.text("cursor") ? parse_whole(*call.text("cursor"), "cursor", 0, INT64_MAX) : INT64_MAX,
+                 limit + 1});
+  const bool more = entries.size() > limit;
+  if (more) entries.pop_back();
+  json::object document;
+  json::array& rows = document[key].emplace_array();
+  for (const auto& entry : entries) rows.emplace_back(row(entry));
+  document["next_cursor"] = text_or_null(more ? std::to_string(entries.back().id) : "");
+  return call.listing(document, key, std::move(columns));
+}
+
+Answer rejected(Call& call) {
+  const Standpoint site = call.site()->state()->head;
+  return list_entries(
+      call, "rejected",
+      [&](Page page) { return call.services.stores.logbook.rejections(site.key, page, call.id("trace_id")); },
+      [&](const Rejection& each) {
+        return json::object{{"received_at", format_time(each.time, site.rulebook->timezone())},
+                            {"trace_id", each.trace_id},
+                            {"index", each.index},
+                            {"code", each.problem.code},
+                            {"message", each.problem.message},
+                            {"payload", each.payload}};
+      },
+      {"received_at", "trace_id", "index", "code", "message", "payload"});
+}
+
+json::object row_of(const Reconciliation& run, const Rulebook& rulebook) {
+  json::object row{{"id", run.id},
+                   {"started_at", format_time(run.time, rulebook.timezone())},
+                   {"seconds", decimal(std::chrono::duration<double>(run.took).count())},
+                   {"trigger", run.scheduled ? "schedule" : "request"},
+                   {"version", run.version},
+                   {"difference", run.difference}};
+  json::array zones;
+  for (const auto& zone : run.zones)
+    zones.push_back(
+        {{"zone_id", text_or_null(zone.zone_id)}, {"live", zone.live}, {"recount", zone.recount}});
+  row["zones"] = std::move(zones);
+  json::array& people = row["people"].emplace_array();
+  for (const std::string& person_id : run.people)
+    people.emplace_back(person_row(person_id, rulebook.roster()));
+  return row;
+}
+
+Answer reconcile_now(Call& call) {
+  const std::shared_ptr<Site> site = call.site();
+  const Reconciliation run =
+      reconcile(call.services.stores, call.services.writer, *site, {.full = call.flag("full")});
+  return http::json_response(row_of(run, *site->state()->head.rulebook));
+}
+
+Answer reconciliations(Call& call) {
+  const Standpoint site = call.site()->state()->head;
+  return list_entries(
+      call, "reconciliations",
+      [&](Page page) { return call.services.stores.logbook.reconciliations(site.key, page); },
+      [&](const Reconciliation& run) { return row_of(run, *site.rulebook); },
+      {"id", "started_at", "seconds", "trigger", "version", "difference"});
+}
+
+}  // namespace
+
+Routes proof_routes() {
+  using enum Route::Runs;
+  return {
+      {"GET",
+       "/v1/sites/{site}/events",
+       {"person_id", "card_id", "device_id", "zone_id", "trace_id", "from", "to", "limit", "cursor",
+        "format"},
+       on_worker,
+       events},
+      {"GET",
+       "/v1/sites/{site}/corrections",
+       {"zone_id", "from", "to", "limit", "cursor", "format"},
+       on_worker,
+       corrections},
+      {"GET", "/v1/sites/{site}/rejected", {"trace_id", "limit", "cursor", "format"}, on_worker, rejected},
+      {"POST", "/v1/sites/{site}/reconcile", {"full"}, on_worker, reconcile_now},
+      {"GET", "/v1/sites/{site}/reconciliations", {"limit", "cursor", "format"}, on_worker, reconciliations}};
+}
+
+}  // namespace headcount

@@ -1,0 +1,138 @@
+// Who belongs to a site, and their cards.
+
+#include <fmt/core.h>
+
+#include "api/routes.hpp"
+#include "files/roster_file.hpp"
+#include "formats/csv.hpp"
+#include "formats/ids.hpp"
+#include "formats/roster_json.hpp"
+#include "ingest/amendments.hpp"
+
+namespace headcount {
+namespace {
+
+SharedRulebook rulebook_of(const Call& call) { return call.site()->state()->head.rulebook; }
+
+const Member& member_in(const Roster& roster, const std::string& person_id) {
+  if (const Member* member = roster.find(person_id)) return *member;
+  throw Refusal("not_found", fmt::format("{} is not on the roster", in_quotes(person_id)));
+}
+
+/// Applies what `edit` makes of the roster as it stands on the writer's thread.
+http::Response amend(const Call& call, const std::function<RosterChange(const Roster&)>& edit) {
+  return call.services.writer.run([&](Committer& committer) {
+    const std::shared_ptr<Site> site = call.site();
+    need(change_roster(committer, *site, edit(rulebook_of(call)->roster())));
+    const Standpoint head = site->state()->head;
+    return http::json_response(
+        {{"people", head.rulebook->roster().members().size()}, {"version", head.position}});
+  });
+}
+
+/// JSON in the form that GET gives; anything else is a file.
+std::vector<Member> members_sent(const Call& call) {
+  const TimeZone zone = rulebook_of(call)->timezone();
+  if (call.media_type() == "application/json") return need(read_members(call.body(), zone));
+  RosterFileOptions options{.date_order = std::string(call.text("date_order").value_or(""))};
+  if (call.text("encoding")) options.encoding = *call.text("encoding");
+  for (const auto& [name, value] : call.target.query) {
+    if (name == "map") options.map.push_back(value);
+  }
+  return need(read_roster_file(call.request.body, options, zone));
+}
+
+Answer merge_roster(Call& call) {
+  std::vector<Member> members = members_sent(call);
+  return amend(call, [&](const Roster&) { return RosterChange{std::move(members)}; });
+}
+
+Answer replace_roster(Call& call) {
+  std::vector<Member> members = members_sent(call);
+  return amend(call, [&](const Roster& roster) {
+    absl::flat_hash_set<std::string> staying;
+    for (const Member& member : members) staying.insert(member.person_id);
+    RosterChange change{std::move(members)};
+    for (const auto& [person_id, member] : roster.members()) {
+      if (!staying.contains(person_id)) change.removed.push_back(person_id);
+    }
+    return change;
+  });
+}
+
+Answer get_roster(Call& call) {
+  const SharedRulebook rulebook = rulebook_of(call);
+  const std::string group = call.id("group");
+  json::array people;
+  for (const auto& [person_id, member] : rulebook->roster().members()) {
+    if (member.is_in(group)) people.emplace_back(to_json(member, rulebook->timezone()));
+  }
+  if (!call.wants_csv()) return http::json_response(json::object{{"people", std::move(people)}});
+
+  // A row for each card, which reads back as the same roster.
+  CsvWriter csv({"person_id", "name", "groups", "card_id", "from", "until"});
+  for (const json::value& person : people) {
+    const json::array& cards = person.at("cards").as_array();
+    if (cards.empty()) csv.add(person.as_object());
+    for (const json::value& card : cards) {
+      json::object row = person.as_object();
+      row.insert(card.as_object().begin(), card.as_object().end());
+      csv.add(row);
+    }
+  }
+  return csv_response(csv.take(), "roster");
+}
+
+Answer get_member(Call& call) {
+  const SharedRulebook rulebook = rulebook_of(call);
+  return http::json_response(to_json(member_in(rulebook->roster(), call.arguments[1]), rulebook->timezone()));
+}
+
+Member member_sent(const Call& call, json::value fields) {
+  if (json::object* object = fields.if_object()) object->emplace("person_id", call.arguments[1]);
+  Member member = need(read_member(fields, rulebook_of(call)->timezone(), "person"));
+  if (member.person_id != call.arguments[1])
+    throw Refusal("bad_value", "person_id is not the one in the path");
+  return member;
+}
+
+Answer put_member(Call& call) {
+  const Member member = member_sent(call, call.body());
+  return amend(call, [&](const Roster&) { return RosterChange{{member}}; });
+}
+
+Answer delete_member(Call& call) {
+  return amend(call, [&](const Roster& roster) {
+    return RosterChange{.removed = {member_in(roster, call.arguments[1]).person_id}};
+  });
+}
+
+Answer bind_card(Call& call) {
+  json::object fields;
+  fields["cards"].emplace_array().push_back(call.body());
+  const Card card = member_sent(call, std::move(fields)).cards.front();
+  return amend(call, [&](const Roster& roster) {
+    Member member = member_in(roster, call.arguments[1]);
+    // The same card from the same time is the same binding, which this may end.
+    std::erase_if(member.cards, [&](const Card& held) {
+      return held.card_id == card.card_id && held.held.from == card.held.from;
+    });
+    member.cards.push_back(card);
+    return RosterChange{{std::move(member)}};
+  });
+}
+
+}  // namespace
+
+Routes roster_routes() {
+  using enum Route::Runs;
+  return {{"GET", "/v1/sites/{site}/roster", {"group", "format"}, on_worker, get_roster},
+          {"POST", "/v1/sites/{site}/roster", {"encoding", "date_order", "map"}, on_worker, merge_roster},
+          {"PUT", "/v1/sites/{site}/roster", {"encoding", "date_order", "map"}, on_worker, replace_roster},
+          {"GET", "/v1/sites/{site}/roster/{person_id}", {}, at_once, get_member},
+          {"PUT", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, put_member},
+          {"DELETE", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, delete_member},
+          {"POST", "/v1/sites/{site}/roster/{person_id}/cards", {}, on_worker, bind_card}};
+}
+
+}  // namespace headcount

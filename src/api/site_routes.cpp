@@ -1,0 +1,105 @@
+// Health, sites and their settings.
+
+#include "api/routes.hpp"
+#include "formats/settings_json.hpp"
+#include "formats/settings_toml.hpp"
+#include "ingest/amendments.hpp"
+
+namespace headcount {
+namespace {
+
+Answer health(Call& /*call*/) { return http::json_response({{"status", "ok"}}); }
+
+Answer readiness(Call& call) {
+  if (call.services.writer.failing())
+    throw Refusal("unavailable", "the database is not taking writes; its disk may be full");
+  return health(call);
+}
+
+Answer list_sites(Call& call) {
+  json::array sites;
+  std::int64_t total = 0;
+  for (const std::shared_ptr<Site>& site : call.services.sites.all()) {
+    const Site::SharedState state = site->state();
+    const std::int64_t count = state->live->count("");
+    total += count;
+    sites.push_back({{"site_id", site->id()},
+                     {"name", text_or_null(state->head.rulebook->settings().name)},
+                     {"count", count}});
+  }
+  return http::json_response({{"sites", std::move(sites)}, {"count", total}});
+}
+
+Answer get_settings(Call& call) {
+  return http::json_response(to_json(call.site()->state()->head.rulebook->settings()));
+}
+
+json::value document_of(const Call& call) {
+  if (call.request.body.empty()) return json::object();
+  return call.media_type() == "application/toml" ? need(parse_toml(call.request.body)) : call.body();
+}
+
+SiteSettings settings_of(const Call& call, const json::value& document) {
+  const Services& services = call.services;
+  return need(read_settings(document, call.arguments.front() == kDefaultSite
+                                          ? services.default_site_timezone
+                                          : services.other_sites_timezone));
+}
+
+http::Response change(const Call& call, Committer& committer, const SiteSettings& settings) {
+  const std::shared_ptr<Site> site = call.site();
+  need(change_settings(committer, *site, settings,
+                       call.time("from", site->state()->head.rulebook->timezone())));
+  return http::json_response(to_json(settings));
+}
+
+Answer put_settings(Call& call) {
+  const SiteSettings settings = settings_of(call, document_of(call));
+  return call.services.writer.run([&](Committer& committer) {
+    if (call.services.sites.find(call.arguments.front())) return change(call, committer, settings);
+    committer.create_site(call.arguments.front(), settings);
+    return http::json_response(to_json(settings), 201);
+  });
+}
+
+Answer patch_settings(Call& call) {
+  const json::value patch = document_of(call);
+  // On the writer's thread, so that two patches never lose each other's changes.
+  return call.services.writer.run([&](Committer& committer) {
+    json::value document = to_json(call.site()->state()->head.rulebook->settings());
+    merge_patch(document, patch);
+    return change(call, committer, settings_of(call, document));
+  });
+}
+
+Answer delete_site(Call& call) {
+  if (call.arguments.front() == kDefaultSite)
+    throw Refusal("default_site", "the site \"default\" always exists");
+  call.services.writer.run([&](Committer& committer) { committer.delete_site(*call.site()); });
+  return http::Response{204};
+}
+
+Answer status(Call& call) {
+  Past past = call.past();
+  return http::json_response({{"site_id", past.site().id},
+                              {"version", past.site().position},
+                              {"events", past.site().events},
+                              {"stale", call.site()->occupancy("", past.site().clock).stale},
+                              {"pending", rollup_is_due(past, call.services.stores.slicing)}});
+}
+
+}  // namespace
+
+Routes site_routes() {
+  using enum Route::Runs;
+  return {{"GET", "/healthz", {}, at_once, health},
+          {"GET", "/readyz", {}, at_once, readiness},
+          {"GET", "/v1/sites", {}, at_once, list_sites},
+          {"GET", "/v1/sites/{site}", {}, at_once, get_settings},
+          {"PUT", "/v1/sites/{site}", {"from"}, on_worker, put_settings},
+          {"PATCH", "/v1/sites/{site}", {"from"}, on_worker, patch_settings},
+          {"DELETE", "/v1/sites/{site}", {}, on_worker, delete_site},
+          {"GET", "/v1/sites/{site}/status", {}, on_worker, status}};
+}
+
+}  // namespace headcount

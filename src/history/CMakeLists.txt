@@ -1,0 +1,3 @@
+headcount_part(history
+  SOURCES attendance.cpp past.cpp rankings.cpp rollup_rows.cpp rollups.cpp sketches.cpp stats.cpp trace.cpp
+  USES headcount_journal)

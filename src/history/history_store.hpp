@@ -1,0 +1,101 @@
+#pragma once
+
+// History is a cache of the replay. Time from kDawn on is cut into slices with no gaps; each has its
+// closing state and its figures. Nothing is ever incremented: a late event makes its slice dirty, that
+// slice is replayed from the closing state before it, and so is the next if its own came out changed.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "counting/closing.hpp"
+#include "counting/figures.hpp"
+#include "journal/journal.hpp"
+
+namespace headcount {
+
+/// A window whose figures are stored.
+struct Piece {
+  Window window;
+  bool detailed = false;  ///< Its details are too, so it can be joined with others.
+
+  bool operator==(const Piece&) const = default;
+};
+
+/// It lies within one period and one local day, unless it is idle.
+struct Slice {
+  Window window;
+  bool dirty = false;
+  /// The whole slice, and then each local hour of it.
+  std::vector<Piece> pieces;
+  bool has_doors = true;  ///< False if there were too many to keep figures for.
+  // Of its closing state.
+  std::int64_t occupied = 0;
+  std::string digest;
+
+  /// Nobody was there and nothing happened.
+  bool idle() const { return pieces.empty() && !dirty; }
+
+  bool operator==(const Slice&) const = default;
+};
+
+/// One subject's figures and details for the pieces of one slice.
+struct RollupRow {
+  Subject subject;
+  std::string figures;
+  std::string details;
+};
+
+/// One site's history as it stood at one moment. For one thread.
+class HistoryView {
+ public:
+  virtual ~HistoryView() = default;
+
+  /// The slices that are not dirty show the journal up to this position, if none before them is dirty.
+  virtual Position cursor() = 0;
+
+  /// Those that overlap the window, in order.
+  virtual std::vector<Slice> slices(Window window) = 0;
+  virtual std::optional<Slice> last_ending_by(Instant time) = 0;
+  virtual std::optional<Slice> first_dirty() = 0;
+  /// The first that is neither idle nor covered by an archive.
+  virtual std::optional<Slice> first_unarchived() = 0;
+
+  /// Without `people`, that half is left empty.
+  virtual Closing closing(const Slice& slice, bool people) = 0;
+
+  /// The subject's row if it has one, or without a subject every zone's. Without `details` they are left
+  /// empty.
+  virtual void rollups(const Slice& slice, const std::optional<Subject>& subject, bool details,
+                       const std::function<void(const RollupRow&)>& visit) = 0;
+
+  /// What put_archive stored for exactly this period.
+  virtual std::optional<std::string> archive(Window period) = 0;
+};
+
+/// Safe to use from any thread; every call may throw StoreError. Each change is atomic, and a power cut
+/// may lose the last few. Each names the cursor that it was worked out at, and returns false without
+/// changing anything if the cursor is elsewhere.
+class HistoryStore {
+ public:
+  virtual ~HistoryStore() = default;
+
+  virtual std::unique_ptr<HistoryView> view(SiteKey site) = 0;
+
+  /// Moves the cursor, marks the slices with these ends dirty, and drops all that ends after `void_from`.
+  virtual bool advance(SiteKey site, Position cursor, Position next, std::span<const Instant> dirty_ends,
+                       std::optional<Instant> void_from) = 0;
+
+  /// Adds a slice that starts at kDawn or where one ends; else it returns false too. If a stored slice
+  /// starts there, the new one ends no later. What it leaves of that one stays, dirty and with no pieces;
+  /// if it leaves nothing and the digests differ, the next slice becomes dirty. Archives that overlap go.
+  virtual bool put_slice(SiteKey site, Position cursor, const Slice& slice, const Closing& closing,
+                         std::span<const RollupRow> rows) = 0;
+
+  virtual bool put_archive(SiteKey site, Position cursor, Window period, std::string_view figures) = 0;
+};
+
+}  // namespace headcount

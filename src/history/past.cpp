@@ -1,0 +1,65 @@
+#include "history/past.hpp"
+
+#include <algorithm>
+
+namespace headcount {
+
+Past::Past(Journal& journal, HistoryStore& store, SiteKey key, const std::function<Standpoint()>& standpoint)
+    : journal_(journal), view_(store.view(key)), cursor_(view_->cursor()), site_(standpoint()) {
+  const auto end_by = [&](Instant time) {
+    const std::optional<Slice> slice = view_->last_ending_by(time);
+    return slice ? slice->window.to : kDawn;
+  };
+  stored_until_ = end_by(kNever);
+  const std::optional<Slice> dirty = view_->first_dirty();
+  Instant changed = dirty ? dirty->window.from : stored_until_;
+  if (changed > kDawn) {
+    const Changes changes = journal_.changes(site_, cursor_);
+    if (!changes.minutes.empty()) changed = std::min<Instant>(changed, changes.minutes.front());
+    changed = std::min(changed, changes.recount_from.value_or(kNever));
+  }
+  settled_until_ = end_by(changed);
+}
+
+Instant Past::opening_time(Instant time) {
+  const std::optional<Slice> slice = view_->last_ending_by(std::min(time, settled_until_));
+  return slice ? slice->window.to : kDawn;
+}
+
+Closing Past::closing_at(Instant time) {
+  const std::optional<Slice> slice = view_->last_ending_by(time);
+  return slice ? view_->closing(*slice, among_ == Among::all) : Closing{};
+}
+
+std::unique_ptr<Replay> Past::replay_until(Instant time) {
+  auto replay = std::make_unique<Replay>(site_.rulebook, closing_at(opening_time(time)));
+  play(*replay, {&time, 1});
+  return replay;
+}
+
+void Past::play(Replay& replay, std::span<const Instant> stops, const std::function<void()>& at_stop,
+                const std::function<Tag(const Event&)>& tag_of) {
+  if (stops.empty()) return;
+  const Window window{replay.time(), stops.back()};
+  const auto run_until = [&](Instant time) {
+    for (; !stops.empty() && stops.front() <= time; stops = stops.subspan(1)) {
+      replay.run_until(stops.front());
+      if (at_stop) at_stop();
+    }
+    if (time > replay.time()) replay.run_until(time);
+  };
+  // A minute at a time, so that memory does not grow with the window.
+  journal_.scan(site_, {window, among_}, [&](const Event& event) {
+    run_until(minute_of(event.timestamp));
+    replay.add(event, tag_of ? tag_of(event) : 0);
+    return true;
+  });
+  run_until(window.to);
+}
+
+bool Past::more_events_than(std::int64_t most, Window window) {
+  journal_.count_minutes(site_, window, [&](Minute, std::int64_t events) { return (most -= events) >= 0; });
+  return most < 0;
+}
+
+}  // namespace headcount

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "counting/replay.hpp"
+#include "history/history_store.hpp"
+#include "journal/journal.hpp"
+
+namespace headcount {
+
+/// A site's past as of one position in its journal: the stored history as far as it is up to date, and
+/// replays for the rest. Nothing that happens after it is made shows. For one thread, and a short life.
+class Past {
+ public:
+  /// Calls `standpoint` once the history is pinned, so that the history is never ahead of it.
+  Past(Journal& journal, HistoryStore& store, SiteKey key, const std::function<Standpoint()>& standpoint);
+
+  const Standpoint& site() const { return site_; }
+  const Rulebook& rulebook() const { return *site_.rulebook; }
+  Journal& journal() { return journal_; }
+  HistoryView& history() { return *view_; }
+
+  /// The stored slices that end by this time are up to date.
+  Instant settled_until() const { return settled_until_; }
+  /// Where the stored slices end.
+  Instant stored_until() const { return stored_until_; }
+
+  /// The time of the last closing state that is up to date and not after `time`.
+  Instant opening_time(Instant time);
+  /// The closing state at an opening time, or at the end of any stored slice.
+  Closing closing_at(Instant time);
+
+  /// Treats the stored history from `time` on as out of date.
+  void distrust_from(Instant time) { settled_until_ = opening_time(time); }
+
+  /// Makes replays quicker by leaving out known people.
+  void sensors_only() { among_ = Among::sensors; }
+
+  /// A replay that has applied everything before `time`.
+  std::unique_ptr<Replay> replay_until(Instant time);
+
+  /// Runs the replay until each of the ascending `stops` in turn, feeding it from the journal, and calls
+  /// `at_stop` there. `tag_of` picks the events whose effects its observers are to hear.
+  void play(Replay& replay, std::span<const Instant> stops, const std::function<void()>& at_stop = nullptr,
+            const std::function<Tag(const Event&)>& tag_of = nullptr);
+
+  /// Whether the minutes that overlap the window hold more than `most` events.
+  bool more_events_than(std::int64_t most, Window window);
+
+ private:
+  Journal& journal_;
+  std::unique_ptr<HistoryView> view_;
+  Position cursor_;
+  Standpoint site_;
+  Instant stored_until_;
+  Instant settled_until_;
+  Among among_ = Among::all;
+};
+
+}  // namespace headcount

@@ -1,0 +1,31 @@
+#pragma once
+
+// The bytes of rollups and archives.
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "counting/tally.hpp"
+#include "history/history_store.hpp"
+
+namespace headcount {
+
+/// One row for each subject that any of the pieces has figures for. A piece's number is its place in
+/// `pieces`.
+std::vector<RollupRow> rows_of(std::span<const Tally::Closed> pieces);
+
+void read_piece_figures(const RollupRow& row,
+                        const std::function<void(std::size_t piece, const Figures&)>& visit);
+void read_piece_details(const RollupRow& row,
+                        const std::function<void(std::size_t piece, std::string_view)>& visit);
+
+std::string pack_pieces(std::span<const Piece> pieces);
+std::vector<Piece> unpack_pieces(std::string_view bytes);
+
+/// For a sheet of zones.
+std::string pack_sheet(const Sheet& sheet);
+Sheet unpack_sheet(std::string_view bytes);
+
+}  // namespace headcount

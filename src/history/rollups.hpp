@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+
+#include "history/past.hpp"
+
+namespace headcount {
+
+/// When slices are cut.
+struct SlicePolicy {
+  /// A slice ends at the first full hour by which it has this many events, so that a late event or an odd
+  /// window costs a short replay. With many people inside it takes more, to pay for its closing state.
+  std::int64_t events = 50'000;
+  /// Nothing newer than this is sliced, since most events that come late do so by seconds.
+  Duration lag = std::chrono::seconds{5};
+
+  std::int64_t budget(std::int64_t occupied) const { return std::max(events, occupied); }
+  /// An hour that goes past this is cut at a full minute.
+  std::int64_t most(std::int64_t occupied) const { return 4 * budget(occupied); }
+  Instant sliceable_until(Instant now) const { return minute_of(now - lag); }
+};
+
+/// Brings a site's stored history up to one standpoint, a step at a time.
+class Rollup {
+ public:
+  /// site.clock is taken as now.
+  Rollup(Journal& journal, HistoryStore& store, Standpoint site, SlicePolicy policy);
+
+  /// Stores one slice or one period's archive. False when nothing was left to do.
+  bool step();
+
+ private:
+  bool note_changes(Past& past);
+  bool store_slice(Past& past, Window window, bool idle);
+  bool store_archive(Past& past);
+
+  Journal& journal_;
+  HistoryStore& store_;
+  Standpoint site_;
+  SlicePolicy policy_;
+};
+
+/// Whether a Rollup would have a slice to store.
+bool rollup_is_due(Past& past, const SlicePolicy& policy);
+
+/// Whether the period is over, and its figures and closing state are stored and up to date.
+bool is_archived(Past& past, Window period);
+
+}  // namespace headcount

@@ -1,0 +1,31 @@
+#include "history/sketches.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace headcount {
+
+Result<Estimate> add_to_sketch(SketchStore& store, const Standpoint& site, const std::string& name,
+                               Instant time, const HyperLogLog& ids) {
+  const std::vector<std::string> names = store.names(site.key);
+  if (names.size() >= kMaxSketchNames && !std::ranges::binary_search(names, name)) {
+    return refuse("too_many_sketches",
+                  fmt::format("a site holds at most {} named sketches", kMaxSketchNames));
+  }
+  const Window period = site.rulebook->period_at(time);
+  HyperLogLog all = ids;
+  store.update(site.key, name, period.from, [&](std::string_view stored) {
+    if (!stored.empty()) all.merge(stored);
+    return all.bytes();
+  });
+  return Estimate{period, all.estimate()};
+}
+
+HyperLogLog merge_sketches(SketchStore& store, SiteKey site, const std::string& name, Window window) {
+  HyperLogLog all;
+  store.read(site, name, window, [&](Instant, std::string_view stored) { all.merge(stored); });
+  return all;
+}
+
+}  // namespace headcount

@@ -1,0 +1,212 @@
+#include "history/stats.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "history/rollup_rows.hpp"
+
+namespace headcount {
+namespace {
+
+// The most events that a query replays because history is behind, and because they are too new to slice.
+constexpr std::int64_t kMostBehind = 500'000;
+constexpr std::int64_t kMostTooNew = 3'000'000;
+
+/// Cuts each window into its parts in each slice, gets each part's figures, and joins them.
+class Gatherer {
+ public:
+  Gatherer(Past& past, std::span<const Window> windows, const std::optional<Subject>& subject,
+           const SlicePolicy& policy)
+      : past_(past), windows_(windows), subject_(subject), parts_of_(windows.size()) {
+    result_.sheets.resize(windows.size());
+    const Window all{windows.front().from, windows.back().to};
+    const Instant settled = past.settled_until();
+    const std::optional<Slice> last = past.history().last_ending_by(settled);
+    const std::int64_t behind = std::max(kMostBehind, policy.most(last ? last->occupied : 0));
+    affordable_ = std::max(behind, kMostTooNew);
+    const Instant sliceable = std::min(all.to, policy.sliceable_until(past.site().clock));
+    result_.pending = past.more_events_than(behind, {settled, sliceable}) ||
+                      past.more_events_than(affordable_, {settled, all.to});
+
+    // While pending, figures that are out of date are the best there are.
+    const Instant trusted = result_.pending ? past.stored_until() : settled;
+    if (all.from < trusted) slices_ = past.history().slices({all.from, std::min(all.to, trusted)});
+    if (trusted < all.to) slices_.push_back({.window = {trusted, kNever}, .dirty = true});
+    std::erase_if(slices_, [](const Slice& slice) { return slice.idle(); });
+    trusted_until_ = trusted;
+  }
+
+  Sheets gather() && {
+    std::vector<bool> archived(windows_.size());
+    for (std::size_t index = 0; index < windows_.size(); ++index) archived[index] = read_archive(index);
+
+    std::vector<std::vector<Part>> parts(slices_.size());
+    for (std::size_t slice = 0; slice < slices_.size(); ++slice) {
+      const Window span = slices_[slice].window;
+      for (auto window = std::ranges::upper_bound(windows_, span.from, {}, &Window::to);
+           window != windows_.end() && window->from < span.to; ++window) {
+        const std::size_t index = window - windows_.begin();
+        if (archived[index]) continue;
+        parts[slice].push_back({index, {std::max(span.from, window->from), std::min(span.to, window->to)}});
+        ++parts_of_[index];
+      }
+    }
+
+    for (std::size_t slice = 0; slice < slices_.size(); ++slice) {
+      replay_parts(slices_[slice], read_parts(slices_[slice], parts[slice]));
+      // As soon as they are whole, since each may hold everyone's id.
+      while (!joining_.empty() && windows_[joining_.begin()->first].to <= slices_[slice].window.to)
+        finish_first();
+    }
+    while (!joining_.empty()) finish_first();
+    return std::move(result_);
+  }
+
+ private:
+  struct Part {
+    std::size_t window;
+    Window span;
+  };
+
+  /// A window of several parts. Its footfall needs the sums of the zones below too.
+  struct Joining {
+    Sheet sums;
+    std::map<Subject, Detail> details;
+  };
+
+  bool wanted(const Subject& subject) const { return subject_ ? subject == *subject_ : !subject.door; }
+  bool joins(const Part& part) const { return parts_of_[part.window] > 1; }
+  bool door() const { return subject_ && subject_->door; }
+
+  bool read_archive(std::size_t index) {
+    const Window window = windows_[index];
+    if (door() || window.to > trusted_until_) return false;
+    const auto slice = std::ranges::lower_bound(slices_, window.from, {},
+                                                [](const Slice& s) { return s.window.to - kMoment; });
+    // Within one slice, its rollups serve as well.
+    if (slice == slices_.end() || slice->window.to >= window.to) return false;
+    const std::optional<std::string> archive = past_.history().archive(window);
+    if (!archive) return false;
+    for (const auto& [subject, figures] : unpack_sheet(*archive)) {
+      if (wanted(subject)) result_.sheets[index][subject] = figures;
+    }
+    return true;
+  }
+
+  void take(const Part& part, const Subject& subject, const Figures& figures) {
+    if (joins(part)) {
+      joining_[part.window].sums[subject].add(figures);
+    } else if (wanted(subject)) {
+      result_.sheets[part.window][subject] = figures;
+    }
+  }
+
+  /// Returns the parts that no piece of the slice serves.
+  std::vector<Part> read_parts(const Slice& slice, const std::vector<Part>& parts) {
+    std::vector<Part> left;
+    std::map<std::size_t, Part> by_piece;
+    for (const Part& part : parts) {
+      const auto piece = std::ranges::find(slice.pieces, part.span, &Piece::window);
+      if (piece == slice.pieces.end() || (joins(part) && !piece->detailed) || (door() && !slice.has_doors)) {
+        left.push_back(part);
+      } else {
+        by_piece.emplace(piece - slice.pieces.begin(), part);
+      }
+    }
+    if (by_piece.empty()) return left;
+
+    const bool any_joins =
+        std::ranges::any_of(by_piece, [&](const auto& entry) { return joins(entry.second); });
+    past_.history().rollups(slice, any_joins && !door() ? std::nullopt : subject_, false,
+                            [&](const RollupRow& row) {
+                              read_piece_figures(row, [&](std::size_t piece, const Figures& figures) {
+                                if (const auto found = by_piece.find(piece); found != by_piece.end())
+                                  take(found->second, row.subject, figures);
+                              });
+                            });
+    if (!any_joins) return left;
+    past_.history().rollups(slice, subject_, true, [&](const RollupRow& row) {
+      read_piece_details(row, [&](std::size_t piece, std::string_view detail) {
+        const auto found = by_piece.find(piece);
+        if (found != by_piece.end() && joins(found->second))
+          joining_[found->second.window].details[row.subject].add(detail);
+      });
+    });
+    return left;
+  }
+
+  void replay_parts(const Slice& slice, const std::vector<Part>& parts) {
+    if (parts.empty()) return;
+    if (result_.pending && past_.more_events_than(affordable_, {slice.window.from, parts.back().span.to}))
+      return;
+    std::vector<Instant> stops;
+    for (const Part& part : parts) stops.insert(stops.end(), {part.span.from, part.span.to});
+
+    Replay replay(past_.site().rulebook, past_.closing_at(slice.window.from));
+    std::optional<Tally> tally;
+    auto part = parts.begin();
+    Instant open_since;
+    past_.play(replay, stops, [&] {
+      const Instant from = std::exchange(open_since, replay.time());
+      if (!tally) {
+        tally.emplace(replay, door());
+      } else if (replay.time() == part->span.to) {
+        close_part(*tally, *part++);
+      } else if (replay.time() > from) {
+        tally->close();  // A stretch between two parts.
+      }
+    });
+  }
+
+  void close_part(Tally& tally, const Part& part) {
+    const Tally::Closed closed =
+        tally.close([&](const Subject& subject) { return joins(part) && wanted(subject); });
+    for (const auto& [subject, figures] : closed.sheet) take(part, subject, figures);
+    for (const auto& [subject, detail] : closed.details) joining_[part.window].details[subject].add(detail);
+  }
+
+  void finish_first() {
+    auto& [index, joining] = *joining_.begin();
+    fill_footfall(joining.sums, *past_.rulebook().epoch_at(windows_[index].to - kMoment).settings);
+    for (const auto& [subject, detail] : joining.details) detail.fill(joining.sums[subject]);
+    for (const auto& [subject, figures] : joining.sums) {
+      if (wanted(subject)) result_.sheets[index][subject] = figures;
+    }
+    joining_.erase(joining_.begin());
+  }
+
+  Past& past_;
+  std::span<const Window> windows_;
+  const std::optional<Subject>& subject_;
+  std::int64_t affordable_;
+  Instant trusted_until_;
+  /// Those that are not idle. The time after the trusted ones is one more, with no pieces.
+  std::vector<Slice> slices_;
+  std::vector<int> parts_of_;
+  std::map<std::size_t, Joining> joining_;
+  Sheets result_;
+};
+
+}  // namespace
+
+Sheets gather_sheets(Past& past, std::span<const Window> windows, const std::optional<Subject>& subject,
+                     const SlicePolicy& policy) {
+  return windows.empty() ? Sheets{} : Gatherer(past, windows, subject, policy).gather();
+}
+
+Result<Stats> stats_of(Past& past, const Subject& subject, Window window, Step step,
+                       const SlicePolicy& policy) {
+  window.to = std::min(window.to, past.site().clock + kMoment);
+  const auto windows = past.rulebook().buckets(window, step, kMaxBuckets);
+  if (!windows) return refuse(windows.error());
+  Sheets sheets = gather_sheets(past, *windows, subject, policy);
+  Stats stats{.pending = sheets.pending};
+  for (std::size_t index = 0; index < windows->size(); ++index) {
+    Bucket& bucket = stats.buckets.emplace_back(subject, (*windows)[index], sheets.sheets[index][subject]);
+    bucket.figures.estimated |=
+        past.rulebook().epoch_at(bucket.window.from).settings->distinct == DistinctMode::hll;
+  }
+  return stats;
+}
+
+}  // namespace headcount

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "history/past.hpp"
+#include "history/rollups.hpp"
+
+namespace headcount {
+
+struct Sheets {
+  std::vector<Sheet> sheets;
+  /// Some acknowledged events are not in the figures, because replaying them now would take too long.
+  bool pending = false;
+};
+
+/// The figures of each window: one subject's, or without one every zone's. The windows are in order and
+/// do not overlap. It reads archives and rollups where they fit a window, and replays only what is left.
+Sheets gather_sheets(Past& past, std::span<const Window> windows, const std::optional<Subject>& subject,
+                     const SlicePolicy& policy);
+
+struct Stats {
+  std::vector<Bucket> buckets;
+  bool pending = false;
+};
+
+inline constexpr std::size_t kMaxBuckets = 100'000;
+
+/// Buckets stop at the site's clock. Refuses more than kMaxBuckets.
+Result<Stats> stats_of(Past& past, const Subject& subject, Window window, Step step,
+                       const SlicePolicy& policy);
+
+}  // namespace headcount

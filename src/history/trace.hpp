@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "history/past.hpp"
+
+namespace headcount {
+
+/// Where a page of events starts: at this time, after so many matching events that have it.
+struct EventCursor {
+  Instant time = kDawn;
+  std::size_t skip = 0;
+};
+
+/// Each id that is not empty must match.
+struct EventQuery {
+  Window window;
+  std::string person_id;  ///< Their passes, by id or by a card that they held, and roll calls that list them.
+  std::string card_id;
+  std::string device_id;
+  std::string zone_id;  ///< It or a zone below.
+  std::string trace_id;
+  bool corrections_only = false;
+  EventCursor start;
+  std::size_t limit = 100;
+};
+
+struct TracedEvent {
+  Event event;
+  Effect effect;
+};
+
+struct EventPage {
+  std::vector<TracedEvent> events;  ///< By time, then seq, then arrival.
+  std::optional<EventCursor> next;
+};
+
+/// Finds events in the journal, and replays their surroundings to tell what each did.
+EventPage trace_events(Past& past, const EventQuery& query);
+
+}  // namespace headcount

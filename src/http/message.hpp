@@ -1,0 +1,66 @@
+#pragma once
+
+// What the rest of the program sees of HTTP. Asio and Beast stay inside this folder's own files.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counting/problem.hpp"
+#include "formats/json.hpp"
+
+namespace headcount::http {
+
+inline constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 20;
+inline constexpr std::size_t kMaxHeaderBytes = std::size_t{16} << 10;
+
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+struct Request {
+  std::string method;  ///< HEAD comes as GET.
+  std::string target;
+  Headers headers;
+  std::string body;
+  bool websocket = false;  ///< It asks for an upgrade.
+
+  /// Empty if there is none. Letter case does not matter.
+  std::string_view header(std::string_view name) const;
+};
+
+/// The messages of one WebSocket. It is asked only when the last one has been written, so a slow reader
+/// gets the newest state and nothing queues up.
+class Feed {
+ public:
+  struct Next {
+    std::optional<std::string> message;
+    bool ended = false;
+  };
+
+  virtual ~Feed() = default;
+
+  /// With no message yet, it calls `wake` once, from any thread, when there may be one.
+  virtual Next next(std::function<void()> wake) = 0;
+};
+
+struct Response {
+  int status = 200;
+  std::string content_type;
+  std::string body;
+  Headers headers;
+  std::shared_ptr<Feed> feed;  ///< Accepts the upgrade.
+};
+
+Response json_response(const json::value& document, int status = 200);
+
+/// application/problem+json (RFC 9457), with the problem's message as `detail` and `more` beside it.
+Response problem_response(int status, const Problem& problem, json::object more = {});
+
+/// Called exactly once for each request, from any thread.
+using Respond = std::function<void(Response)>;
+
+/// Runs on a network thread, so it must not block.
+using Handler = std::function<void(Request, Respond)>;
+
+}  // namespace headcount::http

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "http/message.hpp"
+
+namespace headcount::http {
+
+/// HTTP/1.1 and WebSocket. It must outlive every Respond and Feed wake-up that it has handed out.
+class Server {
+ public:
+  /// `address` is HOST:PORT, [IPv6]:PORT, or a port alone on loopback. Port 0 takes a free one.
+  /// Throws std::runtime_error, naming the address, if it cannot listen there.
+  explicit Server(const std::string& address);
+  ~Server();
+
+  /// As a URL.
+  std::string address() const;
+
+  /// Connections wait until this is called. `handler` must last until stop returns.
+  void start(const Handler& handler);
+
+  /// Takes no more connections, answers the requests that have begun, closes the rest, and returns when
+  /// all are gone. A client that is still sending gets a few seconds.
+  void stop();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace headcount::http

@@ -1,0 +1,3 @@
+headcount_part(ingest
+  SOURCES amendments.cpp committer.cpp duplicates.cpp gate.cpp submission.cpp writer.cpp
+  USES headcount_sites Threads::Threads)

@@ -1,0 +1,22 @@
+#pragma once
+
+// Changes to a site's rulebook. Where one changes how earlier events count, live state is recounted
+// before the change is stored, so the next read shows it and a failure leaves everything as it was.
+// Each may throw StoreError.
+
+#include <functional>
+#include <optional>
+
+#include "ingest/committer.hpp"
+
+namespace headcount {
+
+/// They apply from the start of the period at `from`, or else of the current one; while the site has no
+/// events, to all time.
+Result<void> change_settings(Committer& committer, Site& site, SiteSettings settings,
+                             std::optional<Instant> from);
+
+/// `change.put` adds or wholly replaces those people. A card that is bound claims its earlier swipes.
+Result<void> change_roster(Committer& committer, Site& site, RosterChange change);
+
+}  // namespace headcount

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <optional>
+
+#include "journal/journal.hpp"
+
+namespace headcount {
+
+/// Knows which events a site's journal already has. For one thread.
+///
+/// A duplicate has its original's time, so only the fingerprints of that minute are needed. They are read
+/// from the journal on first use and dropped when idle, so there is no index to keep up on disk.
+/// An event that the server stamps has no such minute; those with an identity are all held for 24 hours.
+class Duplicates {
+ public:
+  static constexpr std::chrono::hours kStampedMemory{24};
+
+  explicit Duplicates(Journal& journal) : journal_(journal) {}
+
+  /// Takes note of an event that is about to be appended after `head`. False for a duplicate.
+  bool add(const Event& event, const Standpoint& head);
+  /// Undoes an add, for an event that was not appended after all.
+  void remove(const Event& event);
+
+  /// Frees what is not in use. Every event that was added must be in the journal by now.
+  void trim(Instant now);
+
+ private:
+  struct Bucket {
+    absl::flat_hash_set<Fingerprint> fingerprints;
+    Instant used_at;
+  };
+  using Stamped = absl::flat_hash_map<Fingerprint, Instant>;
+
+  Bucket& bucket_of(Minute minute, const Standpoint& head);
+  Stamped& stamped(Instant now, const Standpoint& head);
+
+  Journal& journal_;
+  absl::flat_hash_map<Minute::rep, Bucket> minutes_;
+  std::optional<Stamped> stamped_;
+  Instant swept_at_;
+};
+
+}  // namespace headcount

@@ -1,0 +1,112 @@
+#include "ingest/gate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "counting/limits.hpp"
+#include "formats/event_json.hpp"
+#include "formats/ids.hpp"
+
+namespace headcount {
+
+Gate::Gate(std::shared_ptr<Site> site, Journal& journal)
+    : site_(std::move(site)), duplicates_(journal), clock_(site_->state()->head.clock) {}
+
+Gate::Room Gate::room_for(const Event& entry, Instant now, std::string& full) const {
+  const Site::SharedState state = site_->state();
+  if (state->behind)
+    throw StoreError("the live count is behind the journal, so it is not known whether there is room");
+  const Rulebook& rulebook = *state->head.rulebook;
+  const std::string& person_id =
+      rulebook.roster().person_of(std::get<Pass>(entry.what), entry.stamped ? now : entry.timestamp);
+  const auto& zones = rulebook.settings().zones;
+  for (auto zone = zones.find(entry.zone_id); zone != zones.end();
+       zone = zones.find(zone->second.parent_id)) {
+    // Each admit that is held takes at most one place. Other held events came at the same time as this
+    // admit and need no room, so they may as well have come after it.
+    const std::optional<std::int64_t> capacity = zone->second.capacity;
+    if (!capacity || state->live->count(zone->first) + held_admits_ < *capacity) continue;
+    if (holds_any()) return Room::unsure;
+    if (!state->live->people({.zone_id = zone->first, .person_id = person_id}).people.empty()) continue;
+    full = zone->first;
+    return Room::no;
+  }
+  return Room::yes;
+}
+
+Result<void> Gate::check(const Event& event, const Rulebook& rulebook) const {
+  const auto* pass = std::get_if<Pass>(&event.what);
+  if (pass && pass->by_card && rulebook.settings().reject_unknown_cards &&
+      !rulebook.roster().holder_of(pass->id, event.timestamp)) {
+    return refuse("unknown_card",
+                  fmt::format("nobody on the roster held card {} at that time", in_quotes(pass->id)));
+  }
+  return check_times(event, clock_, kMaxLead);
+}
+
+void Gate::list_zones(const Site::State& state) {
+  const Rulebook& rulebook = *state.head.rulebook;
+  if (clock_ < zones_until_ && zones_under_ == rulebook.epochs().back().settings) return;
+  zones_.clear();
+  for (ZoneCount& zone : state.live->occupancy("", clock_).zones) zones_.insert(std::move(zone.zone_id));
+  zones_until_ = rulebook.period_at(clock_).to;
+  zones_under_ = rulebook.epochs().back().settings;
+}
+
+void Gate::take(Submission& submission, Instant now, const std::string& full) {
+  const Site::SharedState state = site_->state();
+  const Rulebook& rulebook = *state->head.rulebook;
+  clock(now);
+  list_zones(*state);
+  const std::size_t held_before = held_.size();
+  const auto take_one = [&](Event& event) -> Result<void> {
+    if (event.stamped) event.timestamp = clock_ += kMoment;
+    // A retry of an event that was accepted is a duplicate, whatever has changed since.
+    if (!duplicates_.add(event, state->head)) {
+      ++submission.receipt.duplicates;
+      return {};
+    }
+    Result<void> verdict = check(event, rulebook);
+    if (verdict && !full.empty())
+      verdict = refuse("no_room", fmt::format("zone {} is full", in_quotes(full)));
+    if (verdict && zones_.size() >= kMaxZones && !zones_.contains(event.zone_id))
+      verdict = refuse(too_many_zones());
+    if (!verdict) {
+      duplicates_.remove(event);
+      return verdict;
+    }
+    zones_.insert(event.zone_id);
+    held_.push_back(std::move(event));
+    return {};
+  };
+
+  try {
+    for (std::size_t place = 0; place < submission.events.size(); ++place) {
+      Event& event = submission.events[place];
+      if (Result<void> taken = take_one(event); !taken) {
+        submission.reject(submission.indexes[place], std::move(taken.error()), event.trace_id,
+                          [&] { return to_text(to_json(event, rulebook.timezone())); });
+      }
+    }
+  } catch (...) {
+    forget(std::span(held_).subspan(held_before));
+    held_.resize(held_before);
+    throw;
+  }
+  submission.receipt.accepted = static_cast<std::int64_t>(held_.size() - held_before);
+  if (submission.admit) held_admits_ += submission.receipt.accepted;
+  std::ranges::sort(submission.receipt.rejected, {}, &Rejection::index);
+  for (Rejection& rejection : submission.receipt.rejected) rejection.time = clock_;
+}
+
+std::vector<Event> Gate::release() {
+  held_admits_ = 0;
+  return std::exchange(held_, {});
+}
+
+void Gate::forget(std::span<const Event> events) {
+  for (const Event& event : events) duplicates_.remove(event);
+}
+
+}  // namespace headcount

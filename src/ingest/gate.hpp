@@ -1,0 +1,60 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <vector>
+
+#include "ingest/duplicates.hpp"
+#include "ingest/submission.hpp"
+
+namespace headcount {
+
+/// Decides which events go into one site's next record, and holds them until it is written. For one thread.
+class Gate {
+ public:
+  /// What an admit found.
+  enum class Room : std::uint8_t {
+    yes,
+    no,
+    unsure,  ///< It depends on what is held: write that, and ask again.
+  };
+
+  Gate(std::shared_ptr<Site> site, Journal& journal);
+
+  Site& site() const { return *site_; }
+
+  /// The site's time: the server's, but never earlier than any that it has used.
+  Instant clock(Instant now) { return clock_ = std::max(clock_, now); }
+
+  /// For an admit. With Room::no, `full` is the zone that has no room.
+  Room room_for(const Event& entry, Instant now, std::string& full) const;
+
+  /// Stamps and checks each event, holds those that are new, and fills in the receipt. `full` names a zone
+  /// that an admit found no room in. If it throws, it holds none of them.
+  void take(Submission& submission, Instant now, const std::string& full = {});
+
+  bool holds_any() const { return !held_.empty(); }
+  /// Hands over what it holds, for the record.
+  std::vector<Event> release();
+  /// The released events were not written after all.
+  void forget(std::span<const Event> events);
+
+  void trim(Instant now) { duplicates_.trim(now); }
+
+ private:
+  Result<void> check(const Event& event, const Rulebook& rulebook) const;
+  void list_zones(const Site::State& state);
+
+  std::shared_ptr<Site> site_;
+  Duplicates duplicates_;
+  Instant clock_;
+  std::vector<Event> held_;
+  std::int64_t held_admits_ = 0;
+
+  /// The zones that count against the limit: those that are listed, and those named in this period.
+  absl::flat_hash_set<std::string> zones_;
+  Instant zones_until_ = kDawn;
+  std::shared_ptr<const SiteSettings> zones_under_;
+};
+
+}  // namespace headcount

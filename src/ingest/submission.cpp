@@ -1,0 +1,123 @@
+#include "ingest/submission.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/json/monotonic_resource.hpp>
+
+#include "formats/event_json.hpp"
+#include "formats/ids.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kMostPayloads = 1000;
+constexpr std::size_t kLongestPayload = 2000;
+
+tl::unexpected<Problem> too_many_events() {
+  return refuse("too_large", fmt::format("a request holds at most {} events", kMaxEventsAtOnce));
+}
+
+Result<Event> read_event(const json::value& value, const Rulebook& rulebook, bool admit) {
+  Result<EventFields> fields = read_event_fields(value, rulebook.timezone());
+  if (!fields) return refuse(std::move(fields.error()));
+  if (!admit) return event_of(*std::move(fields), rulebook.settings());
+
+  const auto no_entry =
+      refuse("bad_value", "admit takes one person's entry: a person_id or card_id, going in");
+  if (fields->person_id.empty() && fields->card_id.empty()) return no_entry;
+  fields->direction = fields->direction.value_or(Direction::in);
+  Result<Event> event = event_of(*std::move(fields), rulebook.settings());
+  if (event && std::get<Pass>(event->what).direction != Direction::in) return no_entry;
+  return event;
+}
+
+std::string own_trace_id(const json::value& value) {
+  const json::value* id = value.is_object() ? value.get_object().if_contains("trace_id") : nullptr;
+  return id ? read_id(*id, "trace_id").value_or("") : "";
+}
+
+class Reader {
+ public:
+  explicit Reader(Submission& submission)
+      : submission_(submission), rulebook_(submission.site->state()->head.rulebook) {}
+
+  void reserve(std::size_t events) {
+    submission_.events.reserve(events);
+    submission_.indexes.reserve(events);
+  }
+
+  void add(const json::value& value) {
+    Result<Event> event = read_event(value, *rulebook_, submission_.admit);
+    if (!event)
+      return submission_.reject(next_++, std::move(event.error()), own_trace_id(value),
+                                [&] { return to_text(value); });
+    if (event->trace_id.empty()) event->trace_id = submission_.receipt.trace_id;
+    submission_.events.push_back(*std::move(event));
+    submission_.indexes.push_back(next_++);
+  }
+
+  void add_line(std::string_view line) {
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    std::array<unsigned char, 2048> room;
+    json::monotonic_resource memory(room.data(), room.size());
+    const Result<json::value> value = parse_json(line, &memory);
+    if (value) return add(*value);
+    submission_.reject(next_++, value.error(), "",
+                       [&] { return std::string(line.substr(0, kLongestPayload + 1)); });
+  }
+
+ private:
+  Submission& submission_;
+  SharedRulebook rulebook_;
+  std::int64_t next_ = 0;
+};
+
+}  // namespace
+
+void Submission::reject(std::int64_t index, Problem problem, std::string_view trace_id,
+                        const std::function<std::string()>& payload) {
+  Rejection& rejection = receipt.rejected.emplace_back(
+      Rejection{.index = index,
+                .trace_id = trace_id.empty() ? receipt.trace_id : std::string(trace_id),
+                .problem = std::move(problem)});
+  if (receipt.rejected.size() > kMostPayloads) return;
+  const std::string text = payload();
+  rejection.payload = printable(std::string_view(text).substr(0, kLongestPayload)) +
+                      (text.size() > kLongestPayload ? "..." : "");
+}
+
+Result<Submission> read_submission(std::shared_ptr<Site> site, std::string_view body, Framing framing,
+                                   std::string trace_id) {
+  Submission submission{.site = std::move(site),
+                        .admit = framing == Framing::admit,
+                        .receipt = {.trace_id = std::move(trace_id)}};
+  Reader reader(submission);
+  if (framing == Framing::ndjson) {
+    const auto lines = static_cast<std::size_t>(std::ranges::count(body, '\n')) + !body.ends_with('\n');
+    if (lines > kMaxEventsAtOnce) return too_many_events();
+    reader.reserve(lines);
+    while (!body.empty()) {
+      const std::string_view line = body.substr(0, body.find('\n'));
+      body.remove_prefix(std::min(body.size(), line.size() + 1));
+      reader.add_line(line);
+    }
+    return submission;
+  }
+
+  json::monotonic_resource memory(4 * body.size());
+  const Result<json::value> document = parse_json(body, &memory);
+  if (!document) return refuse(document.error());
+  if (const json::array* events = document->if_array(); events && !submission.admit) {
+    if (events->size() > kMaxEventsAtOnce) return too_many_events();
+    reader.reserve(events->size());
+    for (const json::value& event : *events) reader.add(event);
+    return submission;
+  }
+  if (std::string own = own_trace_id(*document); !own.empty()) submission.receipt.trace_id = std::move(own);
+  reader.add(*document);
+  if (!submission.events.empty()) submission.count_zone = submission.events.front().zone_id;
+  return submission;
+}
+
+}  // namespace headcount

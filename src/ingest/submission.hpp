@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/json.hpp"
+#include "journal/logbook.hpp"
+#include "sites/site.hpp"
+
+namespace headcount {
+
+inline constexpr std::size_t kMaxEventsAtOnce = 500'000;
+
+/// What became of a submission's events.
+struct Receipt {
+  std::int64_t accepted = 0;
+  std::int64_t duplicates = 0;
+  std::vector<Rejection> rejected;  ///< By index.
+  Position version = 0;
+  bool stale = false;  ///< The live count does not show them all yet.
+  std::string trace_id;
+  std::optional<std::int64_t> count;  ///< Of Submission::count_zone.
+};
+
+/// Events on their way into one site's journal.
+struct Submission {
+  std::shared_ptr<Site> site;
+  std::vector<Event> events;
+  std::vector<std::int64_t> indexes;  ///< Each event's place among all that were sent.
+  /// Its one event is an `in` that needs room in its zone and those above, or is rejected as "no_room".
+  bool admit = false;
+  std::string count_zone;
+  /// So far: the trace id, and the events that could not be read.
+  Receipt receipt;
+  /// Called once, on the writer's thread. With a receipt, the accepted events are on disk. With a refusal
+  /// ("unavailable" or "not_found"), none is.
+  std::function<void(Result<Receipt>)> done;
+
+  /// `payload` gives the event as text, and is called only for those that are kept in the logbook.
+  void reject(std::int64_t index, Problem problem, std::string_view trace_id,
+              const std::function<std::string()>& payload);
+};
+
+enum class Framing : std::uint8_t {
+  json,    ///< One event, or an array of them.
+  ndjson,  ///< One on each line. Blank lines have no index.
+  admit,   ///< One pass, whose direction is `in` unless it says otherwise.
+};
+
+/// Reads events for a site. One that is bad costs only itself; a body that is not JSON, or has too many
+/// events, is refused whole. Events without a trace id of their own get `trace_id`.
+Result<Submission> read_submission(std::shared_ptr<Site> site, std::string_view body, Framing framing,
+                                   std::string trace_id);
+
+}  // namespace headcount

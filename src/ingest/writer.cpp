@@ -1,0 +1,85 @@
+#include "ingest/writer.hpp"
+
+namespace headcount {
+namespace {
+
+/// Enough to make the sync's cost small, and few enough to stay in the processor's cache.
+constexpr std::size_t kEventsPerCommit = 8192;
+
+std::size_t weight_of(const Submission& submission) {
+  return 1 + submission.events.size() + submission.receipt.rejected.size();
+}
+
+}  // namespace
+
+Writer::Writer(const Stores& stores, Sites& sites) : committer_(stores, sites), thread_([this] { loop(); }) {}
+
+Writer::~Writer() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+void Writer::submit(Submission submission) {
+  std::unique_lock lock(mutex_);
+  if (queued_ + weight_of(submission) > kMostQueued) {
+    lock.unlock();
+    return submission.done(
+        refuse("unavailable", "nothing was stored, because too many events are waiting to be written"));
+  }
+  queued_ += weight_of(submission);
+  queue_.emplace_back(std::move(submission));
+  lock.unlock();
+  wake_.notify_one();
+}
+
+void Writer::enqueue(Task task) {
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.emplace_back(std::move(task));
+  }
+  wake_.notify_one();
+}
+
+std::vector<Writer::Job> Writer::take_jobs() {
+  std::vector<Job> jobs;
+  for (std::size_t taken = 0; !queue_.empty() && taken < kEventsPerCommit; queue_.pop_front()) {
+    if (const auto* submission = std::get_if<Submission>(&queue_.front())) {
+      taken += weight_of(*submission);
+      queued_ -= weight_of(*submission);
+    }
+    jobs.push_back(std::move(queue_.front()));
+  }
+  return jobs;
+}
+
+void Writer::loop() {
+  const auto until_tick = [&] { return committer_.next_tick() - committer_.stores().now(); };
+  // A tick is never more than a second away, unless the clock has been set back.
+  constexpr std::chrono::seconds kLongestWait{1};
+  while (true) {
+    std::unique_lock lock(mutex_);
+    wake_.wait_for(lock, std::min<Duration>(until_tick(), kLongestWait),
+                   [&] { return stopping_ || !queue_.empty(); });
+    if (stopping_ && queue_.empty()) return;
+    std::vector<Job> jobs = take_jobs();
+    lock.unlock();
+
+    for (Job& job : jobs) {
+      if (auto* submission = std::get_if<Submission>(&job)) {
+        committer_.stage(std::move(*submission));
+      } else {
+        committer_.flush();
+        std::get<Task>(job)();
+      }
+    }
+    committer_.flush();
+    if (const Duration wait = until_tick(); wait <= Duration::zero() || wait > kLongestWait)
+      committer_.tick();
+  }
+}
+
+}  // namespace headcount

@@ -1,0 +1,1 @@
+headcount_part(journal SOURCES blocks.cpp USES headcount_counting)

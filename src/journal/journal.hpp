@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "counting/event.hpp"
+#include "counting/rulebook.hpp"
+
+namespace headcount {
+
+/// Names one site for good. A site that is deleted and made again gets another.
+using SiteKey = std::int64_t;
+
+/// A record's place in its site's log. It is also the site's version.
+using Position = std::int64_t;
+
+/// The unit by which the journal finds events in time.
+using Minute = std::chrono::sys_time<std::chrono::minutes>;
+inline Minute minute_of(Instant time) { return std::chrono::floor<std::chrono::minutes>(time); }
+
+/// A store could not do what was asked, and did none of it. A later try may succeed.
+class StoreError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A site as of one position in its log.
+struct Standpoint {
+  SiteKey key = 0;
+  std::string id;
+  SharedRulebook rulebook;
+  Position position = 0;
+  Instant clock = kDawn;    ///< The server's time at that record. It never goes back.
+  std::int64_t events = 0;  ///< How many the log holds.
+};
+
+/// Time passed, and a stay or a sensor count ran out.
+struct Tick {};
+
+struct SettingsChange {
+  Instant from;  ///< The start of the epoch that these settings now have; later epochs are gone.
+  SiteSettings settings;
+};
+
+struct RosterChange {
+  std::vector<Member> put;
+  std::vector<std::string> removed;
+};
+
+struct Record {
+  SiteKey site = 0;
+  Position position = 0;
+  Instant clock;
+  std::variant<Tick, std::vector<Event>, SettingsChange, RosterChange> what;
+  /// Set when the record changes how earlier events count: figures from this time on are void.
+  std::optional<Instant> recount_from;
+};
+
+/// Kinds of event that the journal can look for without reading the others.
+enum class Among : std::uint8_t {
+  all,
+  people,       ///< Passes and roll calls.
+  sensors,      ///< Crossings, totals and counts.
+  stamped_ids,  ///< Those with the server's time and an identity of their own.
+  corrections,  ///< Roll calls, and counts that name no device.
+};
+
+struct Scan {
+  Window window;
+  Among among = Among::all;
+  /// A hint that only events with this id in some field matter. Others may still be given.
+  std::string mentioning;
+};
+
+/// What a run of records changed.
+struct Changes {
+  std::vector<Minute> minutes;  ///< Of its events, ascending, each once.
+  std::optional<Instant> recount_from;
+};
+
+/// The only truth: an ordered log for each site. Safe to use from any thread. Every call may throw
+/// StoreError, and those that read events DamagedData.
+class Journal {
+ public:
+  virtual ~Journal() = default;
+
+  /// Every site at its newest position.
+  virtual std::vector<Standpoint> sites() = 0;
+
+  /// Durable on return. Positions go on from those of any deleted site with this id.
+  virtual Standpoint create_site(const std::string& id, const SiteSettings& settings, Instant clock) = 0;
+  /// Removes all that any store holds of the site.
+  virtual void delete_site(SiteKey site) = 0;
+
+  /// Stores all of the records or none, and is durable on return. Each must have the position after its
+  /// site's newest. It does not look for duplicates.
+  virtual void append(std::span<const Record> records) = 0;
+
+  /// Gives the events of each record in (after, site.position] that has any, in order of position.
+  virtual void read_tail(const Standpoint& site, Position after,
+                         const std::function<void(Position, std::span<const Event>)>& visit) = 0;
+  virtual Changes changes(const Standpoint& site, Position after) = 0;
+
+  /// Gives the matching events up to site.position, until `visit` returns false. Minutes come in order.
+  /// Within a minute the order is not that of time, but is the same at every call and by position.
+  virtual void scan(const Standpoint& site, const Scan& scan,
+                    const std::function<bool(const Event&)>& visit) = 0;
+
+  /// Gives each minute that overlaps the window and has events, with their number, until `visit` returns
+  /// false.
+  virtual void count_minutes(const Standpoint& site, Window window,
+                             const std::function<bool(Minute, std::int64_t)>& visit) = 0;
+
+  /// The time of the earliest pass with any of these cards.
+  virtual std::optional<Instant> first_swipe(SiteKey site, std::span<const std::string> cards) = 0;
+};
+
+}  // namespace headcount

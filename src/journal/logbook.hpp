@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "journal/journal.hpp"
+
+namespace headcount {
+
+/// An event that was refused.
+struct Rejection {
+  std::int64_t id = 0;  ///< Given by the logbook; later ones have higher ids.
+  Instant time;
+  std::int64_t index = 0;  ///< Its place in its request.
+  std::string trace_id;
+  Problem problem;
+  std::string payload;
+
+  bool operator==(const Rejection&) const = default;
+};
+
+/// One run of reconciliation.
+struct Reconciliation {
+  struct Zone {
+    std::string zone_id;  ///< Empty for the site.
+    std::int64_t live = 0;
+    std::int64_t recount = 0;
+
+    bool operator==(const Zone&) const = default;
+  };
+
+  std::int64_t id = 0;
+  Instant time;
+  Duration took{};
+  bool scheduled = false;
+  Position version = 0;  ///< At which the two were compared.
+  /// By how many people live state was wrong: those whose stays differed plus the error of the sensor
+  /// counts, or the largest error of any count if that is more.
+  std::int64_t difference = 0;
+  std::vector<Zone> zones;          ///< Those whose count differed.
+  std::vector<std::string> people;  ///< The first of those whose stays differed.
+
+  bool operator==(const Reconciliation&) const = default;
+};
+
+/// Leave to be away, for one person or a whole group.
+struct Excuse {
+  std::int64_t id = 0;
+  std::string person_id;
+  std::string group;
+  Window window;
+  std::string reason;
+
+  bool covers(const Member& member) const {
+    return person_id.empty() ? member.is_in(group) : person_id == member.person_id;
+  }
+
+  bool operator==(const Excuse&) const = default;
+};
+
+/// Asks for entries newest first.
+struct Page {
+  std::int64_t before = INT64_MAX;  ///< An id.
+  std::size_t limit = 100;
+};
+
+/// What a site keeps beside its journal, none of which changes a count. Safe to use from any thread;
+/// every call may throw StoreError.
+class Logbook {
+ public:
+  static constexpr std::chrono::days kRejectionsLast{7};
+  static constexpr std::int64_t kMostRejections = 10'000;
+
+  virtual ~Logbook() = default;
+
+  /// Keeps a site's newest kMostRejections. A power cut may lose the last few.
+  virtual void add_rejections(SiteKey site, std::span<const Rejection> rejections) = 0;
+  /// With `trace_id` not empty, only those that have it.
+  virtual std::vector<Rejection> rejections(SiteKey site, Page page, std::string_view trace_id) = 0;
+  /// Of every site.
+  virtual void drop_rejections_before(Instant time) = 0;
+
+  /// Returns the run's id.
+  virtual std::int64_t add_reconciliation(SiteKey site, const Reconciliation& run) = 0;
+  virtual std::vector<Reconciliation> reconciliations(SiteKey site, Page page) = 0;
+
+  /// Durable on return. Returns the excuse's id.
+  virtual std::int64_t add_excuse(SiteKey site, const Excuse& excuse) = 0;
+  /// Those that overlap the window, by their start.
+  virtual std::vector<Excuse> excuses(SiteKey site, Window window) = 0;
+  /// False if there is none with that id.
+  virtual bool remove_excuse(SiteKey site, std::int64_t id) = 0;
+};
+
+}  // namespace headcount

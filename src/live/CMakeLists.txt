@@ -1,0 +1,1 @@
+headcount_part(live SOURCES known_people.cpp memory_store.cpp sensor_counts.cpp USES headcount_journal)

@@ -1,0 +1,253 @@
+#include "live/known_people.hpp"
+
+#include <algorithm>
+
+namespace headcount {
+
+KnownPeople::KnownPeople(Zones& zones, Counts& counts)
+    : zones_(zones), counts_(counts), memory_(live_memory(zones.rulebook().settings())) {}
+
+/// Runs `edit` on someone's whereabouts, and brings the counts in step with it.
+void KnownPeople::change(PersonIndex person, const auto& edit) {
+  const Layout& layout = zones_.today();
+  Whereabouts& whereabouts = slot(people_, person);
+  const Places before = places_of(whereabouts.moves(), layout);
+  edit(whereabouts);
+  compare_places(
+      before, places_of(whereabouts.moves(), layout),
+      [&](ZoneIndex zone) { counts_.add_identified(layout, zone, -1); },
+      [&](ZoneIndex zone) { counts_.add_identified(layout, zone, 1); });
+  tidy(person);
+}
+
+void KnownPeople::tidy(PersonIndex person) {
+  Whereabouts& whereabouts = people_[person];
+  whereabouts.forget(horizon_, sessions_, zones_.today());
+  if (whereabouts.moves().empty()) {
+    whereabouts = {};
+    // A reminder may come for a number that is no longer anyone's.
+    if (!ids_[person].empty()) ids_.erase(person);
+    return;
+  }
+  const std::optional<Instant> ended = whereabouts.last_ended();
+  agenda_.remind(person, std::min(whereabouts.next_deadline(), ended ? *ended + memory_ + kMoment : kNever));
+}
+
+void KnownPeople::open(const Replay& opening) {
+  horizon_ = opened_at_ = opening.time();
+  for (const PersonIndex theirs : opening.inside()) {
+    // Through bytes, since the stays are already settled among themselves and zones are numbered differently.
+    ByteWriter stays;
+    stays.number(opening.stays_of(theirs).size());
+    for (const Move& stay : opening.stays_of(theirs)) {
+      write_move(stays, stay, opening.zones());
+      sessions_ |= !stay.session.none();
+    }
+    ByteReader in(stays.bytes());
+    change(ids_.intern(opening.person_ids()[theirs]),
+           [&](Whereabouts& mine) { mine = Whereabouts::read(in, zones_); });
+  }
+}
+
+void KnownPeople::advance_horizon(Instant now) {
+  // Which moves stand in for others depends on the zone tree, so those under an older one are not kept.
+  horizon_ = std::max({horizon_, now - memory_, zones_.today().span().from});
+}
+
+void KnownPeople::apply(std::span<const Event> events, Instant now, const Backlog& backlog) {
+  now_ = now;
+  advance_horizon(now);
+  for (const Event& event : events) {
+    if (const auto* pass = std::get_if<Pass>(&event.what)) {
+      merge(zones_.rulebook().roster().person_of(*pass, event.timestamp), move_of(event, zones_));
+    } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
+      take_roll_call(move_of(event, zones_), call->present, backlog);
+    }
+  }
+  while (const auto person = agenda_.take(now)) {
+    change(*person,
+           [&](Whereabouts& own) { own.end_if([&](const Move& stay) { return stay.deadline <= now; }); });
+  }
+  if (!doubted_.empty()) settle_doubts(backlog);
+}
+
+void KnownPeople::merge(const std::string& id, Move move) {
+  if (!move.session.none() && !std::exchange(sessions_, true)) {
+    // Until now, an `out` that only another chain could need was not kept.
+    horizon_ = std::max(horizon_, newest_ + kMoment);
+  }
+  newest_ = std::max(newest_, move.time);
+  const PersonIndex person = ids_.intern(id);
+  move.holds &= move.deadline > now_;
+  for (ZoneIndex zone = move.zone; move.holds && !calls_.empty() && zone != kSite;
+       zone = zones_.today()[zone].parent) {
+    const auto call = calls_.find(zone);
+    move.holds =
+        call == calls_.end() || !ends_by_roll_call(call->second.move, call->second.present, person, move);
+  }
+
+  const Instant time = move.time;
+  const ZoneIndex zone = move.zone;
+  bool holds = false;
+  change(person, [&](Whereabouts& own) { holds = own.merge(std::move(move), zones_); });
+  if (!holds) return;
+  note_arrival(person, zone);
+  if (time >= horizon_) return;
+  doubted_.insert(id);
+  doubted_from_ = std::min(doubted_from_, time);
+}
+
+bool KnownPeople::ends_by_roll_call(const Move& call, const std::vector<std::string>& present,
+                                    PersonIndex person, const Move& stay) {
+  if (!zones_.at(call.time).within(stay.zone, call.zone)) return false;
+  const auto stay_is = order(stay, call, zones_);
+  return stay_is < 0 || (stay_is == 0 && !std::ranges::binary_search(present, ids_[person]));
+}
+
+void KnownPeople::take_roll_call(const Move& move, const std::vector<std::string>& present,
+                                 const Backlog& backlog) {
+  // Of the calls that tie in all else, only the last list says who stays.
+  Call call{move, present};
+  const auto consider = [&](const Move& other, const std::vector<std::string>& list) {
+    if (order(other, move, zones_) == 0 && list > call.present) call.present = list;
+  };
+  const auto latest = calls_.find(move.zone);
+  if (latest != calls_.end()) consider(latest->second.move, latest->second.present);
+  if (latest == calls_.end() || order(move, latest->second.move, zones_) >= 0) {
+    if (move.time < opened_at_) {
+      backlog({move.time, move.time + kMoment}, "", [&](const Event& event) {
+        if (const auto* other = std::get_if<RollCall>(&event.what))
+          consider(move_of(event, zones_), other->present);
+      });
+    }
+    calls_[move.zone] = call;
+  }
+  for (const std::string& id : present) merge(id, move);
+
+  if (!arrivals_) {
+    arrivals_.emplace();
+    for (PersonIndex person = 0; person < people_.size(); ++person) {
+      for (const Move& stay : people_[person].moves()) {
+        if (stay.holds) note_arrival(person, stay.zone);
+      }
+    }
+  }
+
+  const auto clear_zone = [&](ZoneIndex zone) {
+    for (const PersonIndex person : slot(*arrivals_, zone).people) {
+      change(person, [&](Whereabouts& own) {
+        own.end_if([&](const Move& stay) { return ends_by_roll_call(move, call.present, person, stay); });
+      });
+    }
+    tidy_arrivals(zone);
+  };
+  const std::span<const ZoneIndex> tree = zones_.at(move.time).tree(move.zone);
+  if (tree.empty()) clear_zone(move.zone);
+  std::ranges::for_each(tree, clear_zone);
+}
+
+void KnownPeople::note_arrival(PersonIndex person, ZoneIndex zone) {
+  if (!arrivals_) return;
+  Arrivals& arrivals = slot(*arrivals_, zone);
+  arrivals.people.push_back(person);
+  if (arrivals.people.size() > 2 * arrivals.when_tidied + 64) tidy_arrivals(zone);
+}
+
+void KnownPeople::tidy_arrivals(ZoneIndex zone) {
+  auto& [people, when_tidied] = (*arrivals_)[zone];
+  std::erase_if(people, [&](PersonIndex person) {
+    return std::ranges::none_of(people_[person].moves(),
+                                [&](const Move& move) { return move.holds && move.zone == zone; });
+  });
+  std::ranges::sort(people);
+  people.erase(std::unique(people.begin(), people.end()), people.end());
+  when_tidied = people.size();
+}
+
+void KnownPeople::settle_doubts(const Backlog& backlog) {
+  const auto end_stays = [&](const std::string& id, const auto& over) {
+    const std::optional<PersonIndex> person = ids_.find(id);
+    if (!person) return;
+    change(*person,
+           [&](Whereabouts& own) { own.end_if([&](const Move& stay) { return over(*person, stay); }); });
+  };
+  const auto moved = [&](const std::string& id, const Event& event) {
+    if (!doubted_.contains(id)) return;
+    const Move move = move_of(event, zones_);
+    end_stays(id, [&](PersonIndex, const Move& stay) {
+      return order(stay, move, zones_) < 0 && ends(move, stay, zones_.at(move.time));
+    });
+  };
+
+  // Of the roll calls that tie, only the latest list counts, so they are applied once all are read.
+  absl::flat_hash_map<std::tuple<ZoneIndex, Duration::rep, std::int64_t>, Call> calls;
+  backlog({doubted_from_, horizon_}, doubted_.size() == 1 ? *doubted_.begin() : "", [&](const Event& event) {
+    if (const auto* pass = std::get_if<Pass>(&event.what)) {
+      moved(zones_.rulebook().roster().person_of(*pass, event.timestamp), event);
+      return;
+    }
+    const std::vector<std::string>& present = std::get<RollCall>(event.what).present;
+    for (const std::string& id : present) moved(id, event);
+    const Move move = move_of(event, zones_);
+    Call& call = calls.try_emplace({move.zone, move.time.time_since_epoch().count(), move.seq}, Call{move})
+                     .first->second;
+    call.present = std::max(call.present, present);
+  });
+  for (const auto& entry : calls) {
+    const Call& call = entry.second;
+    for (const std::string& id : doubted_) {
+      end_stays(id, [&](PersonIndex person, const Move& stay) {
+        return ends_by_roll_call(call.move, call.present, person, stay);
+      });
+    }
+  }
+  doubted_.clear();
+  doubted_from_ = kNever;
+}
+
+bool KnownPeople::changes_by(Instant now) {
+  advance_horizon(now);
+  while (const auto person = agenda_.take(now)) {
+    const bool runs_out = people_[*person].next_deadline() <= now;
+    tidy(*person);
+    if (runs_out) return true;
+  }
+  return false;
+}
+
+void KnownPeople::write(ByteWriter& out) const {
+  out.instant(opened_at_);
+  out.instant(horizon_);
+  out.instant(newest_);
+  out.flag(sessions_);
+  out.number(calls_.size());
+  for (const auto& [zone, call] : calls_) {
+    write_move(out, call.move, zones_);
+    out.number(call.present.size());
+    for (const std::string& id : call.present) out.text(id);
+  }
+  out.number(ids_.size());
+  for (PersonIndex person = 0; person < people_.size(); ++person) {
+    if (ids_[person].empty()) continue;
+    out.text(ids_[person]);
+    people_[person].write(out, zones_);
+  }
+}
+
+void KnownPeople::read(ByteReader& in) {
+  opened_at_ = in.instant();
+  horizon_ = in.instant();
+  newest_ = in.instant();
+  sessions_ = in.flag();
+  for (std::size_t left = in.length(); left > 0; --left) {
+    Call call{read_move(in, zones_), std::vector<std::string>(in.length())};
+    for (std::string& id : call.present) id = in.text();
+    const ZoneIndex zone = call.move.zone;
+    calls_[zone] = std::move(call);
+  }
+  for (std::size_t left = in.length(); left > 0; --left) {
+    change(ids_.intern(in.text()), [&](Whereabouts& own) { own = Whereabouts::read(in, zones_); });
+  }
+}
+
+}  // namespace headcount

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <span>
+#include <vector>
+
+#include "counting/agenda.hpp"
+#include "counting/counts.hpp"
+#include "counting/replay.hpp"
+#include "counting/whereabouts.hpp"
+#include "live/live_store.hpp"
+
+namespace headcount {
+
+/// The known people of a site's live state: keeps everyone's Whereabouts, and `identified` in step.
+///
+/// Every move from the horizon on is known, or stood in for by a later one. Before it only the stays that
+/// still hold are, so an `in` from back there is checked against the journal.
+class KnownPeople {
+ public:
+  /// `zones` and `counts` outlive it.
+  KnownPeople(Zones& zones, Counts& counts);
+
+  void open(const Replay& opening);
+
+  /// Takes in the passes and roll calls among `events`, and ends the stays that are over at `now`.
+  void apply(std::span<const Event> events, Instant now, const Backlog& backlog);
+
+  bool changes_by(Instant now);
+  Instant quiet_until() const { return agenda_.next(); }
+
+  const Names& ids() const { return ids_; }
+  std::span<const Move> moves_of(PersonIndex person) const { return people_[person].moves(); }
+
+  void write(ByteWriter& out) const;
+  void read(ByteReader& in);
+
+ private:
+  struct Call {
+    Move move;
+    std::vector<std::string> present;
+  };
+
+  /// Those who started a stay in one zone. Some have left since.
+  struct Arrivals {
+    std::vector<PersonIndex> people;
+    std::size_t when_tidied = 0;
+  };
+
+  void advance_horizon(Instant now);
+  void merge(const std::string& id, Move move);
+  void take_roll_call(const Move& move, const std::vector<std::string>& present, const Backlog& backlog);
+  bool ends_by_roll_call(const Move& call, const std::vector<std::string>& present, PersonIndex person,
+                         const Move& stay);
+  void settle_doubts(const Backlog& backlog);
+
+  void change(PersonIndex person, const auto& edit);
+  void tidy(PersonIndex person);
+  void note_arrival(PersonIndex person, ZoneIndex zone);
+  void tidy_arrivals(ZoneIndex zone);
+
+  Zones& zones_;
+  Counts& counts_;
+  Duration memory_;
+  Instant now_ = kDawn;
+  Instant opened_at_ = kDawn;  ///< Roll calls from before this are not known.
+  Instant horizon_ = kDawn;
+  Instant newest_ = kDawn;  ///< The time of the latest move.
+  bool sessions_ = false;   ///< Whether any move has had one.
+
+  Names ids_;
+  std::vector<Whereabouts> people_;
+  Agenda agenda_;
+  absl::flat_hash_map<ZoneIndex, Call> calls_;  ///< The latest of each zone.
+  /// By zone. Only a roll call needs them, so they are not kept before the first.
+  std::optional<std::vector<Arrivals>> arrivals_;
+
+  /// While applying: people with a stay from before the horizon that the journal may show to have ended.
+  absl::flat_hash_set<std::string> doubted_;
+  Instant doubted_from_ = kNever;
+};
+
+}  // namespace headcount

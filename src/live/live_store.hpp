@@ -1,0 +1,109 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "counting/closing.hpp"
+#include "counting/occupancy.hpp"
+#include "journal/journal.hpp"
+
+namespace headcount {
+
+/// Gives the passes and roll calls that the journal has in a window. With `person_id` not empty, it may
+/// leave out those that cannot concern that person.
+using Backlog = std::function<void(Window window, const std::string& person_id,
+                                   const std::function<void(const Event&)>& visit)>;
+
+/// For each zone that has not been empty for a whole period, the last time that it was in use.
+using ZoneActivity = std::map<std::string, Instant>;
+
+/// Who is where at one site, and its counts, as of a position in its journal. One thread changes it, and
+/// any may read it meanwhile. Reads show whole records only.
+class LiveState {
+ public:
+  struct Advance {
+    Position from = 0;
+    Position to = 0;  ///< The same as `from` while a new generation is being filled.
+    Instant clock;    ///< Deadlines and resets up to here apply. It never goes back.
+  };
+
+  virtual ~LiveState() = default;
+
+  virtual Position position() const = 0;
+
+  /// If the state is at advance.from, takes in the events, in any order but each once, and is then at
+  /// advance.to. Otherwise it does nothing and returns false. It remembers only recent events, and asks
+  /// `backlog` whether an older `in` still holds. If that throws, the same call may be made again.
+  virtual bool apply(Advance advance, std::span<const Event> events, const Backlog& backlog) = 0;
+
+  /// Takes a rulebook under which the events so far count the same.
+  virtual void use(SharedRulebook rulebook) = 0;
+
+  /// Whether advancing the clock to `now` would change anything. The next advance is not earlier.
+  virtual bool changes_by(Instant now) = 0;
+  /// Nothing changes by itself before this.
+  virtual Instant quiet_until() const = 0;
+
+  /// `zone_id` is empty for the site. `now` is the timestamp, and decides which zones have been empty
+  /// for a whole period and are left out.
+  virtual Occupancy occupancy(std::string_view zone_id, Instant now) const = 0;
+  virtual std::int64_t count(std::string_view zone_id) const = 0;
+  virtual PeoplePage people(const PeopleQuery& query) const = 0;
+
+  /// Set while a sensor event came too late to be taken in: the time of the earliest such. Until
+  /// set_sensors brings a recount, the occupancy is marked stale.
+  virtual std::optional<Instant> sensors_stale_from() const = 0;
+  /// The sensors' part of the state, for set_sensors of another at the same position.
+  virtual std::string sensors() const = 0;
+  virtual void set_sensors(std::string_view sensors) = 0;
+
+  /// A new generation takes these over from the old, since a recount does not look back far enough.
+  virtual ZoneActivity activity() const = 0;
+  virtual void set_activity(const ZoneActivity& activity) = 0;
+
+  // For comparing two states. Equal stays are equal bytes, and someone who is not inside has none.
+  virtual void each_person(
+      const std::function<void(std::string_view id, std::string_view stays)>& visit) const = 0;
+  virtual std::string stays_of(std::string_view person_id) const = 0;
+  /// Those above 0.
+  virtual std::map<std::string, std::int64_t> sensor_counts() const = 0;
+
+  /// Bytes for LiveStore::restore.
+  virtual std::string checkpoint() const = 0;
+  /// Roughly how many events' worth of work a checkpoint is.
+  virtual std::size_t size() const = 0;
+};
+
+/// Makes generations of live state. Several of one site may exist at once.
+class LiveStore {
+ public:
+  virtual ~LiveStore() = default;
+
+  /// A state at site.position that holds `opening`, ready to be filled with the events from then on.
+  virtual std::shared_ptr<LiveState> create(const Standpoint& site, const Closing& opening) = 0;
+
+  /// Throws DamagedData. The site's rulebook must count the checkpoint's events as they were counted.
+  virtual std::shared_ptr<LiveState> restore(const Standpoint& site, std::string_view checkpoint) = 0;
+};
+
+/// Keeps each site's latest checkpoint. Losing one costs only time. Every call may throw StoreError.
+class Checkpoints {
+ public:
+  virtual ~Checkpoints() = default;
+
+  virtual void save(SiteKey site, std::string_view checkpoint) = 0;
+  /// Empty if there is none.
+  virtual std::string load(SiteKey site) = 0;
+};
+
+/// How far back live state remembers events that no longer hold. An `in` from before that has run out,
+/// unless it brought a deadline of its own.
+inline Duration live_memory(const SiteSettings& settings) {
+  return std::max<Duration>(settings.longest_ttl(), std::chrono::hours{1});
+}
+
+}  // namespace headcount

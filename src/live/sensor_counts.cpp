@@ -1,0 +1,64 @@
+#include "live/sensor_counts.hpp"
+
+namespace headcount {
+
+void SensorCounts::open(const Replay& opening) {
+  from_ = opening.time();
+  for (ZoneIndex theirs = 0; theirs < opening.sensors().size(); ++theirs) {
+    if (opening.sensors()[theirs].blank()) continue;
+    const ZoneIndex zone = zones_.intern(opening.zones().id(theirs));
+    sensors_.try_emplace(zone, opening.sensors()[theirs], from_);
+    agenda_.remind(zone, kDawn);
+  }
+}
+
+void SensorCounts::apply(std::span<const Event> events, Instant now) {
+  for (const Event& event : events) {
+    if (!event.from_sensor()) continue;
+    const ZoneIndex zone = zones_.intern(event.zone_id);
+    if (sensors_.try_emplace(zone, Sensor{}, from_).first->second.add(reading_of(event))) {
+      agenda_.remind(zone, kDawn);
+    } else {
+      stale_from_ = std::min(stale_from_.value_or(kNever), event.timestamp);
+    }
+  }
+  while (const auto zone = agenda_.take(now)) {
+    const auto [count, good_until] = sensors_.at(*zone).at(now, *zone, zones_);
+    counts_.set_sensor(zones_.today(), *zone, count);
+    agenda_.remind(*zone, good_until);
+  }
+}
+
+bool SensorCounts::changes_by(Instant now) {
+  while (const auto zone = agenda_.take(now)) {
+    const auto [count, good_until] = sensors_.at(*zone).at(now, *zone, zones_);
+    const bool changes = count != counts_.sensor(*zone);
+    agenda_.remind(*zone, changes ? now : good_until);
+    if (changes) return true;
+  }
+  return false;
+}
+
+void SensorCounts::write(ByteWriter& out) const {
+  out.instant(from_);
+  out.instant(stale_from_.value_or(kNever));
+  out.number(sensors_.size());
+  for (const auto& [zone, recent] : sensors_) {
+    out.text(zones_.id(zone));
+    recent.write(out);
+  }
+}
+
+void SensorCounts::read(ByteReader& in) {
+  from_ = in.instant();
+  const Instant stale_from = in.instant();
+  stale_from_ = stale_from == kNever ? std::nullopt : std::optional(stale_from);
+  for (auto& [zone, recent] : sensors_) recent = RecentReadings({}, from_);
+  for (std::size_t left = in.length(); left > 0; --left) {
+    const ZoneIndex zone = zones_.intern(in.text());
+    sensors_.insert_or_assign(zone, RecentReadings::read(in, zone, zones_));
+  }
+  for (const auto& [zone, recent] : sensors_) agenda_.remind(zone, kDawn);
+}
+
+}  // namespace headcount

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "counting/agenda.hpp"
+#include "counting/counts.hpp"
+#include "counting/recent_readings.hpp"
+#include "counting/replay.hpp"
+
+namespace headcount {
+
+/// The sensors of a site's live state: keeps each zone's RecentReadings, and its sensor count in step.
+class SensorCounts {
+ public:
+  /// `zones` and `counts` outlive it.
+  SensorCounts(Zones& zones, Counts& counts) : zones_(zones), counts_(counts) {}
+
+  void open(const Replay& opening);
+
+  /// Takes in the sensor events among `events`, and makes the resets that are due at `now`.
+  void apply(std::span<const Event> events, Instant now);
+
+  bool changes_by(Instant now);
+  Instant quiet_until() const { return agenda_.next(); }
+
+  /// The time of the earliest reading that came too late to be taken in.
+  std::optional<Instant> stale_from() const { return stale_from_; }
+
+  std::size_t size() const { return sensors_.size(); }
+
+  void write(ByteWriter& out) const;
+  /// Replaces all that it holds. The counts follow at the next apply.
+  void read(ByteReader& in);
+
+ private:
+  Zones& zones_;
+  Counts& counts_;
+  Instant from_ = kDawn;  ///< A zone that is not in sensors_ has had no reading since this.
+  absl::flat_hash_map<ZoneIndex, RecentReadings> sensors_;
+  Agenda agenda_;
+  std::optional<Instant> stale_from_;
+};
+
+}  // namespace headcount

@@ -1,0 +1,1 @@
+headcount_part(log SOURCES log.cpp USES spdlog::spdlog)

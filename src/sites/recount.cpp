@@ -1,0 +1,94 @@
+#include "sites/recount.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/ids.hpp"
+#include "log/log.hpp"
+
+namespace headcount {
+namespace {
+
+/// Replays up to `opening`, and merges the events from there on the way that live ones are.
+std::shared_ptr<LiveState> recount_from(const Stores& stores, Past& past, Instant opening, Among among) {
+  const Standpoint& site = past.site();
+  std::shared_ptr<LiveState> live = stores.live.create(site, past.replay_until(opening)->close());
+  std::vector<Event> batch;
+  const auto fill = [&] {
+    live->apply({site.position, site.position, site.clock}, batch, backlog_of(stores.journal, site));
+    batch.clear();
+  };
+  stores.journal.scan(site, {{opening, kNever}, among}, [&](const Event& event) {
+    constexpr std::size_t kBatchEvents = 2048;
+    batch.push_back(event);
+    if (batch.size() == kBatchEvents) fill();
+    return true;
+  });
+  fill();
+  return live;
+}
+
+std::shared_ptr<LiveState> restore(const Stores& stores, const Standpoint& site) {
+  const std::string checkpoint = stores.checkpoints.load(site.key);
+  if (checkpoint.empty()) return nullptr;
+  try {
+    std::shared_ptr<LiveState> live = stores.live.restore(site, checkpoint);
+    const bool usable =
+        live->position() <= site.position && !stores.journal.changes(site, live->position()).recount_from;
+    return usable ? live : nullptr;
+  } catch (const DamagedData& error) {
+    log::warn(fmt::format("site={} recounting, since its checkpoint is unusable: {}", in_quotes(site.id),
+                          error.what()));
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+Backlog backlog_of(Journal& journal, const Standpoint& site) {
+  return [&](Window window, const std::string& person_id, const std::function<void(const Event&)>& visit) {
+    const auto pass_on = [&](const Event& event) {
+      visit(event);
+      return true;
+    };
+    // A card does not spell out its holder, nor a roll call those whom it leaves out.
+    const Member* member = site.rulebook->roster().find(person_id);
+    if (person_id.empty() || (member && !member->cards.empty()))
+      return journal.scan(site, {window, Among::people}, pass_on);
+    journal.scan(site, {window, Among::people, person_id}, pass_on);
+    journal.scan(site, {window, Among::corrections},
+                 [&](const Event& event) { return event.from_sensor() || pass_on(event); });
+  };
+}
+
+void catch_up(Journal& journal, const Standpoint& site, LiveState& live) {
+  const Backlog backlog = backlog_of(journal, site);
+  live.use(site.rulebook);
+  journal.read_tail(site, live.position(), [&](Position position, std::span<const Event> events) {
+    live.apply({live.position(), position, site.clock}, events, backlog);
+  });
+  live.apply({live.position(), site.position, site.clock}, {}, backlog);
+}
+
+std::shared_ptr<LiveState> recount(const Stores& stores, Past& past) {
+  const Rulebook& rulebook = past.rulebook();
+  const Instant horizon =
+      std::max(past.site().clock - live_memory(rulebook.settings()), rulebook.epochs().back().span.from);
+  return recount_from(stores, past, horizon, Among::all);
+}
+
+std::shared_ptr<LiveState> recount_sensors(const Stores& stores, Past& past) {
+  past.sensors_only();
+  return recount_from(stores, past, past.opening_time(past.site().clock - std::chrono::minutes{10}),
+                      Among::sensors);
+}
+
+std::shared_ptr<LiveState> load_live(const Stores& stores, const Standpoint& site) {
+  if (std::shared_ptr<LiveState> live = restore(stores, site)) {
+    catch_up(stores.journal, site, *live);
+    return live;
+  }
+  Past past(stores.journal, stores.history, site.key, [&] { return site; });
+  return recount(stores, past);
+}
+
+}  // namespace headcount

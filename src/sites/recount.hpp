@@ -1,0 +1,27 @@
+#pragma once
+
+// The ways that live state comes from the journal.
+
+#include <memory>
+
+#include "history/past.hpp"
+#include "sites/stores.hpp"
+
+namespace headcount {
+
+/// `site` must outlive it.
+Backlog backlog_of(Journal& journal, const Standpoint& site);
+
+/// Applies the records that the state has not had yet, up to site.position. None of them may void figures.
+void catch_up(Journal& journal, const Standpoint& site, LiveState& live);
+
+/// A new generation as of the past's standpoint, from its last sound closing state and the events since.
+std::shared_ptr<LiveState> recount(const Stores& stores, Past& past);
+
+/// The same with no known people, at a fraction of the cost.
+std::shared_ptr<LiveState> recount_sensors(const Stores& stores, Past& past);
+
+/// From the site's checkpoint and the journal's tail, or without a usable checkpoint by a recount.
+std::shared_ptr<LiveState> load_live(const Stores& stores, const Standpoint& site);
+
+}  // namespace headcount

@@ -1,0 +1,99 @@
+#include "sqlite/connection.hpp"
+
+#include <sqlite3.h>
+
+#include <system_error>
+
+#include "journal/journal.hpp"
+
+namespace headcount::sqlite {
+namespace {
+
+void check(int status, sqlite3* connection) {
+  if (status == SQLITE_OK) return;
+  std::string message = sqlite3_errmsg(connection);
+  const int cause = sqlite3_system_errno(connection);
+  if (cause != 0 && (status == SQLITE_IOERR || status == SQLITE_CANTOPEN)) {
+    message += ": " + std::system_category().message(cause);
+  }
+  throw StoreError(message);
+}
+
+/// SQLite takes a null pointer as NULL, even with a length of 0.
+const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+}  // namespace
+
+void Query::Reset::operator()(sqlite3_stmt* statement) const {
+  sqlite3_reset(statement);
+  sqlite3_clear_bindings(statement);
+}
+
+bool Query::next() {
+  const int status = sqlite3_step(statement_.get());
+  if (status != SQLITE_ROW && status != SQLITE_DONE) check(status, sqlite3_db_handle(statement_.get()));
+  return status == SQLITE_ROW;
+}
+
+bool Query::null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
+
+std::int64_t Query::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
+
+std::string_view Query::view(int column) const {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+}
+
+void Query::bind(int place, std::int64_t value) {
+  check(sqlite3_bind_int64(statement_.get(), place, value), sqlite3_db_handle(statement_.get()));
+}
+
+void Query::bind(int place, std::string_view value) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT is such a cast.
+  check(sqlite3_bind_text64(statement_.get(), place, data_of(value), value.size(), SQLITE_TRANSIENT,
+                            SQLITE_UTF8),
+        sqlite3_db_handle(statement_.get()));
+}
+
+void Query::bind(int place, Blob value) {
+  check(sqlite3_bind_blob64(statement_.get(), place, data_of(value.bytes), value.bytes.size(), SQLITE_STATIC),
+        sqlite3_db_handle(statement_.get()));
+}
+
+void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
+void Connection::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+
+Connection::Connection(const std::string& path, bool writes) {
+  sqlite3* opened = nullptr;
+  const int flags = SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
+  const int status = sqlite3_open_v2(path.c_str(), &opened, flags, nullptr);
+  connection_.reset(opened);
+  check(status, opened);
+  constexpr int kBusyMilliseconds = 2000;
+  sqlite3_busy_timeout(opened, kBusyMilliseconds);
+}
+
+sqlite3_stmt* Connection::prepare(const char* sql) {
+  auto& statement = statements_[sql];
+  if (!statement) {
+    sqlite3_stmt* prepared = nullptr;
+    check(sqlite3_prepare_v3(connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &prepared, nullptr),
+          connection_.get());
+    statement.reset(prepared);
+  }
+  return statement.get();
+}
+
+void Connection::script(const std::string& sql) {
+  check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr), connection_.get());
+}
+
+std::int64_t Connection::changed_rows() const { return sqlite3_changes64(connection_.get()); }
+std::int64_t Connection::last_row() const { return sqlite3_last_insert_rowid(connection_.get()); }
+
+void Connection::abandon() noexcept {
+  if (!sqlite3_get_autocommit(connection_.get()))
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+}  // namespace headcount::sqlite

@@ -1,0 +1,80 @@
+#include "sqlite/database.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "journal/journal.hpp"
+#include "sqlite/schema.hpp"
+
+namespace headcount::sqlite {
+
+Database::Database(const std::string& path) {
+  try {
+    // Absolute, so that SQLite cannot take it for ":memory:" or a URI.
+    path_ = std::filesystem::absolute(path);
+    open();
+  } catch (const std::runtime_error& error) {
+    throw StoreError(fmt::format("cannot use the database {}: {}", path, error.what()));
+  }
+}
+
+void Database::open() {
+  // It says where named people were, so it is for its owner only.
+  const int descriptor = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) throw StoreError(std::system_category().message(errno));
+  lock_.reset(fdopen(descriptor, "r+"));
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+    throw StoreError(errno == EWOULDBLOCK ? "it is in use by another process"
+                                          : std::system_category().message(errno));
+  }
+
+  writer_ = std::make_unique<Connection>(path_, true);
+  writer_->script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  prepare_schema(*writer_, path_);
+  Query mode = writer_->query("PRAGMA journal_mode = WAL");
+  if (!mode.next() || mode.view(0) != "wal")
+    throw StoreError("its file system does not support a write-ahead log");
+  mode.next();
+  writer_->script(
+      "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16000");
+}
+
+Database::Reader Database::read() {
+  std::unique_ptr<Connection> connection;
+  {
+    const std::lock_guard lock(readers_mutex_);
+    if (!idle_readers_.empty()) {
+      connection = std::move(idle_readers_.back());
+      idle_readers_.pop_back();
+    }
+  }
+  if (!connection) connection = std::make_unique<Connection>(path_, false);
+  connection->run("BEGIN");
+  return {connection.release(), [this](Connection* used) {
+            used->abandon();
+            const std::lock_guard lock(readers_mutex_);
+            idle_readers_.emplace_back(used);
+          }};
+}
+
+void Database::write(Commit commit, const std::function<void(Connection&)>& work) {
+  const std::lock_guard lock(writer_mutex_);
+  if (commit != commit_) {
+    writer_->script(commit == Commit::synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
+    commit_ = commit;
+  }
+  try {
+    writer_->run("BEGIN IMMEDIATE");
+    work(*writer_);
+    writer_->run("COMMIT");
+  } catch (...) {
+    writer_->abandon();
+    throw;
+  }
+}
+
+}  // namespace headcount::sqlite

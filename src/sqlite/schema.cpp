@@ -1,0 +1,172 @@
+#include "sqlite/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "journal/journal.hpp"
+
+namespace headcount::sqlite {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x48444354;  // "HDCT"
+
+// A file's version is the number of these that it has had. Once released, one is never edited: add the next.
+// Times are microseconds since 1970, and a `minute` is minutes since then.
+constexpr std::array kMigrations{R"sql(
+-- The journal.
+CREATE TABLE sites (
+  site INTEGER PRIMARY KEY AUTOINCREMENT,
+  site_id TEXT NOT NULL UNIQUE,
+  position INTEGER NOT NULL,
+  clock INTEGER NOT NULL,
+  events INTEGER NOT NULL DEFAULT 0,
+  history_cursor INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE TABLE deleted_sites (
+  site_id TEXT PRIMARY KEY,
+  position INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE blocks (
+  block INTEGER PRIMARY KEY,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  minute INTEGER NOT NULL,
+  kinds INTEGER NOT NULL,
+  events INTEGER NOT NULL,
+  bytes BLOB NOT NULL
+) STRICT;
+CREATE INDEX blocks_by_position ON blocks (site, position, minute);
+CREATE INDEX blocks_by_time ON blocks (site, minute, position, block, kinds, events);
+CREATE TABLE epochs (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  starts INTEGER NOT NULL,
+  settings TEXT NOT NULL,
+  PRIMARY KEY (site, starts)
+) STRICT;
+CREATE TABLE roster (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  person_id TEXT NOT NULL,
+  member TEXT NOT NULL,
+  PRIMARY KEY (site, person_id)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE recounts (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  recount_from INTEGER NOT NULL,
+  PRIMARY KEY (site, position)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE cards (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  card_id TEXT NOT NULL,
+  first_swipe INTEGER NOT NULL,
+  PRIMARY KEY (site, card_id)
+) STRICT, WITHOUT ROWID;
+
+-- Kept beside it.
+CREATE TABLE sketches (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  name TEXT NOT NULL,
+  starts INTEGER NOT NULL,
+  bytes BLOB NOT NULL,
+  PRIMARY KEY (site, name, starts)
+) STRICT;
+CREATE TABLE excuses (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  person_id TEXT NOT NULL,
+  group_id TEXT NOT NULL,
+  starts INTEGER NOT NULL,
+  ends INTEGER NOT NULL,
+  reason TEXT NOT NULL
+) STRICT;
+CREATE INDEX excuses_by_end ON excuses (site, ends);
+CREATE TABLE rejections (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  id INTEGER NOT NULL,
+  time INTEGER NOT NULL,
+  place INTEGER NOT NULL,
+  trace_id TEXT NOT NULL,
+  code TEXT NOT NULL,
+  message TEXT NOT NULL,
+  payload TEXT NOT NULL,
+  PRIMARY KEY (site, id)
+) STRICT;
+CREATE TABLE reconciliations (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  time INTEGER NOT NULL,
+  took INTEGER NOT NULL,
+  scheduled INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  difference INTEGER NOT NULL,
+  findings BLOB NOT NULL
+) STRICT;
+CREATE INDEX reconciliations_by_site ON reconciliations (site, id);
+
+-- Rebuilt from the journal when missing.
+CREATE TABLE checkpoints (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  generation INTEGER NOT NULL,
+  parts_left INTEGER NOT NULL,
+  bytes BLOB NOT NULL,
+  PRIMARY KEY (site, generation, parts_left)
+) STRICT;
+CREATE TABLE slices (
+  slice INTEGER PRIMARY KEY AUTOINCREMENT,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  starts INTEGER NOT NULL,
+  ends INTEGER NOT NULL,
+  dirty INTEGER NOT NULL,
+  unarchived INTEGER NOT NULL,
+  has_doors INTEGER NOT NULL,
+  occupied INTEGER NOT NULL,
+  digest TEXT NOT NULL,
+  pieces BLOB NOT NULL,
+  UNIQUE (site, ends)
+) STRICT;
+CREATE INDEX dirty_slices ON slices (site, ends) WHERE dirty;
+CREATE INDEX unarchived_slices ON slices (site, ends) WHERE unarchived;
+CREATE TABLE closings (
+  slice INTEGER PRIMARY KEY REFERENCES slices ON DELETE CASCADE,
+  sensors BLOB NOT NULL,
+  people BLOB NOT NULL
+) STRICT;
+CREATE TABLE rollups (
+  slice INTEGER NOT NULL REFERENCES slices ON DELETE CASCADE,
+  door INTEGER NOT NULL,
+  subject TEXT NOT NULL,
+  figures BLOB NOT NULL,
+  details BLOB NOT NULL,
+  PRIMARY KEY (slice, door, subject)
+) STRICT;
+CREATE TABLE archives (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  starts INTEGER NOT NULL,
+  ends INTEGER NOT NULL,
+  figures BLOB NOT NULL,
+  PRIMARY KEY (site, ends)
+) STRICT;
+)sql"};
+
+}  // namespace
+
+void prepare_schema(Connection& connection, const std::filesystem::path& path) {
+  const std::int64_t application = connection.number("PRAGMA application_id").value();
+  std::int64_t version = connection.number("PRAGMA user_version").value();
+  // Asked only now, since the first read rolls a first start that was cut short back to no bytes at all.
+  const bool empty = std::filesystem::is_empty(path);
+  if (!empty && (application != kApplicationId || version < 1))
+    throw StoreError("it is not a headcount database");
+  if (version > std::ssize(kMigrations)) {
+    throw StoreError(fmt::format("a newer headcount wrote it (schema version {}; this one knows up to {})",
+                                 version, kMigrations.size()));
+  }
+  for (; version < std::ssize(kMigrations); ++version) {
+    connection.script(
+        fmt::format("BEGIN IMMEDIATE; {} PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                    kMigrations.at(version), kApplicationId, version + 1));
+  }
+}
+
+}  // namespace headcount::sqlite

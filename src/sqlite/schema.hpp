@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "sqlite/connection.hpp"
+
+namespace headcount::sqlite {
+
+/// Brings a file to this version's schema. Throws StoreError, having
+/// written nothing, for a file of another program's or of a newer version's.
+void prepare_schema(Connection& connection, const std::filesystem::path& path);
+
+}  // namespace headcount::sqlite

@@ -1,0 +1,61 @@
+// A checkpoint is written in parts, each in a short transaction so that ingest goes on between them.
+// The part with parts_left = 0 comes last and makes its generation whole.
+
+#include "sqlite/stores.hpp"
+
+namespace headcount::sqlite {
+namespace {
+
+constexpr std::size_t kPartBytes = std::size_t{1} << 20;
+
+class SqliteCheckpoints final : public Checkpoints {
+ public:
+  explicit SqliteCheckpoints(Database& database) : database_(database) {}
+
+  void save(SiteKey site, std::string_view checkpoint) override {
+    const std::int64_t generation =
+        database_.read()->number("SELECT max(generation) FROM checkpoints WHERE site = ?", site).value_or(0) +
+        1;
+    // What a save that failed left behind would pile up on a disk that is already full.
+    database_.write(Database::Commit::lazy, [&](Connection& db) {
+      db.run(
+          "DELETE FROM checkpoints WHERE site = ?1 AND generation NOT IN "
+          "(SELECT generation FROM checkpoints WHERE site = ?1 AND parts_left = 0)",
+          site);
+    });
+    for (auto parts_left = static_cast<std::int64_t>(checkpoint.size() / kPartBytes); parts_left >= 0;
+         --parts_left) {
+      const std::string_view part = checkpoint.substr(0, kPartBytes);
+      checkpoint.remove_prefix(part.size());
+      database_.write(Database::Commit::lazy, [&](Connection& db) {
+        db.run("INSERT INTO checkpoints VALUES (?, ?, ?, ?)", site, generation, parts_left, Blob{part});
+        if (parts_left == 0)
+          db.run("DELETE FROM checkpoints WHERE site = ? AND generation < ?", site, generation);
+      });
+    }
+  }
+
+  std::string load(SiteKey site) override {
+    const Database::Reader db = database_.read();
+    std::string checkpoint;
+    for (Query row = db->query(
+             "SELECT bytes FROM checkpoints WHERE site = ?1 AND generation = (SELECT max(generation) "
+             "FROM checkpoints WHERE site = ?1 AND parts_left = 0) ORDER BY parts_left DESC",
+             site);
+         row.next();) {
+      checkpoint += row.view(0);
+    }
+    return checkpoint;
+  }
+
+ private:
+  Database& database_;
+};
+
+}  // namespace
+
+std::unique_ptr<Checkpoints> checkpoints_in(Database& database) {
+  return std::make_unique<SqliteCheckpoints>(database);
+}
+
+}  // namespace headcount::sqlite

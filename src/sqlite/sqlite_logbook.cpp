@@ -1,0 +1,127 @@
+#include "sqlite/stores.hpp"
+
+namespace headcount::sqlite {
+namespace {
+
+std::string pack_findings(const Reconciliation& run) {
+  ByteWriter out;
+  out.number(run.zones.size());
+  for (const auto& [zone_id, live, recount] : run.zones) {
+    out.text(zone_id);
+    out.integer(live);
+    out.integer(recount);
+  }
+  for (const std::string& person_id : run.people) out.text(person_id);
+  return out.take();
+}
+
+void unpack_findings(std::string_view bytes, Reconciliation& run) {
+  ByteReader in(bytes);
+  run.zones.resize(in.length());
+  for (Reconciliation::Zone& zone : run.zones) zone = {std::string(in.text()), in.integer(), in.integer()};
+  while (!in.done()) run.people.emplace_back(in.text());
+}
+
+class SqliteLogbook final : public Logbook {
+ public:
+  explicit SqliteLogbook(Database& database) : database_(database) {}
+
+  void add_rejections(SiteKey site, std::span<const Rejection> rejections) override {
+    database_.write(Database::Commit::lazy, [&](Connection& db) {
+      std::int64_t id = db.number("SELECT max(id) FROM rejections WHERE site = ?", site).value_or(0);
+      for (const Rejection& each : rejections) {
+        db.run("INSERT INTO rejections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", site, ++id, each.time, each.index,
+               each.trace_id, each.problem.code, each.problem.message, each.payload);
+      }
+      db.run("DELETE FROM rejections WHERE site = ? AND id <= ?", site, id - kMostRejections);
+    });
+  }
+
+  std::vector<Rejection> rejections(SiteKey site, Page page, std::string_view trace_id) override {
+    const Database::Reader db = database_.read();
+    std::vector<Rejection> found;
+    Query row = db->query(
+        "SELECT id, time, place, trace_id, code, message, payload FROM rejections "
+        "WHERE site = ? AND id < ? AND ?3 IN ('', trace_id) ORDER BY id DESC",
+        site, page.before, trace_id);
+    while (found.size() < page.limit && row.next()) {
+      found.push_back({row.integer(0),
+                       row.instant(1),
+                       row.integer(2),
+                       row.text(3),
+                       {row.text(4), row.text(5)},
+                       row.text(6)});
+    }
+    return found;
+  }
+
+  void drop_rejections_before(Instant time) override {
+    database_.write(Database::Commit::lazy,
+                    [&](Connection& db) { db.run("DELETE FROM rejections WHERE time < ?", time); });
+  }
+
+  std::int64_t add_reconciliation(SiteKey site, const Reconciliation& run) override {
+    const std::string findings = pack_findings(run);
+    return insert("INSERT INTO reconciliations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", site, run.time,
+                  run.took.count(), run.scheduled, run.version, run.difference, Blob{findings});
+  }
+
+  std::vector<Reconciliation> reconciliations(SiteKey site, Page page) override {
+    const Database::Reader db = database_.read();
+    std::vector<Reconciliation> runs;
+    Query row = db->query(
+        "SELECT id, time, took, scheduled, position, difference, findings FROM reconciliations "
+        "WHERE site = ? AND id < ? ORDER BY id DESC",
+        site, page.before);
+    while (runs.size() < page.limit && row.next()) {
+      runs.push_back({row.integer(0), row.instant(1), Duration{row.integer(2)}, row.integer(3) != 0,
+                      row.integer(4), row.integer(5)});
+      unpack_findings(row.view(6), runs.back());
+    }
+    return runs;
+  }
+
+  std::int64_t add_excuse(SiteKey site, const Excuse& excuse) override {
+    return insert("INSERT INTO excuses VALUES (NULL, ?, ?, ?, ?, ?, ?)", site, excuse.person_id, excuse.group,
+                  excuse.window.from, excuse.window.to, excuse.reason);
+  }
+
+  std::vector<Excuse> excuses(SiteKey site, Window window) override {
+    const Database::Reader db = database_.read();
+    std::vector<Excuse> found;
+    Query row = db->query(
+        "SELECT id, person_id, group_id, starts, ends, reason FROM excuses "
+        "WHERE site = ? AND ends > ? AND starts < ? ORDER BY starts, id",
+        site, window.from, window.to);
+    while (row.next())
+      found.push_back(
+          {row.integer(0), row.text(1), row.text(2), {row.instant(3), row.instant(4)}, row.text(5)});
+    return found;
+  }
+
+  bool remove_excuse(SiteKey site, std::int64_t id) override {
+    bool removed = false;
+    database_.write(Database::Commit::synced, [&](Connection& db) {
+      removed = db.run("DELETE FROM excuses WHERE site = ? AND id = ?", site, id) > 0;
+    });
+    return removed;
+  }
+
+ private:
+  std::int64_t insert(const char* sql, const auto&... values) {
+    std::int64_t id = 0;
+    database_.write(Database::Commit::synced, [&](Connection& db) {
+      db.run(sql, values...);
+      id = db.last_row();
+    });
+    return id;
+  }
+
+  Database& database_;
+};
+
+}  // namespace
+
+std::unique_ptr<Logbook> logbook_in(Database& database) { return std::make_unique<SqliteLogbook>(database); }
+
+}  // namespace headcount::sqlite

@@ -1,0 +1,1 @@
+headcount_part(upkeep SOURCES keeper.cpp reconcile.cpp USES headcount_ingest)

@@ -1,0 +1,128 @@
+#include "upkeep/reconcile.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "formats/ids.hpp"
+#include "log/log.hpp"
+#include "sites/recount.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kMostPeopleListed = 100;
+
+/// Builds a generation, and calls `install` on the writer's thread once it has caught up with live state.
+void rebuild(
+    const Stores& stores, Writer& writer, Site& site,
+    const std::function<std::shared_ptr<LiveState>(Past&)>& build,
+    const std::function<void(Committer&, const Standpoint&, const std::shared_ptr<LiveState>&)>& install) {
+  constexpr int kTries = 3;
+  for (int tries = 0; tries < kTries; ++tries) {
+    const std::shared_ptr<LiveState> fresh = [&] {
+      Past past = site.past(stores);
+      return build(past);
+    }();
+    const auto follow = [&](const Standpoint& head) {
+      if (stores.journal.changes(head, fresh->position()).recount_from) return false;
+      catch_up(stores.journal, head, *fresh);
+      return true;
+    };
+    // First here, so that the writer has little left to do.
+    if (follow(site.state()->head) && writer.run([&](Committer& committer) {
+          const Standpoint head = committer.settle(site);
+          if (!follow(head)) return false;
+          install(committer, head, fresh);
+          return true;
+        })) {
+      return;
+    }
+  }
+  throw StoreError("the site's settings or roster kept changing during the recount");
+}
+
+std::map<std::string, std::int64_t> counts_of(const LiveState& state, Instant now) {
+  const Occupancy occupancy = state.occupancy("", now);
+  std::map<std::string, std::int64_t> counts{{"", occupancy.count}};
+  for (const ZoneCount& zone : occupancy.zones) counts[zone.zone_id] = zone.count;
+  return counts;
+}
+
+std::vector<Reconciliation::Zone> differences(std::map<std::string, std::int64_t> live,
+                                              std::map<std::string, std::int64_t> recount) {
+  for (const auto& [zone_id, count] : recount) live.try_emplace(zone_id);
+  std::vector<Reconciliation::Zone> zones;
+  for (const auto& [zone_id, count] : live) {
+    if (count != recount[zone_id]) zones.push_back({zone_id, count, recount[zone_id]});
+  }
+  return zones;
+}
+
+void drop_history(const Stores& stores, SiteKey site) {
+  for (Position cursor = 0; cursor >= 0 && !stores.history.advance(site, cursor, cursor, {}, kDawn);) {
+    cursor = stores.history.view(site)->cursor();
+  }
+}
+
+}  // namespace
+
+void compare(const LiveState& live, const LiveState& recount, Instant now, Reconciliation& run) {
+  std::set<std::string> people;
+  const auto differs = [&](std::string_view id) {
+    ++run.difference;
+    people.emplace(id);
+    if (people.size() > kMostPeopleListed) people.erase(std::prev(people.end()));
+  };
+  live.each_person([&](std::string_view id, std::string_view stays) {
+    if (recount.stays_of(id) != stays) differs(id);
+  });
+  recount.each_person([&](std::string_view id, std::string_view) {
+    if (live.stays_of(id).empty()) differs(id);
+  });
+  run.people.assign(people.begin(), people.end());
+
+  for (const auto& sensor : differences(live.sensor_counts(), recount.sensor_counts()))
+    run.difference += std::abs(sensor.live - sensor.recount);
+  run.zones = differences(counts_of(live, now), counts_of(recount, now));
+  for (const auto& zone : run.zones)
+    run.difference = std::max(run.difference, std::abs(zone.live - zone.recount));
+}
+
+Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, ReconcileOptions options) {
+  Reconciliation run{.time = stores.now(), .scheduled = options.scheduled};
+  const auto build = [&](Past& past) {
+    if (options.full) past.distrust_from(kDawn);
+    return recount(stores, past);
+  };
+  rebuild(stores, writer, site, build, [&](Committer& committer, const Standpoint& head, const auto& fresh) {
+    LiveState& live = *site.state()->live;
+    // Sensor events that one of the two has yet to take in are no fault of live state's.
+    if (fresh->sensors_stale_from()) {
+      fresh->set_sensors(live.sensors());
+    } else if (live.sensors_stale_from()) {
+      live.set_sensors(fresh->sensors());
+    }
+    run.version = head.position;
+    compare(live, *fresh, head.clock, run);
+    fresh->set_activity(live.activity());
+    committer.commit(site, Tick{}, nullptr, fresh);
+  });
+  if (options.full) drop_history(stores, site.key());
+  run.took = std::max(stores.now() - run.time, Duration::zero());
+  run.id = stores.logbook.add_reconciliation(site.key(), run);
+  (run.difference == 0 ? log::info : log::warn)(fmt::format(
+      "site={} reconciled difference={} version={}", in_quotes(site.id()), run.difference, run.version));
+  return run;
+}
+
+void refresh_sensors(const Stores& stores, Writer& writer, Site& site) {
+  rebuild(
+      stores, writer, site, [&](Past& past) { return recount_sensors(stores, past); },
+      [&](Committer& committer, const Standpoint&, const auto& fresh) {
+        site.state()->live->set_sensors(fresh->sensors());
+        committer.commit(site, Tick{});
+      });
+}
+
+}  // namespace headcount
