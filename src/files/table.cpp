@@ -40,7 +40,7 @@ void Table::drop_cells() {
 void Table::add_broken_row(std::uint32_t line, std::string fault) {
   drop_cells();
   rows_.push_back({open_row_, 0, line});
-  faults_.emplace(line, std::move(fault));
+  faults_[line] = std::move(fault);
 }
 
 void Table::move_last_row_first() { std::rotate(rows_.begin(), rows_.end() - 1, rows_.end()); }

@@ -49,10 +49,11 @@ Result<std::string> decode(std::string_view bytes, const std::string& encoding) 
     text.append(chunk.data(), end);
   } while (status == U_BUFFER_OVERFLOW_ERROR);
   if (U_SUCCESS(status)) return text;
-  return refuse("bad_encoding",
-                fmt::format("line {} is not {} text; name the file's encoding, as in --encoding gbk, "
-                            "--encoding windows-1252 or --encoding utf-16",
-                            std::count(bytes.data(), next, '\n') + 1, printable(encoding)));
+  return refuse(
+      "bad_encoding",
+      fmt::format("line {} is not {} text; name the file's encoding, as in --encoding gbk, "
+                  "--encoding windows-1252 or --encoding utf-16",
+                  std::ranges::count(bytes.substr(0, next - bytes.data()), '\n') + 1, printable(encoding)));
 }
 
 Result<std::vector<Table>> read_text(std::string_view text, const KnownName& known) {

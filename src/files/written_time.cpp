@@ -145,7 +145,8 @@ class TimeScanner {
     std::string_view seconds;
     if (take_any({"时", "時", "点", "點"})) {
       minutes = take_digits();
-      if (take("分") && !(seconds = take_digits()).empty() && !take("秒")) return false;
+      if (take("分")) seconds = take_digits();
+      if (!seconds.empty() && !take("秒")) return false;
     } else if (const char mark = rest_.empty() ? ' ' : rest_.front(); take_mark(":.")) {
       minutes = take_digits();
       if (take_mark({&mark, 1})) seconds = take_digits();
