@@ -30,7 +30,7 @@ build_packages=(
 test_packages=(
   libgmock-dev
   libgtest-dev
-  librapidcheck-dev
+
   python3-openpyxl
   python3-pytest
   python3-websocket

@@ -1,0 +1,233 @@
+// The contracts of Journal, and of the Logbook and Checkpoints beside it.
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "contracts/implementations.hpp"
+#include "journal/blocks.hpp"
+#include "support/events.hpp"
+
+namespace headcount {
+namespace {
+
+using testing::ElementsAre;
+using testing::UnorderedElementsAreArray;
+
+std::vector<Event> one_of_each_kind() {
+  Event full = with_seq(-7, until(400 * 24h, by_card(in("卡 1", "图书馆", 61s + 1us, "tab"))));
+  full.event_id = "e-1";
+  full.device_id = "door";
+  full.trace_id = "trace";
+  full.stamped = true;
+  full.device_time = kDawn;
+  return {full,
+          out("a", "r", 61s),
+          roll_call("r", 3s, {"a", "b"}),
+          roll_call("r", 2s, {}),
+          crossings("r", 1s, 3, 1'000'000'000),
+          total("r", 0s, std::int64_t{1} << 53),
+          event_in("r", -70 * 365 * 24h - 1us, Count{5})};
+}
+
+template <class Database>
+class JournalContract : public testing::Test {
+ protected:
+  Journal& journal() { return *database.journal; }
+
+  void append(decltype(Record::what) what, std::optional<Instant> recount_from = std::nullopt) {
+    const Record record{site.key, site.position + 1, kStart + 1h, std::move(what), recount_from};
+    journal().append({&record, 1});
+    ++site.position;
+  }
+
+  std::vector<Event> scanned(const Scan& scan) {
+    std::vector<Event> events;
+    journal().scan(site, scan, [&](const Event& event) {
+      events.push_back(event);
+      return true;
+    });
+    return events;
+  }
+
+  Standpoint reopened() {
+    database.reopen();
+    return journal().sites().at(0);
+  }
+
+  Database database;
+  Standpoint site = journal().create_site("school", {}, kStart);
+};
+
+TYPED_TEST_SUITE(JournalContract, Databases);
+
+TYPED_TEST(JournalContract, EveryFieldOfEveryKindOutlivesTheProcess) {
+  this->append(one_of_each_kind());
+  this->append(Tick{});
+  const Standpoint head = this->reopened();
+  EXPECT_EQ(std::tuple(head.id, head.position, head.clock, head.events),
+            std::tuple("school", 3, kStart + 1h, 7));
+  EXPECT_THAT(this->scanned({}), UnorderedElementsAreArray(one_of_each_kind()));
+}
+
+TYPED_TEST(JournalContract, AnAppendIsAllOrNothingAndTakesOnlyTheNextPosition) {
+  const Standpoint other = this->journal().create_site("other", {}, kStart);
+  for (const Position wrong : {other.position, other.position + 2}) {
+    const std::array records{Record{this->site.key, 2, kStart, std::vector{in("a", "r", 0s)}},
+                             Record{other.key, wrong, kStart}};
+    EXPECT_THROW(this->journal().append(records), StoreError);
+  }
+  this->site.position = 2;
+  EXPECT_THAT(this->scanned({}), testing::IsEmpty());
+  EXPECT_EQ(this->reopened().position, 1);
+}
+
+TYPED_TEST(JournalContract, OfWritersThatRaceForAPositionOneWins) {
+  std::atomic<int> winners = 0;
+  std::vector<std::jthread> writers(8);
+  for (std::jthread& writer : writers) {
+    writer = std::jthread([&] {
+      const Record record{this->site.key, 2, kStart, std::vector{in("a", "r", 0s)}};
+      try {
+        this->journal().append({&record, 1});
+        ++winners;
+      } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch): losing is what the others should do.
+      }
+    });
+  }
+  writers.clear();
+  EXPECT_EQ(winners, 1);
+  EXPECT_EQ(this->reopened().events, 1);
+}
+
+TYPED_TEST(JournalContract, AScanGoesByMinuteAndShowsOnlyItsWindowAndPosition) {
+  this->append(std::vector{in("c", "r", 2min), in("b", "r", 70s), in("early", "r", 30s - 1us)});
+  this->append(std::vector{in("a", "r", 30s), in("late", "r", 2min + 1us)});
+  this->append(std::vector{in("unseen", "r", 70s)});
+  --this->site.position;
+  EXPECT_THAT(this->scanned({{kStart + 30s, kStart + 2min + 1us}}),
+              ElementsAre(in("a", "r", 30s), in("b", "r", 70s), in("c", "r", 2min)));
+
+  int visits = 0;
+  this->journal().scan(this->site, {}, [&](const Event&) { return ++visits < 2; });
+  EXPECT_EQ(visits, 2);
+  std::vector<std::int64_t> counts;
+  this->journal().count_minutes(this->site, {kStart + 61s, kNever}, [&](Minute, std::int64_t events) {
+    counts.push_back(events);
+    return true;
+  });
+  EXPECT_THAT(counts, ElementsAre(1, 2));
+}
+
+TYPED_TEST(JournalContract, AScanFindsEachKindAndEveryMentionOfAnId) {
+  const std::vector<Event> all = one_of_each_kind();
+  this->append(all);
+  const auto expect = [&](Among among, std::initializer_list<int> indexes) {
+    std::vector<Event> wanted;
+    for (const int index : indexes) wanted.push_back(all[index]);
+    EXPECT_THAT(this->scanned({.among = among}), UnorderedElementsAreArray(wanted));
+  };
+  expect(Among::people, {0, 1, 2, 3});
+  expect(Among::sensors, {4, 5, 6});
+  expect(Among::stamped_ids, {0});
+  expect(Among::corrections, {2, 3, 6});
+  for (const char* id : {"卡 1", "图书馆", "door", "trace"})
+    EXPECT_THAT(this->scanned({.mentioning = id}), testing::Contains(all[0]));
+}
+
+TYPED_TEST(JournalContract, TheTailGivesEachRecordsEventsTogether) {
+  std::vector<Event> many;
+  many.reserve(50'000);
+  for (int person = 0; person < 50'000; ++person)
+    many.push_back(in("person-" + std::to_string(person), "r", person * 2ms));
+  this->append(std::vector{in("before", "r", 0s)});
+  this->append(many);
+  this->append(Tick{});
+  this->append(std::vector{in("after", "r", 0s)});
+  std::vector<std::pair<Position, std::size_t>> records;
+  this->journal().read_tail(
+      this->site, 2, [&](Position position, auto events) { records.emplace_back(position, events.size()); });
+  EXPECT_THAT(records, ElementsAre(std::pair(3, 50'000), std::pair(5, 1)));
+}
+
+TYPED_TEST(JournalContract, ChangesNameTheMinutesTouchedAndTheEarliestRecount) {
+  this->append(std::vector{in("a", "r", 9min)}, kStart - 9h);
+  this->append(std::vector{in("a", "r", 5min), in("b", "r", 1min), crossings("r", 5min, 1)});
+  this->append(Tick{}, kStart - 1h);
+  this->append(Tick{}, kStart);
+  const Changes changes = this->journal().changes(this->site, 2);
+  EXPECT_THAT(changes.minutes, ElementsAre(kStart + 1min, kStart + 5min));
+  EXPECT_EQ(changes.recount_from, kStart - 1h);
+  EXPECT_EQ(this->journal().changes(this->site, this->site.position).recount_from, std::nullopt);
+}
+
+TYPED_TEST(JournalContract, SettingsKeepTheirEpochsAndABackDatedChangeDropsLaterOnes) {
+  const SiteSettings last =
+      settings_from(R"({"timezone": "Asia/Shanghai", "zones": {"r": {"name": "阅览室", "capacity": 4}}})");
+  this->append(SettingsChange{kStart + 48h, settings_from(R"({"max_stay": "1h"})")});
+  this->append(SettingsChange{kStart, last});
+  const Standpoint head = this->reopened();
+  ASSERT_EQ(head.rulebook->epochs().size(), 2);
+  EXPECT_EQ(*head.rulebook->epoch_at(kStart - 1us).settings, SiteSettings{});
+  EXPECT_EQ(*head.rulebook->epoch_at(kStart + 99h).settings, last);
+}
+
+TYPED_TEST(JournalContract, TheRosterIsKeptAndACardsFirstSwipeIsKnown) {
+  const Member member{"a", "安", {"3B", "choir"}, {{"c1", {kStart, kNever}}, {"c2"}}};
+  this->append(RosterChange{{{"a"}, {"b"}}});
+  this->append(RosterChange{{member}, {"b"}});
+  this->append(std::vector{by_card(in("c1", "r", 5min)), by_card(out("c1", "r", 2min)), in("c2", "r", 1min)});
+  EXPECT_THAT(this->reopened().rulebook->roster().members(), ElementsAre(std::pair("a", member)));
+  EXPECT_EQ(this->journal().first_swipe(this->site.key, std::vector<std::string>{"c2", "c1"}), kStart + 2min);
+  EXPECT_EQ(this->journal().first_swipe(this->site.key, std::vector<std::string>{"c2"}), std::nullopt);
+}
+
+TYPED_TEST(JournalContract, ASiteMadeAgainIsEmptyButItsVersionGoesOn) {
+  this->append(one_of_each_kind());
+  const Standpoint old = this->site;
+  this->database.checkpoints->save(old.key, "state");
+  this->journal().delete_site(old.key);
+  EXPECT_THAT(this->scanned({}), testing::IsEmpty());
+  EXPECT_EQ(this->database.checkpoints->load(old.key), "");
+  this->site = this->journal().create_site("school", {}, kStart);
+  EXPECT_NE(this->site.key, old.key);
+  EXPECT_GT(this->site.position, old.position);
+}
+
+TYPED_TEST(JournalContract, TheLatestCheckpointComesBackWhateverItsSize) {
+  for (const std::size_t size : {std::size_t{5} << 20, std::size_t{3}, (std::size_t{1} << 20) + 1}) {
+    std::string checkpoint(size, '\0');
+    for (std::size_t place = 0; place < size; ++place) checkpoint[place] = static_cast<char>(place % 251);
+    this->database.checkpoints->save(this->site.key, checkpoint);
+    this->database.reopen();
+    EXPECT_TRUE(this->database.checkpoints->load(this->site.key) == checkpoint) << size;
+  }
+}
+
+TYPED_TEST(JournalContract, OnlyTheNewestRejectionsAreKeptAndNotForEver) {
+  Logbook& logbook = *this->database.logbook;
+  std::vector<Rejection> rejections(Logbook::kMostRejections + 5,
+                                    {.time = kStart, .problem = {"code", "cause"}, .payload = "{}"});
+  rejections.back().time = kStart + 1h;
+  rejections.back().trace_id = "last";
+  logbook.add_rejections(this->site.key, rejections);
+  EXPECT_EQ(logbook.rejections(this->site.key, {.limit = 99'999}, "").size(), Logbook::kMostRejections);
+  EXPECT_EQ(logbook.rejections(this->site.key, {}, "last").size(), 1);
+  logbook.drop_rejections_before(kStart + 1h);
+  EXPECT_THAT(logbook.rejections(this->site.key, {}, ""),
+              ElementsAre(testing::Field(&Rejection::trace_id, "last")));
+}
+
+TEST(Blocks, AnyChangedOrMissingByteIsNoticedBeforeAnEventIsRead) {
+  const std::string bytes = pack_blocks(std::vector{in("a", "r", 1s), out("b", "r", 2s)}).at(0).bytes;
+  const auto never = [](const Event&) -> bool { throw std::logic_error("an event was read"); };
+  for (std::size_t place = 0; place < bytes.size(); ++place) {
+    std::string changed = bytes;
+    changed[place] ^= 1;
+    EXPECT_THROW(unpack_block(changed, never), DamagedData);
+    EXPECT_THROW(unpack_block(bytes.substr(0, place), never), DamagedData);
+  }
+}
+
+}  // namespace
+}  // namespace headcount

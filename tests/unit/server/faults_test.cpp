@@ -1,0 +1,144 @@
+// The writer's promises, with a journal that fails.
+
+#include <gtest/gtest.h>
+
+#include "server/node.hpp"
+
+namespace headcount {
+namespace {
+
+Event stamped(Event event, const std::string& event_id = "") {
+  event.stamped = true;
+  event.event_id = event_id;
+  return event;
+}
+
+/// Stages them all before one flush, as requests that arrive during a commit are.
+std::vector<Result<Receipt>> send_together(Node& node, const std::vector<Event>& events, bool admit = false) {
+  std::vector<Result<Receipt>> receipts(events.size());
+  node.writer().run([&](Committer& committer) {
+    for (std::size_t index = 0; index < events.size(); ++index) {
+      Submission submission = node.submission(
+          {events[index]}, [&, index](Result<Receipt> got) { receipts[index] = std::move(got); });
+      submission.admit = admit;
+      committer.stage(std::move(submission));
+    }
+    committer.flush();
+  });
+  return receipts;
+}
+
+TEST(Writer, RequestsThatWaitTogetherShareOneCommit) {
+  Node node({}, kStart + 1h);
+  const auto receipts = send_together(node, {in("a", "r", 1min), in("b", "r", 1min), in("a", "r", 1min)});
+  EXPECT_EQ(node.journal().appends, 1);
+  EXPECT_EQ(receipts[1]->accepted, 1);
+  EXPECT_EQ(receipts[2]->duplicates, 1);
+  EXPECT_EQ(receipts[0]->version, receipts[2]->version);
+}
+
+TEST(Writer, AFailedAppendAcknowledgesNothingAndLeavesNoFalseDuplicate) {
+  Node node({}, kStart + 1h);
+  const std::vector events{in("a", "r", 1min), stamped(crossings("s", 0s, 1), "id"), in("a", "r", 1min)};
+  node.journal().appends_fail = true;
+  for (const Result<Receipt>& receipt : send_together(node, events))
+    EXPECT_EQ(receipt.error().code, "unavailable");
+  EXPECT_TRUE(node.writer().failing());
+  EXPECT_EQ(node.counts(), CountsById{});
+
+  node.journal().appends_fail = false;
+  EXPECT_EQ(node.send(events).accepted, 2);
+  EXPECT_FALSE(node.writer().failing());
+  EXPECT_EQ(node.counts(), (CountsById{{"", 2}, {"r", 1}, {"s", 1}}));
+}
+
+TEST(Writer, StaysRunOutWhileAppendsFailAndTheVersionCatchesUp) {
+  Node node(settings_from(R"({"max_stay": "40m"})"), kStart + 1min);
+  const Position version = node.send({in("a", "r", 0s)}).version;
+  node.journal().appends_fail = true;
+  node.move_clock(kStart + 1h);
+  EXPECT_EQ(node.counts(), CountsById{});
+  EXPECT_EQ(node.occupancy().version, version);
+
+  node.journal().appends_fail = false;
+  node.move_clock(kStart + 2h);
+  EXPECT_FALSE(node.writer().failing());
+  EXPECT_GT(node.occupancy().version, version);
+}
+
+TEST(Writer, LiveStateThatCannotFollowIsMarkedStaleAndThenCatchesUp) {
+  Node node(settings_from(R"({"max_stay": "40m"})"), kStart + 10h);
+  node.send({out("gone", "r", 2h), crossings("s", 10h, 1)});
+  node.send({out("nobody", "r", 1h)});  // So that the check for duplicates has this minute at hand.
+  node.journal().scans_fail = true;
+  const Receipt receipt = node.send(
+      {until(20h, in("gone", "r", 1h)), until(20h, in("here", "r", 1h)), crossings("s", 10h + 1s, 1)});
+  EXPECT_EQ(receipt.accepted, 3);
+  EXPECT_TRUE(receipt.stale);
+  EXPECT_TRUE(node.occupancy().stale);
+  EXPECT_EQ(node.try_send({in("x", "r", 10h)}, true).error().code, "unavailable");
+
+  node.journal().scans_fail = false;
+  node.move_clock(kStart + 10h + 2s);
+  EXPECT_FALSE(node.occupancy().stale);
+  EXPECT_EQ(node.counts(), (CountsById{{"", 3}, {"r", 1}, {"s", 2}}));
+}
+
+TEST(Writer, AChangeOfSettingsThatCannotBeStoredChangesNothing) {
+  Node node({}, kStart + 5h);
+  node.send({in("a", "r", 1h)});
+  node.journal().appends_fail = true;
+  EXPECT_THROW(node.change(settings_from(R"({"max_stay": "1h"})")), StoreError);
+  EXPECT_EQ(node.counts(), (CountsById{{"", 1}, {"r", 1}}));
+  EXPECT_EQ(node.site().state()->head.rulebook->settings().max_stay, 12h);
+}
+
+TEST(Writer, AnEventIdWithoutATimeIsRememberedForADayAcrossRestarts) {
+  Node node({}, kStart);
+  const Event event = stamped(crossings("s", 0s, 1), "id");
+  EXPECT_EQ(node.send({event}).accepted, 1);
+  node.move_clock(kStart + 24h - 1s);
+  node.restart();
+  EXPECT_EQ(node.send({event}).duplicates, 1);
+  node.move_clock(kStart + 24h + 1s);
+  EXPECT_EQ(node.send({event}).accepted, 1);
+  EXPECT_EQ(node.send({stamped(crossings("s", 0s, 1)), stamped(crossings("s", 0s, 1))}).accepted, 2);
+}
+
+TEST(Writer, StampsKeepTheirOrderWhenTheClockStepsBack) {
+  Node node({}, kStart + 2h);
+  node.send({stamped(in("a", "r", 0s))});
+  node.move_clock(kStart + 1h);
+  node.restart();
+  node.send({stamped(out("a", "r", 0s))});
+  EXPECT_EQ(node.counts(), CountsById{});
+}
+
+TEST(Writer, AdmitsThatShareACommitTakeOnlyThePlacesThereAre) {
+  Node node(
+      settings_from(R"({"zones": {"hall": {"capacity": 3}, "lab": {"parent_id": "hall", "capacity": 5}}})"),
+      kStart);
+  std::vector<Event> admits;
+  for (const char* person : {"a", "a", "b", "c", "d", "b"}) admits.push_back(stamped(in(person, "lab", 0s)));
+  std::vector<std::int64_t> accepted;
+  for (const Result<Receipt>& receipt : send_together(node, admits, true))
+    accepted.push_back(receipt->accepted);
+  EXPECT_EQ(accepted, (std::vector<std::int64_t>{1, 1, 1, 1, 0, 1}));
+  EXPECT_EQ(node.counts().at("hall"), 3);
+}
+
+TEST(Writer, AStartReadsOnlyTheEventsSinceTheCheckpoint) {
+  Node node({}, kStart + 240h);
+  std::vector<Event> events;
+  for (Duration time{}; time < 240h; time += 10min) events.push_back(in("a", "r", time));
+  node.send(events);
+  node.save_checkpoint();
+  node.send({in("b", "r", 239h)});
+  node.journal().events_read = 0;
+  node.restart();
+  EXPECT_EQ(node.journal().events_read, 1);
+  EXPECT_EQ(node.counts().at("r"), 2);
+}
+
+}  // namespace
+}  // namespace headcount
