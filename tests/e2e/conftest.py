@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "samples")
 
 import harness  # noqa: E402 (its assertions show their operands only if it is registered first)
+import samples  # noqa: E402
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 
@@ -61,3 +62,9 @@ def make_server(binary, tmp_path_factory):
 def server(make_server):
     """A running server with an empty database."""
     return make_server()
+
+
+@pytest.fixture
+def site(server):
+    """A site with the zones of samples.CAMPUS, half way through its period."""
+    return server.new_site(samples.mid_period(zones=samples.CAMPUS))

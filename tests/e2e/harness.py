@@ -1,12 +1,14 @@
 """Drives the built binary from outside: as a process, over HTTP and over a WebSocket."""
 
 import collections
+import contextlib
 import datetime
 import http.client
 import itertools
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import time
 import urllib.parse
@@ -56,6 +58,22 @@ def with_query(path, query):
         if value is not None
     }
     return f"{path}?{urllib.parse.urlencode(pairs)}" if pairs else path
+
+
+def reply_of(response):
+    body, kind = response.read(), response.headers.get_content_type()
+    if body and kind in ("application/json", "application/problem+json"):
+        body = json.loads(body.decode())
+    elif kind != "application/octet-stream":
+        body = body.decode()
+    return Reply(response.status, response.headers, body)
+
+
+def read_reply(connection):
+    """The next reply on a bare connection."""
+    response = http.client.HTTPResponse(connection)
+    response.begin()
+    return reply_of(response)
 
 
 class Server:
@@ -139,7 +157,7 @@ class Server:
         """One request on a connection of its own, so threads may share a Server.
 
         A str or bytes body is sent as it is, anything else as JSON, with datetimes in RFC 3339.
-        The reply's body is parsed when its type is JSON, and is text otherwise.
+        The reply's body is parsed when its type is JSON, bytes when it is binary, and text otherwise.
         """
         if body is not None:
             headers = {"Content-Type": "application/json"} | (headers or {})
@@ -150,12 +168,20 @@ class Server:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
         try:
             connection.request(method, path, body, headers or {})
-            response = connection.getresponse()
-            text = response.read().decode()
+            return reply_of(connection.getresponse())
         finally:
             connection.close()
-        is_json = response.headers.get_content_type() in ("application/json", "application/problem+json")
-        return Reply(response.status, response.headers, json.loads(text) if is_json and text else text)
+
+    def connect(self):
+        """A bare connection, for what request() cannot say. Use it in a `with`."""
+        return socket.create_connection(("127.0.0.1", self.port), PATIENCE_SECONDS)
+
+    def sql(self, statement, *values):
+        """Runs one statement on the database of a stopped server, and returns its rows."""
+        assert not self.running, "the database is in use"
+        with contextlib.closing(sqlite3.connect(self.db, isolation_level=None)) as database:
+            database.execute("PRAGMA foreign_keys = ON")
+            return database.execute(statement, values).fetchall()
 
     def site(self, site_id="default"):
         """A site that exists already."""
@@ -200,6 +226,17 @@ class Site:
         assert reply.status == 200 and not reply.body["rejected"], reply.body
         return reply.body
 
+    def change(self, patch, **query):
+        """Merges `patch` into the settings, and returns them."""
+        reply = self.request("PATCH", "", patch, **query)
+        assert reply.status == 200, reply.body
+        return reply.body
+
+    def post(self, route, body=None, **query):
+        reply = self.request("POST", route, body, **query)
+        assert reply.status in (200, 201), reply.body
+        return reply.body
+
     def counts(self, **query):
         """{zone_id: count} of the zones that are not empty. The whole is get("occupancy")["count"]."""
         zones = self.get("occupancy", **query)["zones"]
@@ -230,6 +267,21 @@ class Site:
             return document["buckets"]
 
         return eventually(settled)
+
+    def figures(self, **query):
+        """The one bucket of a whole window."""
+        (bucket,) = self.stats(by="all", **query)
+        return bucket
+
+    def archived(self, **query):
+        """The periods of a window in the past, once all of them are archived."""
+
+        def all_archived():
+            periods = self.get("periods", **query)["periods"]
+            assert {period["state"] for period in periods} == {"archived"}
+            return periods
+
+        return eventually(all_archived)
 
     def live(self, **query):
         return Feed(with_query(f"ws://127.0.0.1:{self.server.port}{self.path}/live", query))

@@ -1,0 +1,125 @@
+"""How many different people: a site's three modes, and named sketches."""
+
+import socket
+import subprocess
+
+import pytest
+
+from harness import PATIENCE_SECONDS, eventually, free_port
+from samples import DAY, ahead, assert_holds, assert_problem, at, column, enter, visit
+
+TWO_DAYS = {"from_": "2024-03-14", "to": "2024-03-16"}
+STANDARD_ERROR = 0.0081
+
+
+@pytest.fixture
+def redis(tmp_path):
+    """redis(*words) sends a command to a redis-server of the test's own, and returns the one-line reply."""
+    port = free_port()
+
+    def command(*words):
+        words = [word.encode() if isinstance(word, str) else word for word in words]
+        request = b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(word), word) for word in words)
+        with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
+            connection.sendall(request)
+            return connection.makefile().readline().strip()
+
+    def ready():
+        try:
+            return command("PING") == "+PONG"
+        except ConnectionError:
+            return False
+
+    flags = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(["redis-server", *flags], cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
+        try:
+            eventually(ready)
+            yield command
+        finally:
+            process.kill()
+
+
+def two_days_of(server, mode, first, second):
+    site = server.new_site({"distinct": mode, "max_stay": "1h"})
+    for day, ids in ((14, first), (15, second)):
+        site.send([enter(person_id, "lab", at("08:00", day)) for person_id in ids])
+    site.archived(**TWO_DAYS)
+    return site
+
+
+@pytest.mark.parametrize("mode", ["exact", "bitmap"])
+def test_someone_who_comes_in_two_periods_is_one_person_over_both(server, mode):
+    odd = ["007", "ann", 2**32, -1]
+    site = two_days_of(server, mode, [*range(3000), *odd], [*range(2000, 5000), *odd])
+    assert column(site.stats(**TWO_DAYS), "unique") == [3004, 3004]
+    both = site.figures(zone_id="lab", **TWO_DAYS)
+    assert_holds(both, unique=5004, seen=5004, entries=6008, estimated=False, standard_error=None)
+
+
+def test_an_estimate_is_marked_and_is_the_one_that_redis_gives(server, redis):
+    site = two_days_of(server, "hll", range(6000), range(4000, 10_000))
+    redis("PFADD", "both", *map(str, range(10_000)))
+    both = site.figures(**TWO_DAYS)
+    assert_holds(both, estimated=True, standard_error=STANDARD_ERROR, entries=12_000, peak=6000)
+    assert redis("PFCOUNT", "both") == f":{both['unique']}"
+
+
+def test_a_window_over_periods_of_different_modes_is_an_estimate(server):
+    site = two_days_of(server, "exact", ["ann", "bob"], ["bob", "cat"])
+    site.change({"distinct": "hll"}, from_="2024-03-15")
+    assert column(site.archived(**TWO_DAYS), "unique", "estimated") == [(2, False), (2, True)]
+    assert_holds(site.figures(**TWO_DAYS), unique=3, estimated=True)
+
+
+def test_a_visit_of_no_length_counts_its_person(site):
+    site.send(visit("ann", "gym", "08:00", "08:00"))
+    assert_holds(site.figures(**DAY), unique=1, peak=0)
+
+
+def test_a_sketch_counts_each_id_once_for_each_period_and_over_several(server):
+    site = server.new_site()
+    site.post("sketches/wifi", {"ids": ["a", "b", " a"], "timestamp": at("08:00")})
+    reply = site.post("sketches/wifi", {"ids": ["b", "c"], "timestamp": at("20:00")})
+    assert_holds(reply, unique=3, estimated=True, standard_error=STANDARD_ERROR)
+    site.post("sketches/wifi", {"ids": ["c", "d"], "timestamp": at("08:00", 15)})
+    assert column(site.get("sketches/wifi", **TWO_DAYS)["buckets"], "unique") == [3, 2]
+    assert column(site.get("sketches/wifi", by="all", **TWO_DAYS)["buckets"], "unique") == [4]
+
+
+def test_a_sketch_survives_a_crash_and_no_file_holds_its_ids(server, site):
+    site.post("sketches/wifi", {"ids": [f"secret-{n}" for n in range(20)]})
+    assert site.request("POST", "sketches/wifi", {"ids": ["secret-x", None]}).status == 400
+    server.kill()
+    stored = b"".join(file.read_bytes() for file in server.folder.iterdir())
+    assert b"wifi" in stored and b"secret" not in stored
+    server.start()
+    assert column(site.get("sketches/wifi")["buckets"], "unique") == [20]
+    assert site.counts() == {}
+
+
+@pytest.mark.parametrize("size", [1, 300, 50_000])
+def test_redis_takes_an_exported_sketch_as_its_own(site, redis, size):
+    ids = [f"设备-{n}" for n in range(size)]
+    estimate = site.post("sketches/wifi", {"ids": ids})["unique"]
+    exported = site.get("sketches/wifi", format="redis")
+    assert len(exported) <= 16 + 12 * 1024
+    assert redis("SET", "exported", exported) == "+OK"
+    redis("PFADD", "own", *ids)
+    counts = {redis("PFCOUNT", *keys) for keys in (["exported"], ["own"], ["exported", "own"])}
+    assert counts == {f":{estimate}"}
+
+
+def test_sketches_are_listed_and_removed_by_name(site):
+    for name in ("wifi", "addresses"):
+        site.post(f"sketches/{name}", {"ids": ["a"]})
+    assert site.request("DELETE", "sketches/wifi").status == 204
+    assert site.get("sketches") == {"sketches": ["addresses"]}
+    assert_problem(site.request("GET", "sketches/wifi"), 404, "wifi")
+
+
+def test_a_sketch_refuses_what_it_cannot_answer(site):
+    site.post("sketches/wifi", {"ids": []})
+    assert_problem(site.request("GET", "sketches/wifi", by="hour"), 400, "period")
+    assert_problem(site.request("POST", "sketches/wifi", {}), 400, "ids")
+    tomorrow = {"ids": ["a"], "timestamp": ahead(days=1)}
+    assert_problem(site.request("POST", "sketches/wifi", tomorrow), 400, "ahead")
