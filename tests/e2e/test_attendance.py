@@ -3,7 +3,8 @@
 import pytest
 
 from samples import (
-    DAY, ago, ahead, assert_holds, assert_problem, at, column, csv_rows, enter, event, leave, utc, visit,
+    DAY, ago, ahead, assert_holds, assert_problem, at, column, csv_rows, enter, event, leave, mid_period,
+    utc, visit,
 )
 
 MATHS = {
@@ -120,6 +121,7 @@ def test_a_roll_call_is_as_good_as_a_swipe(no_exits):
 
 
 def test_a_lesson_under_way_counts_the_minutes_so_far(no_exits):
+    no_exits.change(mid_period())
     no_exits.send(enter("ann", "room", ago(seconds=1)))
     query = {"group": "3b", "zone_id": "room", "from_": ago(), "to": ahead(hours=1), "grace": "5m"}
     status, minutes = register(no_exits, "status", "minutes", **query)["ann"]

@@ -12,7 +12,7 @@ import signal
 import pytest
 
 from harness import eventually, read_reply
-from samples import DAY, ago, ahead, assert_holds, assert_problem, at, enter, event, leave, visit
+from samples import DAY, ago, ahead, assert_holds, assert_problem, enter, event, leave, visit
 
 
 def write_until_stopped(site, stop):
@@ -114,7 +114,7 @@ def test_a_damaged_block_is_an_error_and_never_a_wrong_figure(server, site):
     server.terminate()
     server.sql("UPDATE blocks SET bytes = CAST(replace(bytes, 'ann', 'bob') AS BLOB)")
     server.start()
-    assert_problem(site.request("GET", "people", at=at("08:30")), 500, "checksum")
+    assert_problem(site.request("GET", "events"), 500, "checksum")
     assert site.send(enter("cat", "gym"))["count"] == 1
 
 

@@ -106,7 +106,8 @@ def test_a_roll_call_records_how_far_off_the_count_was(site):
     assert site.people(at=at("09:00")) == {"ann": "gym", "dan": "gym"}
 
 
-def test_a_persons_count_is_a_correction_and_a_cameras_is_not(site):
+def test_a_persons_count_is_a_correction_and_a_cameras_is_not(server):
+    site = server.new_site()
     site.send([event("gym", at("08:00"), count=10, device_id="camera"), event("gym", at("09:00"), count=14)])
     assert column(site.listing("corrections"), "count_before", "count_after", "off_by") == [(10, 14, -4)]
     assert site.listing("corrections", zone_id="lab") == []

@@ -31,7 +31,8 @@ def test_in_an_array_an_events_own_trace_id_comes_before_the_requests(site):
     assert column(site.listing("events"), "trace_id") == ["own", TRACE_ID]
 
 
-def test_each_event_tells_what_it_did_and_the_count_that_it_left(site):
+def test_each_event_tells_what_it_did_and_the_count_that_it_left(server):
+    site = server.new_site()
     story = [
         (enter("ann", "lab"), "entered", 1),
         (enter("ann", "lab"), "renewed", 1),
