@@ -42,6 +42,16 @@ struct Endpoint {
   }
 };
 
+/// A browser lets any page post to this server and open its WebSockets, but says which page is asking.
+void check_origin(const http::Request& request) {
+  const std::string_view origin = request.header("Origin");
+  const std::size_t scheme_end = origin.find("://");
+  if (origin.empty() ||
+      (scheme_end != std::string_view::npos && origin.substr(scheme_end + 3) == request.header("Host")))
+    return;
+  throw Refusal("foreign_origin", fmt::format("a page from {} may not use this server", in_quotes(origin)));
+}
+
 void answer_safely(Call& call, const auto& answer) {
   Answer response;
   try {
@@ -66,6 +76,7 @@ struct Api::Parts {
   Workers workers{kWorkers, kMostWaiting};
 
   Answer dispatch(Call& call) {
+    check_origin(call.request);
     call.target = need(http::parse_target(call.request.target));
     std::vector<std::string_view> allowed;
     for (const Endpoint& endpoint : endpoints) {

@@ -39,6 +39,10 @@ AttendanceQuery query_of(const Call& call, const Standpoint& site) {
                               ? class_query(call, site)
                               : AttendanceQuery{call.id("group"), call.id("zone_id"), {call.window(site)}};
   std::erase_if(query.lessons, [](const Window& lesson) { return lesson.empty(); });
+  // Asked about a whole day or period, there is no start to be late for.
+  const bool all_day =
+      !call.text("class") && (!call.text("from") || call.window(site).length() >= std::chrono::hours{23});
+  if (all_day) query.grace = call.window(site).length();
   query.grace = call.duration("grace").value_or(query.grace);
   query.early = call.duration("early").value_or(query.early);
   if (const auto evidence = call.choice("evidence", {"stay", "swipe"}))
@@ -82,35 +86,32 @@ json::object row_of(const Attendee& attendee, const Rulebook& rulebook) {
   return row;
 }
 
-Attendance attendance_of(const Call& call, Past& past) {
+std::vector<Register> registers_of(const Call& call, Past& past) {
   const AttendanceQuery query = query_of(call, past.site());
   const Window term = query.lessons.empty() ? Window{kDawn, kDawn}
                                             : Window{query.lessons.front().from, query.lessons.back().to};
-  return take_attendance(past, query, call.services.stores.logbook.excuses(past.site().key, term));
-}
-
-json::object document_of(const Attendance& attendance) {
-  return {{"evidence", attendance.evidence == Evidence::stay ? "stay" : "swipe"}};
+  return need(take_attendance(past, query, call.services.stores.logbook.excuses(past.site().key, term)));
 }
 
 /// A row for each person at each lesson.
 Answer attendance(Call& call) {
   Past past = call.past();
-  const Attendance taken = attendance_of(call, past);
+  const std::vector<Register> registers = registers_of(call, past);
   const TimeZone& zone = past.rulebook().timezone();
   json::array lessons;
   json::array rows;
-  for (const auto& [window, people] : taken.registers) {
+  for (const auto& [window, evidence, people] : registers) {
     json::object lesson{{"from", format_time(window.from, zone)}, {"to", format_time(window.to, zone)}};
     Sum sum;
     for (const Attendee& attendee : people) {
       sum.add(attendee);
       rows.emplace_back(row_of(attendee, past.rulebook())).get_object().insert(lesson.begin(), lesson.end());
     }
+    lesson["evidence"] = evidence == Evidence::stay ? "stay" : "swipe";
     sum.write(lesson);
     lessons.emplace_back(std::move(lesson));
   }
-  json::object document = document_of(taken);
+  json::object document;
   document["lessons"] = std::move(lessons);
   document["attendance"] = std::move(rows);
   return call.listing(document, "attendance",
@@ -121,13 +122,13 @@ Answer attendance(Call& call) {
 /// A row for each person.
 Answer totals(Call& call) {
   Past past = call.past();
-  const Attendance taken = attendance_of(call, past);
+  const std::vector<Register> registers = registers_of(call, past);
   std::map<std::string, Sum> sums;
-  for (const Register& lesson : taken.registers) {
+  for (const Register& lesson : registers) {
     for (const Attendee& attendee : lesson.people) sums[attendee.person_id].add(attendee);
   }
-  json::object document = document_of(taken);
-  document["lessons"] = taken.registers.size();
+  json::object document;
+  document["lessons"] = registers.size();
   json::array& rows = document["people"].emplace_array();
   for (const auto& [person_id, sum] : sums)
     sum.write(rows.emplace_back(person_row(person_id, past.rulebook().roster())).get_object());

@@ -32,11 +32,12 @@ json::object row_of(const TracedEvent& traced, const Rulebook& rulebook) {
   const auto& [event, effect] = traced;
   json::object row = to_json(event, rulebook.timezone());
   add_names(row, event, rulebook.roster());
+  if (event.device_time) row["device_time"] = format_time(*event.device_time, rulebook.timezone());
   row["effect"] = kEffects.at(static_cast<std::size_t>(effect.kind));
   row["count_after"] = effect.count;
   if (std::holds_alternative<Totals>(event.what)) {
-    row["in"] = effect.in;
-    row["out"] = effect.out;
+    row["crossed_in"] = effect.in;
+    row["crossed_out"] = effect.out;
   } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
     row["count_before"] = effect.before;
     row["off_by"] = effect.before - std::ssize(call->present);
@@ -77,10 +78,11 @@ http::Response list_events(const Call& call, std::string_view key, std::vector<s
 }
 
 Answer events(Call& call) {
-  return list_events(call, "events", {"timestamp", "zone_id",    "person_id",  "name",    "card_id",
-                                      "direction", "session_id", "expires_at", "present", "in",
-                                      "out",       "in_total",   "out_total",  "count",   "seq",
-                                      "event_id",  "device_id",  "trace_id",   "effect",  "count_after"});
+  return list_events(call, "events",
+                     {"timestamp",  "zone_id",    "person_id",   "name",       "card_id",   "direction",
+                      "session_id", "expires_at", "present",     "in",         "out",       "in_total",
+                      "out_total",  "count",      "seq",         "event_id",   "device_id", "trace_id",
+                      "effect",     "crossed_in", "crossed_out", "count_after"});
 }
 
 Answer corrections(Call& call) {

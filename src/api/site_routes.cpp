@@ -8,6 +8,13 @@
 namespace headcount {
 namespace {
 
+Answer welcome(Call& /*call*/) {
+  return http::Response{
+      200, "text/plain; charset=utf-8",
+      "headcount is running.\n"
+      "Send events to /v1/sites/default/events, and read the count at /v1/sites/default/occupancy.\n"};
+}
+
 Answer health(Call& /*call*/) { return http::json_response({{"status", "ok"}}); }
 
 Answer readiness(Call& call) {
@@ -56,7 +63,11 @@ http::Response change(const Call& call, Committer& committer, const SiteSettings
 Answer put_settings(Call& call) {
   const SiteSettings settings = settings_of(call, document_of(call));
   return call.services.writer.run([&](Committer& committer) {
-    if (call.services.sites.find(call.arguments.front())) return change(call, committer, settings);
+    if (call.services.sites.find(call.arguments.front())) {
+      if (call.request.body.empty())
+        throw Refusal("bad_value", "the body is empty; to clear every setting, send {}");
+      return change(call, committer, settings);
+    }
     committer.create_site(call.arguments.front(), settings);
     return http::json_response(to_json(settings), 201);
   });
@@ -92,7 +103,8 @@ Answer status(Call& call) {
 
 Routes site_routes() {
   using enum Route::Runs;
-  return {{"GET", "/healthz", {}, at_once, health},
+  return {{"GET", "/", {}, at_once, welcome},
+          {"GET", "/healthz", {}, at_once, health},
           {"GET", "/readyz", {}, at_once, readiness},
           {"GET", "/v1/sites", {}, at_once, list_sites},
           {"GET", "/v1/sites/{site}", {}, at_once, get_settings},

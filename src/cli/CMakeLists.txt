@@ -6,6 +6,7 @@ headcount_part(cli
 add_executable(headcount main.cpp)
 target_link_libraries(headcount PRIVATE headcount_cli)
 target_compile_definitions(headcount PRIVATE HEADCOUNT_VERSION="${PROJECT_VERSION}")
-# It only parses flags, and optimising CLI11 would double its time to compile.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# It only parses flags, and CLI11 is slow to optimise. Not -O0, since the linker would hand its
+# unoptimised copies of std::string's members to the whole program.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_target_properties(headcount PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

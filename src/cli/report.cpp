@@ -70,6 +70,7 @@ Result<Question> question_of(const ReportOptions& options, const TimeZone& zone)
 /// Returns how many events were duplicates.
 std::size_t add_events(files::Log& log, Ledger& ledger) {
   std::size_t duplicates = 0;
+  ledger.reserve(log.events.size());
   log.events.for_each([&](const Event& event, files::Place place) {
     const Result<bool> added = ledger.add(event);
     if (!added) log.rejected.push_back({place, added.error().message});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <queue>
 #include <vector>
@@ -12,25 +13,45 @@ namespace headcount {
 /// When to look at each person or zone next.
 ///
 /// A later time never replaces an earlier one. So a heartbeat costs nothing here, and whoever takes an
-/// item that turns out not to be due yet asks for it again.
+/// item that turns out not to be due yet asks for it again. Only the minute at hand is kept in order,
+/// since a heap of everyone would miss the processor's cache at every level.
 class Agenda {
  public:
   void remind(Names::Index item, Instant time) {
     if (item >= due_.size()) due_.resize(item + 1, kNever);
     if (time >= due_[item]) return;
     due_[item] = time;
-    queue_.push({time, item});
+    if (time < soon_until_) {
+      soon_.push({time, item});
+    } else {
+      later_[std::chrono::floor<std::chrono::minutes>(time)].push_back({time, item});
+    }
+  }
+
+  void prefetch_for(Names::Index item) const {
+    if (item < due_.size()) prefetch(due_[item]);
+  }
+
+  /// The item that take will probably give next.
+  std::optional<Names::Index> upcoming() const {
+    return soon_.empty() ? std::nullopt : std::optional(soon_.top().item);
   }
 
   /// No reminder is earlier than this.
-  Instant next() const { return queue_.empty() ? kNever : queue_.top().time; }
+  Instant next() const {
+    return !soon_.empty() ? soon_.top().time : later_.empty() ? kNever : later_.begin()->first;
+  }
 
   /// Takes one item that is due at or before `now`.
   std::optional<Names::Index> take(Instant now) {
-    while (!queue_.empty() && queue_.top().time <= now) {
-      const Reminder reminder = queue_.top();
-      queue_.pop();
-      if (due_[reminder.item] != reminder.time) continue;
+    while (next() <= now && next() != kNever) {
+      if (soon_.empty()) {
+        open_next_minute();
+        continue;
+      }
+      const Reminder reminder = soon_.top();
+      soon_.pop();
+      if (!stands(reminder)) continue;
       due_[reminder.item] = kNever;
       return reminder.item;
     }
@@ -45,8 +66,20 @@ class Agenda {
     bool operator>(const Reminder& other) const { return time > other.time; }
   };
 
+  bool stands(const Reminder& reminder) const { return due_[reminder.item] == reminder.time; }
+
+  void open_next_minute() {
+    const auto minute = later_.extract(later_.begin());
+    soon_until_ = minute.key() + std::chrono::minutes{1};
+    for (const Reminder& reminder : minute.mapped()) {
+      if (stands(reminder)) soon_.push(reminder);
+    }
+  }
+
   std::vector<Instant> due_;
-  std::priority_queue<Reminder, std::vector<Reminder>, std::greater<>> queue_;
+  std::priority_queue<Reminder, std::vector<Reminder>, std::greater<>> soon_;
+  Instant soon_until_ = Instant::min();
+  std::map<Instant, std::vector<Reminder>> later_;  ///< By minute.
 };
 
 }  // namespace headcount

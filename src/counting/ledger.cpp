@@ -1,6 +1,7 @@
 #include "counting/ledger.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 #include "counting/limits.hpp"
@@ -18,8 +19,9 @@ Ledger::Ledger(SiteSettings settings) : replay_(std::make_shared<const Rulebook>
 Result<bool> Ledger::add(const Event& event) {
   if (replay_.zones().end() > kMaxZones && !replay_.zones().find(event.zone_id))
     return refuse(too_many_zones());
-  const std::int64_t hour = event.timestamp.time_since_epoch() / std::chrono::hours{1};
-  if (!fingerprints_[hour].insert(fingerprint_of(event)).second) return false;
+  assert(event.timestamp + kMoment >= events_.to);
+  if (event.timestamp >= events_.to) fingerprints_.clear();
+  if (!fingerprints_.insert(fingerprint_of(event)).second) return false;
   events_ = {std::min(events_.from, event.timestamp), std::max(events_.to, event.timestamp + kMoment)};
   replay_.add(event);
   return true;
@@ -32,7 +34,6 @@ Window Ledger::periods_touched() const {
 
 Result<Ledger::Report> Ledger::report(Window window, Step step, std::span<const Instant> moments,
                                       Instant now) && {
-  fingerprints_.clear();
   std::vector<Subject> subjects(1);
   for (ZoneCount& zone : replay_.occupancy("").zones) subjects.push_back({std::move(zone.zone_id)});
   window.to = std::min(window.to, std::max(now, events_.to));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <span>
@@ -26,7 +25,10 @@ class Ledger {
 
   const Rulebook& rulebook() const { return replay_.zones().rulebook(); }
 
-  /// Takes events in any order, each with its timestamp. False for a duplicate, which is dropped.
+  /// Makes room for so many events.
+  void reserve(std::size_t events) { replay_.reserve(events); }
+
+  /// Takes events oldest first, each with its timestamp. False for a duplicate, which is dropped.
   /// Refuses an event that names one zone too many.
   Result<bool> add(const Event& event);
 
@@ -39,8 +41,7 @@ class Ledger {
 
  private:
   Replay replay_;
-  /// By hour: a log is mostly in order, and a small set stays in the processor's cache.
-  absl::flat_hash_map<std::int64_t, absl::flat_hash_set<Fingerprint>> fingerprints_;
+  absl::flat_hash_set<Fingerprint> fingerprints_;  ///< Of the latest instant.
   Window events_{kNever, kDawn};
 };
 

@@ -3,7 +3,6 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,52 +14,90 @@ namespace headcount {
 class Names {
  public:
   using Index = std::uint32_t;
+  using Hash = std::uint32_t;
 
   Index intern(std::string_view name) {
-    return *index_.lazy_emplace(name, [&](const auto& construct) {
-      if (free_.empty()) {
-        free_.push_back(static_cast<Index>(names_->size()));
-        names_->emplace_back();
-      }
-      (*names_)[free_.back()] = name;
-      construct(free_.back());
-      free_.pop_back();
-    });
+    const Key key{hash_of(name), name, &names_};
+    return index_.lazy_emplace(key, [&](const auto& construct) { construct(Entry{key.hash, store(name)}); })
+        ->index;
   }
 
-  std::optional<Index> find(std::string_view name) const {
-    const auto found = index_.find(name);
-    return found == index_.end() ? std::nullopt : std::optional(*found);
-  }
+  std::optional<Index> find(std::string_view name) const { return find(Key{hash_of(name), name, &names_}); }
 
   /// The number may go to another id later.
   void erase(Index index) {
-    index_.erase(index);
-    (*names_)[index] = std::string();
+    index_.erase(Entry{hash_of(names_[index]), index});
+    names_[index] = std::string();
     free_.push_back(index);
   }
 
-  const std::string& operator[](Index index) const { return (*names_)[index]; }
+  const std::string& operator[](Index index) const { return names_[index]; }
 
   /// Every number given so far is less than this.
-  Index end() const { return static_cast<Index>(names_->size()); }
+  Index end() const { return static_cast<Index>(names_.size()); }
   std::size_t size() const { return index_.size(); }
 
- private:
-  /// Hashes and compares numbers by the ids that they stand for.
-  struct ByName {
-    using is_transparent = void;
-    const std::vector<std::string>* names;
+  // With many ids, a look-up is mostly two waits for memory. Whoever has a run of them to do can take each
+  // step for the whole run, so that the waits overlap.
 
-    std::string_view view(Index index) const { return (*names)[index]; }
-    static std::string_view view(std::string_view name) { return name; }
-    std::size_t operator()(const auto& key) const { return absl::Hash<std::string_view>{}(view(key)); }
-    bool operator()(const auto& one, const auto& other) const { return view(one) == view(other); }
+  Hash prefetch_entry(std::string_view name) const {
+    const Hash hash = hash_of(name);
+    index_.prefetch(Entry{hash});
+    return hash;
+  }
+
+  /// Returns the number that the id probably has.
+  std::optional<Index> prefetch_name(Hash hash) const {
+    const std::optional<Index> guess = find(Key{hash});
+    if (guess) __builtin_prefetch(&names_[*guess]);
+    return guess;
+  }
+
+ private:
+  struct Entry {
+    Hash hash = 0;
+    Index index = 0;
   };
 
-  // On the heap, so that ByName's pointer survives a move.
-  std::unique_ptr<std::vector<std::string>> names_ = std::make_unique<std::vector<std::string>>();
-  absl::flat_hash_set<Index, ByName, ByName> index_{0, ByName{names_.get()}, ByName{names_.get()}};
+  /// Without `names`, it matches any entry that has its hash.
+  struct Key {
+    Hash hash = 0;
+    std::string_view name;
+    const std::vector<std::string>* names = nullptr;
+  };
+
+  struct Match {
+    using is_transparent = void;
+
+    std::size_t operator()(const auto& key) const { return absl::Hash<Hash>{}(key.hash); }
+    bool operator()(Entry one, Entry other) const { return one.index == other.index; }
+    bool operator()(Entry entry, const Key& key) const {
+      return entry.hash == key.hash && (!key.names || (*key.names)[entry.index] == key.name);
+    }
+  };
+
+  static Hash hash_of(std::string_view name) {
+    return static_cast<Hash>(absl::Hash<std::string_view>{}(name));
+  }
+
+  std::optional<Index> find(const Key& key) const {
+    const auto found = index_.find(key);
+    return found == index_.end() ? std::nullopt : std::optional(found->index);
+  }
+
+  Index store(std::string_view name) {
+    if (free_.empty()) {
+      names_.emplace_back(name);
+      return end() - 1;
+    }
+    const Index index = free_.back();
+    free_.pop_back();
+    names_[index] = name;
+    return index;
+  }
+
+  std::vector<std::string> names_;
+  absl::flat_hash_set<Entry, Match, Match> index_;
   std::vector<Index> free_;
 };
 
@@ -69,6 +106,15 @@ template <class T>
 T& slot(std::vector<T>& items, std::size_t index) {
   if (index >= items.size()) items.resize(index + 1);
   return items[index];
+}
+
+/// Asks for the memory of `object`, ahead of its use.
+template <class T>
+void prefetch(const T& object) {
+  constexpr std::size_t kCacheLine = 64;
+  const auto* bytes = reinterpret_cast<const char*>(&object);
+  for (std::size_t offset = 0; offset < sizeof(T); offset += kCacheLine) __builtin_prefetch(bytes + offset);
+  __builtin_prefetch(bytes + sizeof(T) - 1);
 }
 
 }  // namespace headcount

@@ -6,6 +6,9 @@
 namespace headcount {
 namespace {
 
+/// So many people are fetched from memory together.
+constexpr std::size_t kRun = 16;
+
 /// Drops the part of a queue that is applied, and sorts the rest. Logs mostly come in order of time, and
 /// then only each instant needs sorting.
 template <class Queued>
@@ -40,7 +43,9 @@ void Replay::add(const Event& event, Tag tag) {
   const DoorIndex door = event.device_id.empty() ? kNoDoor : door_ids_.intern(event.device_id);
   if (const auto* pass = std::get_if<Pass>(&event.what)) {
     const std::string& person = zones_.rulebook().roster().person_of(*pass, event.timestamp);
-    moves_.push_back({move_of(event, zones_), intern_person(person), door, tag});
+    unnumbered_.push_back({moves_.size(), person_ids_.prefetch_entry(person), person});
+    moves_.push_back({move_of(event, zones_), 0, door, tag});
+    if (unnumbered_.size() == kRun) number_people();
   } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
     moves_.push_back({move_of(event, zones_), static_cast<std::uint32_t>(roll_calls_.size()), door, tag});
     roll_calls_.push_back(call->present);
@@ -49,7 +54,14 @@ void Replay::add(const Event& event, Tag tag) {
   }
 }
 
+void Replay::number_people() {
+  for (const Unnumbered& each : unnumbered_) person_ids_.prefetch_name(each.hash);
+  for (const Unnumbered& each : unnumbered_) moves_[each.place].who = intern_person(each.id);
+  unnumbered_.clear();
+}
+
 void Replay::sort_queues() {
+  number_people();
   sort_queue(
       moves_, next_move_, [](const QueuedMove& queued) { return queued.move.time; },
       [&](const QueuedMove& one, const QueuedMove& other) {
@@ -83,7 +95,13 @@ void Replay::run_until(Instant time) {
 }
 
 void Replay::run_instant(Instant time) {
-  while (const auto person = deadlines_.take(time)) expire(*person, time);
+  while (const auto person = deadlines_.take(time)) {
+    expire(*person, time);
+    if (const auto next = deadlines_.upcoming()) {
+      prefetch(people_[*next]);
+      deadlines_.prefetch_for(*next);
+    }
+  }
   while (const auto zone = resets_.take(time)) {
     sensors_[*zone].reset_if_due(time);
     counts_.set_sensor(*layout_, *zone, sensors_[*zone].count());
@@ -92,6 +110,10 @@ void Replay::run_instant(Instant time) {
   if (time == layout_->span().to) change_layout(time);
 
   for (; next_move_ < moves_.size() && moves_[next_move_].move.time == time; ++next_move_) {
+    if (next_move_ + kRun < moves_.size() && moves_[next_move_ + kRun].move.action != Action::roll_call) {
+      prefetch(people_[moves_[next_move_ + kRun].who]);
+      deadlines_.prefetch_for(moves_[next_move_ + kRun].who);
+    }
     const QueuedMove& queued = moves_[next_move_];
     queued.move.action == Action::roll_call ? apply_roll_call(queued) : apply_pass(queued);
   }

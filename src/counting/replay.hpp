@@ -32,6 +32,8 @@ class Replay {
   /// observers are told its effect.
   void add(const Event& event, Tag tag = 0);
 
+  void reserve(std::size_t events) { moves_.reserve(events); }
+
   /// Applies everything before `time`: events, deadlines and resets.
   void run_until(Instant time);
 
@@ -75,6 +77,13 @@ class Replay {
     Tag tag;
   };
 
+  /// A queued pass whose person has yet to be looked up.
+  struct Unnumbered {
+    std::size_t place;
+    Names::Hash hash;
+    std::string id;
+  };
+
   /// How many zones someone left and came within, and whether the one that the move names is among them.
   struct Change {
     int left = 0;
@@ -84,6 +93,7 @@ class Replay {
 
   void open(const Closing& opening);
   PersonIndex intern_person(std::string_view id);
+  void number_people();
   void sort_queues();
   void run_instant(Instant time);
 
@@ -119,6 +129,7 @@ class Replay {
 
   // Applied up to next_move_ and next_reading_.
   std::vector<QueuedMove> moves_;
+  std::vector<Unnumbered> unnumbered_;
   std::vector<QueuedReading> readings_;
   std::vector<std::vector<std::string>> roll_calls_;
   std::size_t next_move_ = 0;

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "files/words.hpp"
+#include "formats/csv.hpp"
 
 namespace headcount::files {
 namespace {
@@ -67,7 +68,7 @@ class RowParser {
     std::string_view cell(static_cast<const char*>(bytes), size);
     // Exports write ="007" to stop a spreadsheet from dropping the zeros.
     if (size >= 3 && cell.starts_with("=\"") && cell.ends_with('"')) cell = cell.substr(2, size - 3);
-    static_cast<RowParser*>(self)->table_.add_cell(cell);
+    static_cast<RowParser*>(self)->table_.add_cell(without_formula_guard(cell));
   }
   static void on_end(int /*terminator*/, void* self) { static_cast<RowParser*>(self)->ended_ = true; }
 
@@ -89,10 +90,10 @@ bool take_plain_row(std::string_view& text, char separator, Table& table) {
       return false;
     }
     if (text[end] != separator) continue;
-    table.add_cell({&text[start], end - start});
+    table.add_cell(without_formula_guard({&text[start], end - start}));
     start = end + 1;
   }
-  table.add_cell(text.substr(start, end - start));
+  table.add_cell(without_formula_guard(text.substr(start, end - start)));
   text.remove_prefix(end);
   take_line(text);
   return true;

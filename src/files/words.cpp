@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 
+#include "formats/csv.hpp"
 #include "formats/ids.hpp"
 #include "formats/json.hpp"
 
@@ -123,12 +124,12 @@ Result<std::vector<std::string>> items_of(std::string_view text, std::string_vie
     return read_items(*list, field, add).map([&] { return std::move(items); });
   }
   std::string plain(text);
-  for (const std::string_view mark : {"，", "；", "、"}) {
-    for (std::size_t at = 0; (at = plain.find(mark, at)) != std::string::npos;) {
+  for (const std::string_view mark : kListMarks) {
+    for (std::size_t at = 0; (at = plain.find(mark, at)) != std::string::npos; at += mark.size()) {
       plain.replace(at, mark.size(), mark.size(), ';');
     }
   }
-  for (const std::string_view item : split(plain, ",;|\n")) {
+  for (const std::string_view item : split(plain, ";")) {
     if (auto read = store(items.emplace_back(), id_of_cell(item, field)); !read) return refuse(read.error());
     if (items.back().empty()) items.pop_back();
   }

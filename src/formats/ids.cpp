@@ -12,6 +12,10 @@
 namespace headcount {
 namespace {
 
+bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 /// Takes the first character off `text`. Negative for bytes that are not UTF-8.
 UChar32 take_character(std::string_view& text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
@@ -52,8 +56,7 @@ Result<std::string> clean_id(std::string_view text, std::string_view field) {
   };
   // Padding and decomposed letters may shrink, but not without bound.
   if (text.size() > 16 * kMaxIdBytes) return too_long();
-  const bool plain = std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }) &&
-                     !text.starts_with(' ') && !text.ends_with(' ');
+  const bool plain = is_plain(text) && !text.starts_with(' ') && !text.ends_with(' ');
   Result<std::string> id =
       plain ? Result<std::string>(std::string(text)) : trimmed_and_normalised(text, field);
   if (id && id->size() > kMaxIdBytes) return too_long();
@@ -67,6 +70,7 @@ Result<std::string> required_id(std::string_view text, std::string_view field) {
 }
 
 std::string printable(std::string_view text) {
+  if (is_plain(text)) return std::string(text);
   std::string safe;
   while (!text.empty()) {
     const std::string_view before = text;

@@ -49,23 +49,55 @@ class Monitor final : public Observer {
   absl::flat_hash_map<PersonIndex, Instant> swiped_;  ///< Their first swipe of the current visit.
 };
 
-Evidence evidence_for(Past& past, const AttendanceQuery& query) {
-  Zones zones(past.site().rulebook);
-  const ZoneIndex zone = zones.intern(query.zone_id);
-  if (!zones.at(query.lessons.back().from)[zone].carry_over) return Evidence::swipe;
-  const bool leaf = zone != kSite && zones.today().tree(zone).size() <= 1;
-  const Scan scan{{query.lessons.front().from - chrono::weeks{1}, query.lessons.back().to + chrono::days{1}},
-                  Among::people,
-                  leaf ? query.zone_id : ""};
-  bool exits = false;
-  past.journal().scan(past.site(), scan, [&](const Event& event) {
-    const auto* pass = std::get_if<Pass>(&event.what);
-    exits = pass && pass->direction == Direction::out &&
-            zones.at(event.timestamp).within(zones.intern(event.zone_id), zone);
-    return !exits;
-  });
-  return exits ? Evidence::stay : Evidence::swipe;
-}
+/// How a zone's readers were used in the days around some lessons.
+class Habits {
+ public:
+  Habits(Past& past, const std::string& zone_id, Window lessons)
+      : zones_(past.site().rulebook), zone_(zones_.intern(zone_id)) {
+    const bool leaf = zone_ != kSite && zones_.today().tree(zone_).size() <= 1;
+    known_ = zone_ == kSite || zones_.today()[zone_].declared;
+    std::array<absl::flat_hash_set<std::string>, 2> passed;  // That day, by direction.
+    past.journal().scan(
+        past.site(), {days_around(lessons), Among::people, leaf ? zone_id : ""}, [&](const Event& event) {
+          if (!zones_.at(event.timestamp).within(zones_.intern(event.zone_id), zone_)) return true;
+          known_ = true;
+          const auto* pass = std::get_if<Pass>(&event.what);
+          if (!pass) return true;
+          const auto [day, first] = people_.try_emplace(chrono::floor<chrono::days>(event.timestamp));
+          if (first) passed = {};
+          const auto direction = static_cast<std::size_t>(pass->direction);
+          day->second.at(direction) += passed.at(direction).insert(pass->id).second;
+          return true;
+        });
+  }
+
+  /// Whether the settings or any of those events name the zone.
+  bool known() const { return known_; }
+
+  /// It goes by the lesson's own days, so a day's register and a term's agree.
+  Evidence evidence_at(Window lesson) {
+    std::int64_t came = 0;
+    std::int64_t went = 0;
+    const Window days = days_around(lesson);
+    for (auto day = people_.lower_bound(days.from); day != people_.end() && day->first < days.to; ++day) {
+      came += day->second[static_cast<std::size_t>(Direction::in)];
+      went += day->second[static_cast<std::size_t>(Direction::out)];
+    }
+    return zones_.at(lesson.from)[zone_].carry_over && went > 0 && 2 * went >= came ? Evidence::stay
+                                                                                    : Evidence::swipe;
+  }
+
+ private:
+  static Window days_around(Window lessons) {
+    return {chrono::floor<chrono::days>(lessons.from) - chrono::weeks{1},
+            chrono::ceil<chrono::days>(lessons.to) + chrono::days{1}};
+  }
+
+  Zones zones_;
+  ZoneIndex zone_;
+  bool known_;
+  std::map<Instant, std::array<std::int64_t, 2>> people_;  ///< By day, then direction.
+};
 
 std::map<std::string, Sighting> watch_lesson(Past& past, const AttendanceQuery& query, Window lesson,
                                              Evidence evidence) {
@@ -105,24 +137,32 @@ Attendee judge(const std::string& person_id, const Sighting& sighting, const Mem
 
 }  // namespace
 
-Attendance take_attendance(Past& past, const AttendanceQuery& query, std::span<const Excuse> excuses) {
-  if (query.lessons.empty()) return {query.evidence.value_or(Evidence::stay)};
-  Attendance attendance{query.evidence ? *query.evidence : evidence_for(past, query)};
+Result<std::vector<Register>> take_attendance(Past& past, const AttendanceQuery& query,
+                                              std::span<const Excuse> excuses) {
+  std::vector<Register> registers;
+  if (query.lessons.empty()) return registers;
+  Habits habits(past, query.zone_id, {query.lessons.front().from, query.lessons.back().to});
+  if (!habits.known()) {
+    return refuse(
+        "not_found",
+        "zone_id is not in the site's settings, and no pass or roll call names it around that time");
+  }
   const Roster& roster = past.rulebook().roster();
   for (const Window& lesson : query.lessons) {
     if (lesson.from > past.site().clock) break;
-    std::map<std::string, Sighting> sightings = watch_lesson(past, query, lesson, attendance.evidence);
+    const Evidence evidence = query.evidence.value_or(habits.evidence_at(lesson));
+    std::map<std::string, Sighting> sightings = watch_lesson(past, query, lesson, evidence);
     for (const auto& [person_id, member] : roster.members()) {
       if (member.is_in(query.group)) sightings.try_emplace(person_id);
     }
-    Register& taken = attendance.registers.emplace_back(lesson);
+    Register& taken = registers.emplace_back(lesson, evidence);
     for (const auto& [person_id, sighting] : sightings) {
       const Member* member = roster.find(person_id);
       const Member* listed = member && member->is_in(query.group) ? member : nullptr;
       taken.people.push_back(judge(person_id, sighting, listed, lesson, query.grace, excuses));
     }
   }
-  return attendance;
+  return registers;
 }
 
 std::vector<Window> lessons_of(const ClassSettings& weekly, Window window, const TimeZone& zone) {

@@ -27,8 +27,8 @@ struct AttendanceQuery {
   Duration grace{};
   /// How long before the start a swipe is one for this lesson.
   Duration early = std::chrono::minutes{30};
-  /// Left out, it is `swipe` for a zone with carry_over = false, or that no `out` has named since a week
-  /// before the first lesson.
+  /// Left out, it is `stay` if the zone has carry_over, and over the week before a lesson at least half as
+  /// many people had an `out` there as an `in`.
   std::optional<Evidence> evidence;
 };
 
@@ -51,15 +51,13 @@ struct Attendee {
 
 struct Register {
   Window lesson;
+  Evidence evidence = Evidence::stay;
   std::vector<Attendee> people;  ///< The group, and whoever else was there, by id.
 };
 
-struct Attendance {
-  Evidence evidence = Evidence::stay;
-  std::vector<Register> registers;  ///< Of the lessons that have begun.
-};
-
-Attendance take_attendance(Past& past, const AttendanceQuery& query, std::span<const Excuse> excuses);
+/// A register for each lesson that has begun. Refuses a zone that nothing names, where all would be absent.
+Result<std::vector<Register>> take_attendance(Past& past, const AttendanceQuery& query,
+                                              std::span<const Excuse> excuses);
 
 /// The lessons of a weekly class that start in the window.
 std::vector<Window> lessons_of(const ClassSettings& weekly, Window window, const TimeZone& zone);

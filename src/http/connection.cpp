@@ -7,7 +7,6 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
-#include <boost/beast/http/write.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
 
 #include "http/loop.hpp"
@@ -23,6 +22,26 @@ constexpr auto kIdleTimeout = 120s;
 constexpr auto kTransferTimeout = 120s;
 constexpr auto kLingerTimeout = 5s;
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
+
+/// Beast's serializer takes as long as all the rest of a small request.
+std::string head_of(const Response& response, bool keep_alive) {
+  std::string head;
+  head.reserve(256);
+  const auto add = [&](std::string_view name, std::string_view value) {
+    assert(value.find_first_of("\r\n") == std::string_view::npos);
+    head.append(name).append(": ").append(value).append("\r\n");
+  };
+  const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
+  head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason).append("\r\n");
+  if (!response.content_type.empty()) add("Content-Type", response.content_type);
+  if (response.status != 204) add("Content-Length", std::to_string(response.body.size()));
+  add("Connection", keep_alive ? "keep-alive" : "close");
+  add("Cache-Control", "no-store");
+  add("X-Content-Type-Options", "nosniff");
+  for (const auto& [name, value] : response.headers) add(name, value);
+  head.append("\r\n");
+  return head;
+}
 
 class Connection final : public Peer, public std::enable_shared_from_this<Connection> {
  public:
@@ -135,25 +154,17 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       loop_.peers.erase(shared_from_this());
       return;
     }
-    response_ = {};
-    response_.version(understood ? request.version() : 11);
-    response_.result(response.status);
-    if (!response.content_type.empty()) response_.set(field::content_type, response.content_type);
-    response_.set(field::cache_control, "no-store");
-    response_.set("X-Content-Type-Options", "nosniff");
-    for (const auto& [name, value] : response.headers) response_.set(name, value);
-    response_.keep_alive(understood && request.keep_alive() && !loop_.stopping);
-    if (response.status != 204) response_.content_length(response.body.size());
-    if (!understood || request.method() != beast::http::verb::head)
-      response_.body() = std::move(response.body);
+    keep_alive_ = understood && request.keep_alive() && !loop_.stopping;
+    head_ = head_of(response, keep_alive_);
+    if (!understood || request.method() != beast::http::verb::head) body_ = std::move(response.body);
     allow(kTransferTimeout);
-    beast::http::async_write(socket_, response_,
-                             then(understood ? &Connection::on_written : &Connection::on_refused));
+    asio::async_write(socket_, std::array{asio::buffer(head_), asio::buffer(body_)},
+                      then(understood ? &Connection::on_written : &Connection::on_refused));
   }
 
   void on_written(error_code error) {
-    if (error || !response_.keep_alive()) return drop();
-    response_.body() = {};
+    if (error || !keep_alive_) return drop();
+    std::string().swap(body_);
     read_request();
   }
 
@@ -175,7 +186,9 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   Socket socket_;
   beast::flat_buffer buffer_;
   std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
-  beast::http::response<beast::http::string_body> response_;
+  std::string head_;
+  std::string body_;
+  bool keep_alive_ = false;
   bool waiting_ = false;  ///< For a request's header.
 };
 

@@ -34,8 +34,8 @@ Result<void> change_settings(Committer& committer, Site& site, SiteSettings sett
   if (from > standpoint.clock)
     return refuse("bad_value", "from lies in the future; a change can only be back-dated");
   const Rulebook& before = *standpoint.rulebook;
-  const Instant start =
-      standpoint.events == 0 ? kDawn : before.period_at(from.value_or(standpoint.clock)).from;
+  const bool unused = standpoint.events == 0 && committer.stores().sketches.names(site.key()).empty();
+  const Instant start = unused ? kDawn : before.period_at(from.value_or(standpoint.clock)).from;
   Rulebook after = before.with_settings(settings, start);
   const std::optional<Instant> recount_from = before.first_difference(after);
   if (!recount_from && settings == before.settings()) return {};

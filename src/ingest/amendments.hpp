@@ -12,7 +12,7 @@
 namespace headcount {
 
 /// They apply from the start of the period at `from`, or else of the current one; while the site has no
-/// events, to all time.
+/// events or sketches, to all time.
 Result<void> change_settings(Committer& committer, Site& site, SiteSettings settings,
                              std::optional<Instant> from);
 

@@ -60,6 +60,7 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
   clock(now);
   list_zones(*state);
   const std::size_t held_before = held_.size();
+  if (held_.empty()) held_.reserve(std::max(last_released_, submission.events.size()));
   const auto take_one = [&](Event& event) -> Result<void> {
     if (event.stamped) event.timestamp = clock_ += kMoment;
     // A retry of an event that was accepted is a duplicate, whatever has changed since.
@@ -102,6 +103,7 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
 
 std::vector<Event> Gate::release() {
   held_admits_ = 0;
+  last_released_ = held_.size();
   return std::exchange(held_, {});
 }
 

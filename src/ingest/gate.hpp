@@ -50,6 +50,7 @@ class Gate {
   Instant clock_;
   std::vector<Event> held_;
   std::int64_t held_admits_ = 0;
+  std::size_t last_released_ = 0;  ///< The next record is likely as large, and growing moves every event.
 
   /// The zones that count against the limit: those that are listed, and those named in this period.
   absl::flat_hash_set<std::string> zones_;

@@ -4,6 +4,13 @@
 
 namespace headcount {
 
+namespace {
+
+/// So many events' people are fetched from memory together.
+constexpr std::size_t kRun = 32;
+
+}  // namespace
+
 KnownPeople::KnownPeople(Zones& zones, Counts& counts)
     : zones_(zones), counts_(counts), memory_(live_memory(zones.rulebook().settings())) {}
 
@@ -54,10 +61,30 @@ void KnownPeople::advance_horizon(Instant now) {
   horizon_ = std::max({horizon_, now - memory_, zones_.today().span().from});
 }
 
+void KnownPeople::prefetch_people(std::span<const Event> run) const {
+  absl::InlinedVector<Names::Hash, kRun> hashes;
+  for (const Event& event : run) {
+    if (const auto* pass = std::get_if<Pass>(&event.what)) hashes.push_back(ids_.prefetch_entry(pass->id));
+  }
+  absl::InlinedVector<PersonIndex, kRun> known;
+  for (const Names::Hash hash : hashes) {
+    const std::optional<PersonIndex> person = ids_.prefetch_name(hash);
+    if (!person) continue;
+    prefetch(people_[*person]);
+    agenda_.prefetch_for(*person);
+    known.push_back(*person);
+  }
+  for (const PersonIndex person : known) {
+    for (const Move& move : people_[person].moves()) prefetch(move);
+  }
+}
+
 void KnownPeople::apply(std::span<const Event> events, Instant now, const Backlog& backlog) {
   now_ = now;
   advance_horizon(now);
-  for (const Event& event : events) {
+  for (std::size_t place = 0; place < events.size(); ++place) {
+    if (place % kRun == 0) prefetch_people(events.subspan(place, std::min(kRun, events.size() - place)));
+    const Event& event = events[place];
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
       merge(zones_.rulebook().roster().person_of(*pass, event.timestamp), move_of(event, zones_));
     } else if (const auto* call = std::get_if<RollCall>(&event.what)) {

@@ -3,7 +3,10 @@
 namespace headcount {
 
 Site::Site(State state)
-    : key_(state.head.key), id_(state.head.id), state_(std::make_shared<const State>(std::move(state))) {}
+    : key_(state.head.key),
+      id_(state.head.id),
+      opening_clock_(state.head.clock),
+      state_(std::make_shared<const State>(std::move(state))) {}
 
 Site::SharedState Site::state() const {
   const std::lock_guard lock(mutex_);

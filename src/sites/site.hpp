@@ -30,6 +30,8 @@ class Site {
 
   SiteKey key() const { return key_; }
   const std::string& id() const { return id_; }
+  /// The site's clock when this process loaded or made it.
+  Instant opening_clock() const { return opening_clock_; }
   SharedState state() const;
 
   /// The head, with its clock moved on to `now`.
@@ -47,6 +49,7 @@ class Site {
  private:
   const SiteKey key_;
   const std::string id_;
+  const Instant opening_clock_;
   mutable std::mutex mutex_;
   SharedState state_;
   absl::flat_hash_map<const void*, std::function<void()>> waiting_;

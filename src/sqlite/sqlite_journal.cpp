@@ -84,6 +84,15 @@ void write_record(Connection& db, const Record& record) {
              record.what);
 }
 
+/// As unpack_block, for a row that starts with a block's bytes and its key.
+bool read_block(const Query& row, const std::function<bool(const Event&)>& visit) {
+  try {
+    return unpack_block(row.view(0), visit);
+  } catch (const DamagedData& error) {
+    throw DamagedData(fmt::format("block {} of the journal: {}", row.integer(1), error.what()));
+  }
+}
+
 class SqliteJournal final : public Journal {
  public:
   explicit SqliteJournal(Database& database) : database_(database) {}
@@ -130,16 +139,17 @@ class SqliteJournal final : public Journal {
     std::vector<Event> events;
     Position position = after;
     Query row = db->query(
-        "SELECT position, bytes FROM blocks WHERE site = ? AND position > ? AND position <= ? ORDER BY "
+        "SELECT bytes, block, position FROM blocks WHERE site = ? AND position > ? AND position <= ? ORDER "
+        "BY "
         "position",
         site.key, after, site.position);
     while (row.next()) {
-      if (!events.empty() && row.integer(0) != position) {
+      if (!events.empty() && row.integer(2) != position) {
         visit(position, events);
         events.clear();
       }
-      position = row.integer(0);
-      unpack_block(row.view(1), [&](const Event& event) {
+      position = row.integer(2);
+      read_block(row, [&](const Event& event) {
         events.push_back(event);
         return true;
       });
@@ -172,16 +182,16 @@ class SqliteJournal final : public Journal {
     const std::function<bool(const Event&)> visit_matching = [&](const Event& event) {
       return !scan.window.contains(event.timestamp) || !(kinds_of(event) & kind) || visit(event);
     };
-    for (Query row = db->query(
-             "SELECT bytes FROM blocks INDEXED BY blocks_by_time WHERE site = ? AND minute BETWEEN ? AND ? "
-             "AND position <= ? AND kinds & ? ORDER BY minute, position, block",
-             site.key, number_of(minute_of(scan.window.from)), number_of(minute_of(scan.window.to - kMoment)),
-             site.position, kind);
+    for (Query row = db->query("SELECT bytes, block FROM blocks INDEXED BY blocks_by_time WHERE site = ? AND "
+                               "minute BETWEEN ? AND ? "
+                               "AND position <= ? AND kinds & ? ORDER BY minute, position, block",
+                               site.key, number_of(minute_of(scan.window.from)),
+                               number_of(minute_of(scan.window.to - kMoment)), site.position, kind);
          row.next();) {
       // A block spells out each id that its events have.
       const std::string_view bytes = row.view(0);
       if (std::search(bytes.begin(), bytes.end(), mention) == bytes.end()) continue;
-      if (!unpack_block(bytes, visit_matching)) return;
+      if (!read_block(row, visit_matching)) return;
     }
   }
 

@@ -128,7 +128,7 @@ void Keeper::reconcile_if_due(Site& site, Chores& chores) {
   if (!chores.reconciled_at) {
     // A run that fell due while the server was down is made up for.
     const std::vector<Reconciliation> last = stores_.logbook.reconciliations(site.key(), {.limit = 1});
-    chores.reconciled_at = last.empty() ? standpoint.clock : last.front().time;
+    chores.reconciled_at = last.empty() ? site.opening_clock() : last.front().time;
   }
   const Epoch& epoch = standpoint.rulebook->epochs().back();
   const std::vector<TimeOfDay>& times = epoch.settings->reconcile_at;

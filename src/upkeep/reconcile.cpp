@@ -106,7 +106,9 @@ Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, Recon
     run.version = head.position;
     compare(live, *fresh, head.clock, run);
     fresh->set_activity(live.activity());
-    committer.commit(site, Tick{}, nullptr, fresh);
+    // A repair also voids the checkpoints of the faulty state, which a crash would bring back.
+    committer.commit(site, Tick{}, nullptr, fresh,
+                     run.difference > 0 ? std::optional(head.clock) : std::nullopt);
   });
   if (options.full) drop_history(stores, site.key());
   run.took = std::max(stores.now() - run.time, Duration::zero());

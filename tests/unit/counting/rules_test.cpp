@@ -16,8 +16,8 @@ constexpr std::string_view kBuilding = R"({"max_stay": "40m", "zones": {
   "shop": {"parent_id": "hall", "count_from": "sensors"},
   "class": {"carry_over": false, "max_stay": "20h"}, "depot": {"reset": false, "max_stay": "20h"}}})";
 
-Ledger::Report report_of(const std::vector<Event>& events, Window window,
-                         std::span<const Instant> moments = {}) {
+Ledger::Report report_of(std::vector<Event> events, Window window, std::span<const Instant> moments = {}) {
+  std::ranges::sort(events, {}, &Event::timestamp);
   Ledger ledger(settings_from(kBuilding));
   for (const Event& event : events) EXPECT_TRUE(ledger.add(event).value());
   return std::move(ledger).report(window, {Step::Unit::all}, moments, kNever).value();

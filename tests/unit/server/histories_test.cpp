@@ -257,10 +257,11 @@ TEST(RandomHistories, AServerMatchesTheModelWhateverTheOrderRepeatsBatchesAndRes
 TEST(RandomHistories, AReportMatchesTheModel) {
   for_each_seed(100, [](int seed) {
     Dice dice(seed);
-    const ModelSite site{{{kDawn, dice.settings()}}, {}, dice.history()};
+    ModelSite site{{{kDawn, dice.settings()}}, {}, dice.history()};
+    std::ranges::sort(site.events, {}, &Event::timestamp);
     Ledger ledger(site.settings.at(kDawn));
-    for (const bool first : {true, false}) {
-      for (const Event& event : site.events) ASSERT_EQ(ledger.add(event), first);
+    for (const Event& event : site.events) {
+      for (const bool first : {true, false}) ASSERT_EQ(ledger.add(event), first);
     }
     const Instant now = kStart + kLength + 24h;
     const std::array moments{kStart + dice.time(), kStart + dice.time()};

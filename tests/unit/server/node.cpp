@@ -37,8 +37,9 @@ Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing) : now
   restart();
 }
 
-void Node::restart() {
+void Node::restart_at(Instant now) {
   writer_.reset();
+  now_ = now;
   writer_.emplace(*stores_, sites_.emplace());
   site_ = sites_->find(kDefaultSite);
 }

@@ -48,7 +48,8 @@ class Node {
   explicit Node(const SiteSettings& settings, Instant now, SlicePolicy slicing = {});
 
   /// As after a power cut: nothing is saved on the way down.
-  void restart();
+  void restart() { restart_at(now_); }
+  void restart_at(Instant now);
 
   Instant now() const { return now_; }
   void move_clock(Instant now);

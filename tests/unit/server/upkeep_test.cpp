@@ -86,14 +86,22 @@ TEST(Reconciliation, RunsAtTheSitesOwnNightAndARepairOutlivesACrash) {
   EXPECT_EQ(runs().front().difference, 1);
 }
 
+TEST(Reconciliation, ARepairVoidsTheCheckpointOfTheFaultyState) {
+  Node node({}, kStart + 1h);
+  damage(node, {in("ghost", "r", 0s)});
+  node.save_checkpoint();
+  EXPECT_EQ(reconcile(node.stores(), node.writer(), node.site(), {}).difference, 1);
+  node.restart();
+  EXPECT_EQ(node.counts(), CountsById{});
+}
+
 TEST(Reconciliation, ARunThatFellDueDuringDowntimeIsMadeUpFor) {
   Node node({}, kStart + 1h);
   node.send({in("a", "r", 0s)});
-  reconcile(node.stores(), node.writer(), node.site(), {});
-  node.move_clock(kStart + 60h);
+  node.restart_at(kStart + 8h);
   const Keeper keeper(node.stores(), node.sites(), node.writer());
-  EXPECT_TRUE(eventually(
-      [&] { return node.stores().logbook.reconciliations(node.site().key(), {}).front().scheduled; }));
+  EXPECT_TRUE(
+      eventually([&] { return !node.stores().logbook.reconciliations(node.site().key(), {}).empty(); }));
 }
 
 TEST(History, QueriesOverWholeHoursDaysAndPeriodsReadNoEvents) {
@@ -133,8 +141,7 @@ TEST(History, PeriodsAreArchivedAcrossDowntimeAndAClockChange) {
   const Duration spring = 26 * 24h + 23h;  // Midnight in Berlin, before its 23-hour day.
   Node node(settings_from(R"({"timezone": "Europe/Berlin"})"), kStart + spring + 1h);
   node.send({until(spring + 60h, in("a", "r", spring))});
-  node.move_clock(kStart + spring + 100h);
-  node.restart();
+  node.restart_at(kStart + spring + 100h);
   const Keeper keeper(node.stores(), node.sites(), node.writer());
   const Window short_day{kStart + spring, kStart + spring + 23h};
   ASSERT_TRUE(eventually([&] {
