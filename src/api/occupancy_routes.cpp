@@ -5,6 +5,7 @@
 #include "api/routes.hpp"
 #include "formats/figures_json.hpp"
 #include "formats/times.hpp"
+#include "history/moments.hpp"
 
 namespace headcount {
 namespace {
@@ -63,8 +64,7 @@ Answer occupancy(Call& call) {
   Occupancy occupancy;
   if (const std::optional<Instant> at = call.time("at", zone)) {
     Past past = call.past();
-    occupancy = past.replay_until(*at + kMoment)->occupancy(call.id("zone_id"));
-    occupancy.version = past.site().position;
+    occupancy = occupancy_at(past, call.id("zone_id"), *at);
   } else {
     occupancy = site->occupancy(call.id("zone_id"), call.services.stores.now());
   }

@@ -67,7 +67,11 @@ Answer read_sketch(Call& call) {
                   "a sketch is kept for each period, so by must be period, day, week, month or all");
   }
   json::array rows;
-  for (const Window& bucket : need(rulebook.buckets(window, step, kMaxBuckets))) {
+  const auto period_start_from = [&](Instant time) { return rulebook.period_at(time - kMoment).to; };
+  for (const Window& on_clock : need(rulebook.buckets(window, step, kMaxBuckets))) {
+    // A period belongs to the day, week or month in which it starts.
+    const Window bucket{period_start_from(on_clock.from), period_start_from(on_clock.to)};
+    if (bucket.empty()) continue;
     rows.emplace_back(
         row_of({bucket, merge_sketches(store, site.key, name, bucket).estimate()}, rulebook.timezone()));
   }

@@ -80,7 +80,7 @@ void serve(const ServeOptions& options, const sigset_t& stop_signals) {
                           in_use));
   }
 
-  const Keeper keeper(stores, sites, *writer);
+  Keeper keeper(stores, sites, *writer);
   Api api({stores, sites, *writer, timezone, options.timezone.empty() ? "UTC" : options.timezone});
   server.start([&](http::Request request, http::Respond respond) {
     api.handle(std::move(request), std::move(respond));

@@ -1,5 +1,5 @@
 // How a Replay's state becomes a Closing, and back. Each half is its format's version followed by
-// entries, one for each person inside or zone with a sensor, each with its length in front.
+// entries, one for each person inside or zone with a sensor, each with its length in front; then a checksum.
 
 #include "counting/closing.hpp"
 
@@ -27,7 +27,7 @@ class HalfWriter {
   }
 
   std::string digest() const { return fmt::format("{:016x}{:016x}", high_, low_); }
-  std::string take() { return half_.take(); }
+  std::string take() { return with_checksum(half_.take()); }
 
  private:
   ByteWriter half_;
@@ -38,7 +38,7 @@ class HalfWriter {
 
 void read_half(std::string_view half, const auto& read) {
   if (half.empty()) return;
-  ByteReader in(half);
+  ByteReader in(checked(half));
   in.expect_format(kFormat);
   while (!in.done()) {
     ByteReader entry(in.text());

@@ -13,6 +13,8 @@ inline constexpr std::size_t kMaxIdBytes = 256;
 inline constexpr std::size_t kMaxZones = 10'000;
 inline constexpr std::size_t kMaxZoneDepth = 32;
 inline constexpr std::size_t kMaxRollCall = 100'000;
+/// Open at once, for one person. Each of their events is compared with all of them.
+inline constexpr std::size_t kMaxSessions = 1'000;
 inline constexpr std::size_t kMaxPeriodsPerDay = 48;
 
 /// The most that one event may give as `in`, `out` or `count`.

@@ -5,12 +5,13 @@
 
 namespace headcount {
 
-Occupancy occupancy_of(std::string_view zone_id, const Zones& zones, const Layout& layout,
+Occupancy occupancy_of(std::string_view zone_id, Instant time, const Zones& zones, const Layout& layout,
                        const Counts& counts, const std::function<bool(ZoneIndex)>& listed) {
   const std::optional<ZoneIndex> root = zones.find(zone_id);
-  if (!root) return {.zones = {{.zone_id = std::string(zone_id)}}};
+  if (!root) return {.timestamp = time, .zones = {{.zone_id = std::string(zone_id)}}};
 
-  Occupancy occupancy{.count = counts.count(*root), .identified = counts.identified(*root)};
+  Occupancy occupancy{
+      .timestamp = time, .count = counts.count(*root), .identified = counts.identified(*root)};
   const auto add = [&](ZoneIndex zone) {
     const ZoneSettings* declared = layout[zone].declared;
     occupancy.zones.push_back({.zone_id = zones.id(zone),

@@ -37,7 +37,7 @@ struct Occupancy {
 
 /// The figures of `zone_id` ("" for the site) and the zones below it. A zone that nothing has named
 /// is empty. `listed` says which undeclared zones the site's list shows.
-Occupancy occupancy_of(std::string_view zone_id, const Zones& zones, const Layout& layout,
+Occupancy occupancy_of(std::string_view zone_id, Instant time, const Zones& zones, const Layout& layout,
                        const Counts& counts, const std::function<bool(ZoneIndex)>& listed);
 
 struct PeopleQuery {

@@ -9,6 +9,7 @@ constexpr std::size_t kShortestRun = 32;
 constexpr std::size_t kFewestRuns = 12;
 
 void each_instant(std::span<Reading> readings, const auto& visit) {
+  if (!std::ranges::is_sorted(readings, {}, &Reading::time)) std::ranges::sort(readings, {}, &Reading::time);
   while (!readings.empty()) {
     const auto end = std::ranges::upper_bound(readings, readings.front().time, {}, &Reading::time);
     const std::span instant(readings.begin(), end);
@@ -28,8 +29,7 @@ bool RecentReadings::add(Reading reading) {
   if (reading.time < runs_.front().from) return false;
   const auto run = std::ranges::upper_bound(runs_, reading.time, {}, &Run::from) - 1;
   first_changed_ = std::min<std::size_t>(first_changed_, run - runs_.begin());
-  const auto place = std::ranges::upper_bound(run->readings, reading.time, {}, &Reading::time);
-  run->readings.insert(place, std::move(reading));
+  run->readings.push_back(std::move(reading));
   return true;
 }
 

@@ -35,7 +35,7 @@ class RecentReadings {
   struct Run {
     Instant from;
     Sensor opening;                 ///< After the resets at `from`, and before its readings.
-    std::vector<Reading> readings;  ///< In order of time.
+    std::vector<Reading> readings;  ///< Sorted when they are next applied.
   };
 
   std::vector<Run> runs_;

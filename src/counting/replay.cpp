@@ -304,13 +304,13 @@ void Replay::apply_readings(std::span<QueuedReading> instant) {
 }
 
 Occupancy Replay::occupancy(std::string_view zone_id) const {
-  // Zones are numbered for today's layout too, and those did not exist yet.
-  const auto listed = [&](ZoneIndex zone) {
-    return !zones_.today()[zone].declared || counts_.count(zone) > 0;
-  };
-  Occupancy occupancy = occupancy_of(zone_id, zones_, *layout_, counts_, listed);
-  occupancy.timestamp = time_ - kMoment;
-  return occupancy;
+  return occupancy_of(zone_id, time_ - kMoment, zones_, *layout_, counts_, [](ZoneIndex) { return true; });
+}
+
+Occupancy Replay::occupancy(std::string_view zone_id, const std::set<std::string>& in_use) {
+  for (const std::string& id : in_use) zones_.intern(id);
+  return occupancy_of(zone_id, time_ - kMoment, zones_, *layout_, counts_,
+                      [&](ZoneIndex zone) { return in_use.contains(zones_.id(zone)); });
 }
 
 PeoplePage Replay::people(const PeopleQuery& query) const {

@@ -4,6 +4,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -42,7 +43,10 @@ class Replay {
 
   Closing close() const;
 
+  /// Lists every undeclared zone that it has met.
   Occupancy occupancy(std::string_view zone_id) const;
+  /// Lists the undeclared zones that are among `in_use`.
+  Occupancy occupancy(std::string_view zone_id, const std::set<std::string>& in_use);
   PeoplePage people(const PeopleQuery& query) const;
 
   // The state, by number.

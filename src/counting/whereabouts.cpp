@@ -72,6 +72,19 @@ void Whereabouts::forget(Instant horizon, bool sessions, const Layout& layout) {
   moves_.erase(dropped.begin(), dropped.end());
 }
 
+Instant Whereabouts::relieving_horizon() const {
+  constexpr std::size_t kFew = 64;
+  if (moves_.size() <= 2 * kFew) return kDawn;
+  std::vector<Instant> ended;
+  for (const Move& move : moves_) {
+    if (!move.holds) ended.push_back(move.time);
+  }
+  if (ended.size() <= 2 * kFew) return kDawn;
+  const auto cut = ended.end() - kFew;
+  std::ranges::nth_element(ended, cut);
+  return *cut + kMoment;
+}
+
 Instant Whereabouts::next_deadline() const {
   Instant next = kNever;
   for (const Move& move : moves_) {

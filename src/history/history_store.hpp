@@ -55,6 +55,7 @@ class HistoryView {
   virtual ~HistoryView() = default;
 
   /// The slices that are not dirty show the journal up to this position, if none before them is dirty.
+  /// Negative for a site that does not exist.
   virtual Position cursor() = 0;
 
   /// Those that overlap the window, in order.

@@ -4,8 +4,17 @@
 
 namespace headcount {
 
+void drop_history(HistoryStore& store, SiteKey site, Instant from) {
+  for (Position cursor = 0; cursor >= 0 && !store.advance(site, cursor, cursor, {}, from);)
+    cursor = store.view(site)->cursor();
+}
+
 Past::Past(Journal& journal, HistoryStore& store, SiteKey key, const std::function<Standpoint()>& standpoint)
-    : journal_(journal), view_(store.view(key)), cursor_(view_->cursor()), site_(standpoint()) {
+    : journal_(journal),
+      store_(store),
+      view_(store.view(key)),
+      cursor_(view_->cursor()),
+      site_(standpoint()) {
   const auto end_by = [&](Instant time) {
     const std::optional<Slice> slice = view_->last_ending_by(time);
     return slice ? slice->window.to : kDawn;
@@ -28,7 +37,23 @@ Instant Past::opening_time(Instant time) {
 
 Closing Past::closing_at(Instant time) {
   const std::optional<Slice> slice = view_->last_ending_by(time);
-  return slice ? view_->closing(*slice, among_ == Among::all) : Closing{};
+  Closing closing;
+  if (!slice) return closing;
+  read_stored(slice->window.from, [&] {
+    closing = view_->closing(*slice, among_ == Among::all);
+    checked(closing.sensors);
+    if (among_ == Among::all) checked(closing.people);
+  });
+  return closing;
+}
+
+void Past::read_stored(Instant from, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const DamagedData& error) {
+    drop_history(store_, site_.key, from);
+    throw HistoryDropped(std::string("history is being rebuilt from the journal, since ") + error.what());
+  }
 }
 
 std::unique_ptr<Replay> Past::replay_until(Instant time) {

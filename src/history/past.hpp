@@ -10,6 +10,15 @@
 
 namespace headcount {
 
+/// Stored history was found damaged, and was dropped from there on. Another Past does without it.
+class HistoryDropped : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+/// Drops the slices that end after `from`, for a Rollup to store again.
+void drop_history(HistoryStore& store, SiteKey site, Instant from);
+
 /// A site's past as of one position in its journal: the stored history as far as it is up to date, and
 /// replays for the rest. Nothing that happens after it is made shows. For one thread, and a short life.
 class Past {
@@ -46,11 +55,15 @@ class Past {
   void play(Replay& replay, std::span<const Instant> stops, const std::function<void()>& at_stop = nullptr,
             const std::function<Tag(const Event&)>& tag_of = nullptr);
 
+  /// Runs `read` on what is stored for the time from `from` on. If that is damaged, throws HistoryDropped.
+  void read_stored(Instant from, const std::function<void()>& read);
+
   /// Whether the minutes that overlap the window hold more than `most` events.
   bool more_events_than(std::int64_t most, Window window);
 
  private:
   Journal& journal_;
+  HistoryStore& store_;
   std::unique_ptr<HistoryView> view_;
   Position cursor_;
   Standpoint site_;

@@ -38,7 +38,8 @@ class Gatherer {
 
   Sheets gather() && {
     std::vector<bool> archived(windows_.size());
-    for (std::size_t index = 0; index < windows_.size(); ++index) archived[index] = read_archive(index);
+    for (std::size_t index = 0; index < windows_.size(); ++index)
+      past_.read_stored(windows_[index].from, [&] { archived[index] = read_archive(index); });
 
     std::vector<std::vector<Part>> parts(slices_.size());
     for (std::size_t slice = 0; slice < slices_.size(); ++slice) {
@@ -53,7 +54,9 @@ class Gatherer {
     }
 
     for (std::size_t slice = 0; slice < slices_.size(); ++slice) {
-      replay_parts(slices_[slice], read_parts(slices_[slice], parts[slice]));
+      past_.read_stored(slices_[slice].window.from,
+                        [&] { parts[slice] = read_parts(slices_[slice], parts[slice]); });
+      replay_parts(slices_[slice], parts[slice]);
       // As soon as they are whole, since each may hold everyone's id.
       while (!joining_.empty() && windows_[joining_.begin()->first].to <= slices_[slice].window.to)
         finish_first();

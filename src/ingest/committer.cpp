@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "counting/limits.hpp"
 #include "formats/ids.hpp"
+#include "formats/times.hpp"
 #include "log/log.hpp"
 #include "sites/recount.hpp"
 
@@ -30,6 +32,11 @@ Committer::Committer(const Stores& stores, Sites& sites) : stores_(stores), site
 }
 
 void Committer::open(const Standpoint& head, std::shared_ptr<LiveState> live) {
+  if (head.clock > stores_.now() + kMaxLead) {
+    log::warn(
+        fmt::format("site={} last ran at {}, later than this machine's clock; its deadlines wait until then",
+                    in_quotes(head.id), format_time(head.clock, {})));
+  }
   auto site = std::make_shared<Site>(Site::State{head, std::move(live)});
   gates_.try_emplace(head.key, site, stores_.journal);
   sites_.add(std::move(site));

@@ -49,9 +49,45 @@ void Gate::list_zones(const Site::State& state) {
   const Rulebook& rulebook = *state.head.rulebook;
   if (clock_ < zones_until_ && zones_under_ == rulebook.epochs().back().settings) return;
   zones_.clear();
+  old_zones_.clear();
+  listed_from_ = rulebook.period_before(clock_).from;
+  longest_ttl_ = rulebook.settings().longest_ttl();
   for (ZoneCount& zone : state.live->occupancy("", clock_).zones) zones_.insert(std::move(zone.zone_id));
   zones_until_ = rulebook.period_at(clock_).to;
   zones_under_ = rulebook.epochs().back().settings;
+}
+
+Result<void> Gate::make_room(const Event& event, const Site::State& state) {
+  // Zones that only old events name are never listed, so they must not crowd out those in use.
+  const bool old = event.timestamp < listed_from_;
+  const bool known = zones_.contains(event.zone_id) || (old && old_zones_.contains(event.zone_id));
+  if (!known && zones_.size() + (old ? old_zones_.size() : 0) >= kMaxZones) return refuse(too_many_zones());
+  if (auto noted = note_session(event, state); !noted) return noted;
+  if (!known) (old ? old_zones_ : zones_).insert(event.zone_id);
+  return {};
+}
+
+Result<void> Gate::note_session(const Event& event, const Site::State& state) {
+  const auto* pass = std::get_if<Pass>(&event.what);
+  if (!pass || pass->session_id.empty()) return {};
+  if (pass->expires_at.value_or(event.timestamp + longest_ttl_) <= clock_) return {};
+  const auto [entry, first] =
+      sessions_.try_emplace(state.head.rulebook->roster().person_of(*pass, event.timestamp));
+  auto& [person_id, open] = *entry;
+  if (first) {
+    for (std::string& session : state.live->sessions_of(person_id)) open.insert(std::move(session));
+  }
+  if (pass->direction == Direction::out) {
+    open.erase(pass->session_id);
+  } else if (open.size() < kMaxSessions) {
+    open.insert(pass->session_id);
+  } else if (!open.contains(pass->session_id)) {
+    return refuse("too_many_sessions",
+                  fmt::format("{} already has {} open sessions; end each with an \"out\", or "
+                              "give different people different ids",
+                              in_quotes(person_id), kMaxSessions));
+  }
+  return {};
 }
 
 void Gate::take(Submission& submission, Instant now, const std::string& full) {
@@ -71,13 +107,11 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
     Result<void> verdict = check(event, rulebook);
     if (verdict && !full.empty())
       verdict = refuse("no_room", fmt::format("zone {} is full", in_quotes(full)));
-    if (verdict && zones_.size() >= kMaxZones && !zones_.contains(event.zone_id))
-      verdict = refuse(too_many_zones());
+    if (verdict) verdict = make_room(event, *state);
     if (!verdict) {
       duplicates_.remove(event);
       return verdict;
     }
-    zones_.insert(event.zone_id);
     held_.push_back(std::move(event));
     return {};
   };
@@ -103,6 +137,7 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
 
 std::vector<Event> Gate::release() {
   held_admits_ = 0;
+  sessions_.clear();
   last_released_ = held_.size();
   return std::exchange(held_, {});
 }

@@ -44,6 +44,9 @@ class Gate {
  private:
   Result<void> check(const Event& event, const Rulebook& rulebook) const;
   void list_zones(const Site::State& state);
+  /// Counts the event's zone and session against their limits.
+  Result<void> make_room(const Event& event, const Site::State& state);
+  Result<void> note_session(const Event& event, const Site::State& state);
 
   std::shared_ptr<Site> site_;
   Duplicates duplicates_;
@@ -52,8 +55,14 @@ class Gate {
   std::int64_t held_admits_ = 0;
   std::size_t last_released_ = 0;  ///< The next record is likely as large, and growing moves every event.
 
+  /// The open sessions of each person who has a held event with one.
+  absl::flat_hash_map<std::string, absl::flat_hash_set<std::string>> sessions_;
+
   /// The zones that count against the limit: those that are listed, and those named in this period.
   absl::flat_hash_set<std::string> zones_;
+  absl::flat_hash_set<std::string> old_zones_;  ///< Named only by events from before listed_from_.
+  Instant listed_from_;
+  Duration longest_ttl_{};
   Instant zones_until_ = kDawn;
   std::shared_ptr<const SiteSettings> zones_under_;
 };

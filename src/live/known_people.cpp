@@ -27,9 +27,17 @@ void KnownPeople::change(PersonIndex person, const auto& edit) {
   tidy(person);
 }
 
+Instant KnownPeople::horizon_of(const std::string& id) const {
+  if (own_horizons_.empty()) return horizon_;
+  const auto own = own_horizons_.find(id);
+  return own == own_horizons_.end() ? horizon_ : std::max(horizon_, own->second);
+}
+
 void KnownPeople::tidy(PersonIndex person) {
   Whereabouts& whereabouts = people_[person];
-  whereabouts.forget(horizon_, sessions_, zones_.today());
+  if (const Instant own = whereabouts.relieving_horizon(); own > horizon_of(ids_[person]))
+    own_horizons_[ids_[person]] = own;
+  whereabouts.forget(horizon_of(ids_[person]), sessions_, zones_.today());
   if (whereabouts.moves().empty()) {
     whereabouts = {};
     // A reminder may come for a number that is no longer anyone's.
@@ -59,6 +67,7 @@ void KnownPeople::open(const Replay& opening) {
 void KnownPeople::advance_horizon(Instant now) {
   // Which moves stand in for others depends on the zone tree, so those under an older one are not kept.
   horizon_ = std::max({horizon_, now - memory_, zones_.today().span().from});
+  absl::erase_if(own_horizons_, [&](const auto& own) { return own.second <= horizon_; });
 }
 
 void KnownPeople::prefetch_people(std::span<const Event> run) const {
@@ -115,13 +124,14 @@ void KnownPeople::merge(const std::string& id, Move move) {
 
   const Instant time = move.time;
   const ZoneIndex zone = move.zone;
+  const Instant horizon = horizon_of(id);
   bool holds = false;
   change(person, [&](Whereabouts& own) { holds = own.merge(std::move(move), zones_); });
   if (!holds) return;
   note_arrival(person, zone);
-  if (time >= horizon_) return;
+  if (time >= horizon) return;
   doubted_.insert(id);
-  doubted_from_ = std::min(doubted_from_, time);
+  doubted_span_ = {std::min(doubted_span_.from, time), std::max(doubted_span_.to, horizon)};
 }
 
 bool KnownPeople::ends_by_roll_call(const Move& call, const std::vector<std::string>& present,
@@ -208,7 +218,7 @@ void KnownPeople::settle_doubts(const Backlog& backlog) {
 
   // Of the roll calls that tie, only the latest list counts, so they are applied once all are read.
   absl::flat_hash_map<std::tuple<ZoneIndex, Duration::rep, std::int64_t>, Call> calls;
-  backlog({doubted_from_, horizon_}, doubted_.size() == 1 ? *doubted_.begin() : "", [&](const Event& event) {
+  backlog(doubted_span_, doubted_.size() == 1 ? *doubted_.begin() : "", [&](const Event& event) {
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
       moved(zones_.rulebook().roster().person_of(*pass, event.timestamp), event);
       return;
@@ -229,7 +239,7 @@ void KnownPeople::settle_doubts(const Backlog& backlog) {
     }
   }
   doubted_.clear();
-  doubted_from_ = kNever;
+  doubted_span_ = {kNever, kDawn};
 }
 
 bool KnownPeople::changes_by(Instant now) {
@@ -247,6 +257,11 @@ void KnownPeople::write(ByteWriter& out) const {
   out.instant(horizon_);
   out.instant(newest_);
   out.flag(sessions_);
+  out.number(own_horizons_.size());
+  for (const auto& [id, horizon] : own_horizons_) {
+    out.text(id);
+    out.instant(horizon);
+  }
   out.number(calls_.size());
   for (const auto& [zone, call] : calls_) {
     write_move(out, call.move, zones_);
@@ -266,6 +281,10 @@ void KnownPeople::read(ByteReader& in) {
   horizon_ = in.instant();
   newest_ = in.instant();
   sessions_ = in.flag();
+  for (std::size_t left = in.length(); left > 0; --left) {
+    Instant& horizon = own_horizons_[std::string(in.text())];
+    horizon = in.instant();
+  }
   for (std::size_t left = in.length(); left > 0; --left) {
     Call call{read_move(in, zones_), std::vector<std::string>(in.length())};
     for (std::string& id : call.present) id = in.text();

@@ -49,6 +49,7 @@ class KnownPeople {
   };
 
   void advance_horizon(Instant now);
+  Instant horizon_of(const std::string& id) const;
   void prefetch_people(std::span<const Event> run) const;
   void merge(const std::string& id, Move move);
   void take_roll_call(const Move& move, const std::vector<std::string>& present, const Backlog& backlog);
@@ -70,6 +71,9 @@ class KnownPeople {
   Instant newest_ = kDawn;  ///< The time of the latest move.
   bool sessions_ = false;   ///< Whether any move has had one.
 
+  /// Later ones, for the few people with so many ended sessions that each event would be slow.
+  absl::flat_hash_map<std::string, Instant> own_horizons_;
+
   Names ids_;
   std::vector<Whereabouts> people_;
   Agenda agenda_;
@@ -79,7 +83,7 @@ class KnownPeople {
 
   /// While applying: people with a stay from before the horizon that the journal may show to have ended.
   absl::flat_hash_set<std::string> doubted_;
-  Instant doubted_from_ = kNever;
+  Window doubted_span_{kNever, kDawn};
 };
 
 }  // namespace headcount

@@ -53,6 +53,8 @@ class LiveState {
   virtual Occupancy occupancy(std::string_view zone_id, Instant now) const = 0;
   virtual std::int64_t count(std::string_view zone_id) const = 0;
   virtual PeoplePage people(const PeopleQuery& query) const = 0;
+  /// Those in which the person has a stay, each at least once.
+  virtual std::vector<std::string> sessions_of(std::string_view person_id) const = 0;
 
   /// Set while a sensor event came too late to be taken in: the time of the earliest such. Until
   /// set_sensors brings a recount, the occupancy is marked stale.

@@ -95,8 +95,9 @@ class MemoryState final : public LiveState {
       if (!since) since = zones_.rulebook().period_before(now).from;
       return zone < seen_.size() && seen_[zone].active_at >= *since;
     };
-    Occupancy occupancy = occupancy_of(zone_id, zones_, zones_.today(), counts_, listed);
-    occupancy.timestamp = std::max(now, clock_);
+    Occupancy occupancy =
+        occupancy_of(zone_id, std::max(now, clock_), zones_, zones_.today(), counts_, listed);
+
     occupancy.version = position_;
     occupancy.stale = sensors_.stale_from().has_value();
     return occupancy;
@@ -108,7 +109,20 @@ class MemoryState final : public LiveState {
     return zone ? counts_.count(*zone) : 0;
   }
 
+  std::vector<std::string> sessions_of(std::string_view person_id) const override {
+    const std::shared_lock lock(mutex_);
+    std::vector<std::string> sessions;
+    const std::optional<PersonIndex> person = people_.ids().find(person_id);
+    for (const Move& move : person ? people_.moves_of(*person) : std::span<const Move>{}) {
+      if (move.holds && !move.session.none()) sessions.emplace_back(move.session.id());
+    }
+    return sessions;
+  }
+
   PeoplePage people(const PeopleQuery& query) const override {
+    // One search of everyone at a time: while they overlap, the writer never gets its turn.
+    std::unique_lock turn(search_mutex_, std::defer_lock);
+    if (query.person_id.empty()) turn.lock();
     const std::shared_lock lock(mutex_);
     return people_of(query, zones_, zones_.today(), people_.ids(),
                      [&](PersonIndex person) { return people_.moves_of(person); });
@@ -184,7 +198,11 @@ class MemoryState final : public LiveState {
     // People first: that can fail and be repeated, and a reading must be taken only once.
     people_.apply(events, clock_, backlog);
     sensors_.apply(events, clock_);
-    for (const Event& event : events) note_activity(zones_.intern(event.zone_id), event.timestamp);
+    for (const Event& event : events) {
+      const auto* pass = std::get_if<Pass>(&event.what);
+      const bool ran_out = pass && pass->expires_at && *pass->expires_at <= clock_;
+      note_activity(zones_.intern(event.zone_id), ran_out ? *pass->expires_at : event.timestamp);
+    }
     counts_.take_touched([&](ZoneIndex zone) {
       const std::int64_t count = counts_.count(zone);
       if (std::exchange(slot(seen_, zone).count, count) != count) note_activity(zone, clock_);
@@ -204,6 +222,7 @@ class MemoryState final : public LiveState {
     return out.take();
   }
 
+  mutable std::mutex search_mutex_;
   mutable std::shared_mutex mutex_;
   Zones zones_;
   Counts counts_;

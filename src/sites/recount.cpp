@@ -83,12 +83,19 @@ std::shared_ptr<LiveState> recount_sensors(const Stores& stores, Past& past) {
 }
 
 std::shared_ptr<LiveState> load_live(const Stores& stores, const Standpoint& site) {
-  if (std::shared_ptr<LiveState> live = restore(stores, site)) {
-    catch_up(stores.journal, site, *live);
-    return live;
+  std::shared_ptr<LiveState> live = restore(stores, site);
+  if (live) catch_up(stores.journal, site, *live);
+  while (!live || live->sensors_stale_from()) {
+    try {
+      Past past(stores.journal, stores.history, site.key, [&] { return site; });
+      if (!live) return recount(stores, past);
+      live->set_sensors(recount_sensors(stores, past)->sensors());
+      break;
+    } catch (const HistoryDropped& error) {
+      log::warn(fmt::format("site={} {}", in_quotes(site.id), error.what()));
+    }
   }
-  Past past(stores.journal, stores.history, site.key, [&] { return site; });
-  return recount(stores, past);
+  return live;
 }
 
 }  // namespace headcount

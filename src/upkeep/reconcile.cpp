@@ -59,12 +59,6 @@ std::vector<Reconciliation::Zone> differences(std::map<std::string, std::int64_t
   return zones;
 }
 
-void drop_history(const Stores& stores, SiteKey site) {
-  for (Position cursor = 0; cursor >= 0 && !stores.history.advance(site, cursor, cursor, {}, kDawn);) {
-    cursor = stores.history.view(site)->cursor();
-  }
-}
-
 }  // namespace
 
 void compare(const LiveState& live, const LiveState& recount, Instant now, Reconciliation& run) {
@@ -110,7 +104,7 @@ Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, Recon
     committer.commit(site, Tick{}, nullptr, fresh,
                      run.difference > 0 ? std::optional(head.clock) : std::nullopt);
   });
-  if (options.full) drop_history(stores, site.key());
+  if (options.full) drop_history(stores.history, site.key(), kDawn);
   run.took = std::max(stores.now() - run.time, Duration::zero());
   run.id = stores.logbook.add_reconciliation(site.key(), run);
   (run.difference == 0 ? log::info : log::warn)(fmt::format(

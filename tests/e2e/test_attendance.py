@@ -189,3 +189,20 @@ def test_mistyped_names_are_refused_rather_than_answered_with_an_empty_list(serv
     window = {"from": at("08:00"), "to": at("09:00")}
     assert_problem(site.request("POST", "excuses", {"person_id": "anne"} | window), 400, "roster")
     assert_problem(site.request("POST", "excuses", {"person_id": "ann"}), 400, "from")
+
+
+def test_a_mistyped_zone_is_refused_rather_than_marking_everyone_absent(no_exits):
+    assert_problem(no_exits.request("GET", "attendance", zone_id="rooom", **DAY), 404, "zone_id")
+
+
+def test_over_a_whole_day_nobody_is_late_or_leaves_early(server):
+    site = school(server, "ann bob")
+    site.send(visit("ann", "room", "10:00", "11:00"))
+    assert register(site, "status", **DAY) == {"ann": "present", "bob": "absent"}
+
+
+def test_each_lesson_of_a_term_is_judged_by_the_readers_of_its_own_week(server):
+    site = school(server, "ann")
+    site.send([enter("ann", "room", at("08:55", 5)), *visit("ann", "room", "08:55", "10:00", day=14)])
+    lessons = site.get("attendance", **{"class": "maths"}, from_="2024-03-05", to="2024-03-15")["lessons"]
+    assert column(lessons, "evidence") == ["swipe", "swipe", "swipe", "stay"]

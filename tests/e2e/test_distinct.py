@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from harness import PATIENCE_SECONDS, eventually, free_port
-from samples import DAY, ahead, assert_holds, assert_problem, at, column, enter, visit
+from samples import DAY, ahead, assert_holds, assert_problem, at, column, enter, utc, visit
 
 TWO_DAYS = {"from_": "2024-03-14", "to": "2024-03-16"}
 STANDARD_ERROR = 0.0081
@@ -107,6 +107,32 @@ def test_redis_takes_an_exported_sketch_as_its_own(site, redis, size):
     redis("PFADD", "own", *ids)
     counts = {redis("PFCOUNT", *keys) for keys in (["exported"], ["own"], ["exported", "own"])}
     assert counts == {f":{estimate}"}
+
+
+def test_the_estimate_is_that_of_redis_from_one_id_to_ten_million(site, redis):
+    add_range = "for n = ARGV[1], ARGV[2] - 1 do redis.call('PFADD', KEYS[1], 'id-' .. n) end"
+    sizes = [*range(30), *(round(1.3**power) for power in range(13, 50)), *range(500_000, 10_000_001, 500_000)]
+    for start, end in zip(sizes, sizes[1:]):
+        body = '{"timestamp":"%s","ids":["id-%s"]}' % (at("08:00"), '","id-'.join(map(str, range(start, end))))
+        estimate = site.post("sketches/all", body)["unique"]
+        redis("EVAL", add_range, "1", "all", str(start), str(end))
+        assert redis("PFCOUNT", "all") == f":{estimate}", f"with {end} ids"
+
+
+def test_a_sketch_counts_a_period_towards_the_day_on_which_it_starts(server):
+    site = server.new_site({"periods": ["04:00"]})
+    site.post("sketches/wifi", {"ids": ["a", "b"], "timestamp": at("02:00", 15)})
+    days = site.get("sketches/wifi", by="day", from_=at("12:00"), to=at("12:00", 15))["buckets"]
+    assert column(days, "from", "to", "unique") == [
+        (utc("04:00"), utc("04:00", 15), 2), (utc("04:00", 15), utc("04:00", 16), 0),
+    ]
+
+
+def test_a_change_of_time_zone_leaves_earlier_sketches_in_their_periods(server):
+    site = server.new_site()
+    site.post("sketches/wifi", {"ids": ["a", "b"], "timestamp": at("12:00")})
+    site.change({"timezone": "America/Lima"})
+    assert column(site.get("sketches/wifi", from_=utc("12:00"), to=utc("13:00"))["buckets"], "unique") == [2]
 
 
 def test_sketches_are_listed_and_removed_by_name(site):

@@ -118,3 +118,14 @@ def test_a_client_that_stalls_or_hangs_up_stores_nothing_and_holds_up_nobody(ser
         connection.sendall(post_head(site, f"Content-Length: {len(body) + 1}") + body)
         site.send(enter("bob", "gym"))
     assert server.restart().site(site.id).people() == {"bob": "gym"}
+
+
+def test_a_page_from_elsewhere_is_refused_and_the_servers_own_is_not(server, site):
+    for origin in ("https://example.org", "http://127.0.0.1:1", "null"):
+        assert_problem(site.request("POST", "events", enter("ann", "lab"), {"Origin": origin}), 403, origin)
+    assert site.people() == {}
+    assert site.send(enter("ann", "lab"), {"Origin": server.url})["accepted"] == 1
+
+
+def test_the_front_page_says_where_to_send_events(server):
+    assert "/v1/sites/default/events" in server.request("GET", "/").body

@@ -42,7 +42,8 @@ def test_a_file_can_be_uploaded_as_it_is(site):
     {"person_id": "007", "name": 'Lee, "Bo"; Jr'},
     {"person_id": "bob", "cards": [{"card_id": "1", "until": NOON}, {"card_id": "2", "from": NOON}]},
     {"person_id": "+4915112345", "name": "=Bo", "groups": ["-1"], "cards": ["@1"]},
-], ids=["plain", "punctuation", "dated cards", "like formulas"])
+    {"person_id": "'+1", "name": "'Bo", "groups": ["Year 1, A", "choir"]},
+], ids=["plain", "punctuation", "dated cards", "like formulas", "like guards and lists"])
 def test_the_roster_as_csv_reads_back_the_same(server, site, person):
     site.post("roster", [person])
     copy = server.new_site()

@@ -189,3 +189,9 @@ def test_while_a_site_has_no_events_its_settings_apply_to_all_time(site):
 
 def test_a_change_cannot_be_dated_ahead(site):
     assert_problem(site.request("PATCH", "", {"max_stay": "1h"}, from_=ahead(days=2)), 400, "future")
+
+
+def test_a_forgotten_body_does_not_clear_the_settings(server):
+    site = server.new_site({"max_stay": "2h"})
+    assert_problem(site.request("PUT"), 400, "empty")
+    assert site.get()["max_stay"] == "2h"

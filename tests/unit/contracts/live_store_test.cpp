@@ -97,6 +97,16 @@ TYPED_TEST(LiveContract, AnOldEntryWithItsOwnDeadlineDoesNotUndoAnExitLongForgot
   EXPECT_THAT(this->live->people({}).people, ElementsAre(Presence{"here", "lab", kStart + 1h}));
 }
 
+TYPED_TEST(LiveContract, ALateEntryStaysEndedAmongThousandsOfEndedSessions) {
+  for (int session = 0; session < 3000; ++session)
+    this->apply({out("a", "lab", 1s + session * 1s, std::to_string(session))}, 55min);
+  const std::string checkpoint = this->live->checkpoint();
+  EXPECT_LT(checkpoint.size(), 10'000);
+  this->live = this->store.live.restore(this->site, checkpoint);
+  this->apply({in("a", "lab", 0s, "7"), in("a", "lab", 0s, "2999"), in("a", "lab", 0s, "open")}, 55min);
+  EXPECT_THAT(this->live->sessions_of("a"), ElementsAre("open"));
+}
+
 TYPED_TEST(LiveContract, ASensorEventTooOldToTakeMarksTheStateStaleUntilARecount) {
   std::vector<Event> events;
   for (Duration time = 1min; time < 40min; time += 100ms) events.push_back(crossings("yard", time, 1, 1));
@@ -133,6 +143,8 @@ TYPED_TEST(LiveContract, AnUndeclaredZoneDropsOutOfTheListAfterAWholePeriodEmpty
   EXPECT_THAT(this->listed(), ElementsAre("hall", "gym", "lab", "yard", "annex"));
   this->apply({}, 72h);
   EXPECT_THAT(this->listed(), ElementsAre("hall", "gym", "lab", "yard"));
+  this->apply({until(50h, in("b", "attic", 0s)), in("c", "cellar", 0s)}, 72h);
+  EXPECT_THAT(this->listed(), ElementsAre("hall", "gym", "lab", "yard", "attic"));
   EXPECT_THAT(this->listed("hall"), ElementsAre("hall", "gym", "lab"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "counting/limits.hpp"
 #include "server/node.hpp"
 
 namespace headcount {
@@ -125,6 +126,37 @@ TEST(Writer, AdmitsThatShareACommitTakeOnlyThePlacesThereAre) {
     accepted.push_back(receipt->accepted);
   EXPECT_EQ(accepted, (std::vector<std::int64_t>{1, 1, 1, 1, 0, 1}));
   EXPECT_EQ(node.counts().at("hall"), 3);
+}
+
+TEST(Writer, OnePersonHasALimitedNumberOfOpenSessions) {
+  Node node({}, kStart + 1h);
+  std::vector<Event> events;
+  for (std::size_t session = 0; session <= kMaxSessions; ++session)
+    events.push_back(in("a", "r", 0s, std::to_string(session)));
+  EXPECT_EQ(node.send(events).rejected.at(0).problem.code, "too_many_sessions");
+  const Receipt receipt = node.send(
+      {in("a", "r", 1s, "new"), in("a", "r", 1s, "5"), out("a", "r", 1s, "6"), in("a", "r", 2s, "new")});
+  EXPECT_EQ(std::pair(receipt.accepted, receipt.rejected.at(0).index), std::pair(3L, 0L));
+}
+
+TEST(Writer, ZonesOfOldEventsHaveALimitButDoNotCrowdOutTodays) {
+  Node node({}, kStart + 240h);
+  std::vector<Event> events;
+  for (std::size_t zone = 0; zone <= kMaxZones; ++zone)
+    events.push_back(crossings(std::to_string(zone), 0s, 1));
+  EXPECT_EQ(node.send(events).rejected.at(0).problem.code, "too_many_zones");
+  EXPECT_EQ(node.send({in("a", "lobby", 240h)}).accepted, 1);
+}
+
+TEST(Writer, AStartTakesInASensorEventThatCameTooLateForTheCheckpoint) {
+  Node node({}, kStart + 2h);
+  std::vector<Event> events;
+  for (Duration time = 1s; time <= 1h; time += 1s) events.push_back(crossings("r", time, 1));
+  node.send(events);
+  ASSERT_TRUE(node.send({crossings("r", 0s, 400)}).stale);
+  node.save_checkpoint();
+  node.restart();
+  EXPECT_EQ(node.counts().at("r"), 4000);
 }
 
 TEST(Writer, AStartReadsOnlyTheEventsSinceTheCheckpoint) {

@@ -7,6 +7,7 @@
 
 #include "counting/ledger.hpp"
 #include "formats/figures_json.hpp"
+#include "history/moments.hpp"
 #include "server/model.hpp"
 #include "server/node.hpp"
 #include "upkeep/reconcile.hpp"
@@ -216,9 +217,9 @@ class Trial {
       expect_model_figures(model, stats.buckets);
 
       const Instant at = std::min(node_.now(), kStart + dice_.time());
-      const std::unique_ptr<Replay> then = node_.past().replay_until(at + 1us);
-      ASSERT_EQ(counts_in(then->occupancy("")), model.counts_at(at));
-      ASSERT_EQ(then->people({.zone_id = zone}).people, model.people_at(at, zone));
+      Past past = node_.past();
+      ASSERT_EQ(counts_in(occupancy_at(past, "", at)), model.counts_at(at));
+      ASSERT_EQ(past.replay_until(at + 1us)->people({.zone_id = zone}).people, model.people_at(at, zone));
     }
 
     // The model has no doors, but their rollups must say what a replay from the first event does.

@@ -76,6 +76,7 @@ class Node {
   Sites& sites() { return *sites_; }
   Writer& writer() { return *writer_; }
   FaultyJournal& journal() { return journal_; }
+  sqlite::Database& database() { return database_; }
 
  private:
   Scratch scratch_;

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "history/moments.hpp"
 #include "server/node.hpp"
 #include "upkeep/keeper.hpp"
 #include "upkeep/reconcile.hpp"
@@ -69,7 +70,7 @@ TEST(Reconciliation, RunsAtTheSitesOwnNightAndARepairOutlivesACrash) {
   damage(node, {in("ghost", "r", 17h)});
   const auto runs = [&] { return node.stores().logbook.reconciliations(node.site().key(), {}); };
   {
-    const Keeper keeper(node.stores(), node.sites(), node.writer());
+    Keeper keeper(node.stores(), node.sites(), node.writer());
     ASSERT_TRUE(eventually([&] { return node.past().stored_until() > kDawn; }));
     EXPECT_TRUE(runs().empty());
     node.move_clock(kStart + 19h);
@@ -99,7 +100,7 @@ TEST(Reconciliation, ARunThatFellDueDuringDowntimeIsMadeUpFor) {
   Node node({}, kStart + 1h);
   node.send({in("a", "r", 0s)});
   node.restart_at(kStart + 8h);
-  const Keeper keeper(node.stores(), node.sites(), node.writer());
+  Keeper keeper(node.stores(), node.sites(), node.writer());
   EXPECT_TRUE(
       eventually([&] { return !node.stores().logbook.reconciliations(node.site().key(), {}).empty(); }));
 }
@@ -142,7 +143,7 @@ TEST(History, PeriodsAreArchivedAcrossDowntimeAndAClockChange) {
   Node node(settings_from(R"({"timezone": "Europe/Berlin"})"), kStart + spring + 1h);
   node.send({until(spring + 60h, in("a", "r", spring))});
   node.restart_at(kStart + spring + 100h);
-  const Keeper keeper(node.stores(), node.sites(), node.writer());
+  Keeper keeper(node.stores(), node.sites(), node.writer());
   const Window short_day{kStart + spring, kStart + spring + 23h};
   ASSERT_TRUE(eventually([&] {
     Past past = node.past();
@@ -152,6 +153,37 @@ TEST(History, PeriodsAreArchivedAcrossDowntimeAndAClockChange) {
   EXPECT_EQ(periods.at(0).window, short_day);
   EXPECT_EQ(periods.at(0).average(), 1);
   EXPECT_EQ(periods.at(2).figures.expired, 1);
+}
+
+TEST(History, WhatIsDamagedIsNeverBelievedAndIsStoredAgain) {
+  for (const char* damage : {"UPDATE closings SET people = CAST(replace(people, 'guest', 'ghost') AS BLOB)",
+                             "UPDATE closings SET sensors = x''", "UPDATE rollups SET figures = x'00'"}) {
+    Node node({}, kStart + 100h);
+    node.send({until(200h, in("guest", "r", 1h))});
+    node.roll_up();
+    node.database().write(sqlite::Database::Commit::lazy, [&](sqlite::Connection& db) { db.script(damage); });
+    node.restart();
+    EXPECT_EQ(node.live().people({}).people.at(0).person_id, "guest") << damage;
+    const Window day{kStart + 24h, kStart + 48h};
+    EXPECT_TRUE(eventually([&] {
+      try {
+        node.roll_up();
+        return node.stats({"r"}, day, {}).buckets.at(0).average() == 1;
+      } catch (const HistoryDropped&) {
+        return false;
+      }
+    })) << damage;
+  }
+}
+
+TEST(History, APastMomentListsTheSameZonesBeforeAndAfterARollup) {
+  Node node({}, kStart + 300h);
+  node.send({in("a", "long ago", 0s), in("a", "yesterday", 220h), out("a", "yesterday", 221h),
+             in("a", "later", 260h)});
+  for (int round = 0; round < 2; ++round, node.roll_up()) {
+    Past past = node.past();
+    EXPECT_EQ(occupancy_at(past, "", kStart + 250h).zones, (std::vector<ZoneCount>{{"yesterday"}}));
+  }
 }
 
 TEST(History, AnEventFromLongAgoCostsNoSliceForEachEmptyDaySince) {
