@@ -14,6 +14,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <ranges>
 
 #include "counting/bytes.hpp"
 
@@ -28,8 +29,7 @@ constexpr unsigned kHighestSparseRank = 32;
 
 std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t value = 0;
-  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
-    value = value << 8 | static_cast<std::uint8_t>(*byte);
+  for (const unsigned char byte : std::views::reverse(bytes)) value = value << 8 | byte;
   return value;
 }
 

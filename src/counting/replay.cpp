@@ -190,13 +190,13 @@ Replay::Change Replay::start_stay(PersonIndex person, const Move& move) {
   return update_visits(person, move.time, Cause::event, move.zone);
 }
 
-Replay::Change Replay::update_visits(PersonIndex index, Instant time, Cause cause, ZoneIndex named) {
-  Person& person = people_[index];
-  const bool was_inside = !person.visits.empty();
+Replay::Change Replay::update_visits(PersonIndex person, Instant time, Cause cause, ZoneIndex named) {
+  Person& state = people_[person];
+  const bool was_inside = !state.visits.empty();
   Places before;
-  for (const OpenVisit& visit : person.visits) before.push_back(visit.zone);
+  for (const OpenVisit& visit : state.visits) before.push_back(visit.zone);
   const auto place_of = [&](ZoneIndex zone) {
-    return std::ranges::lower_bound(person.visits, zone, {}, &OpenVisit::zone);
+    return std::ranges::lower_bound(state.visits, zone, {}, &OpenVisit::zone);
   };
 
   Change change;
@@ -206,25 +206,25 @@ Replay::Change Replay::update_visits(PersonIndex index, Instant time, Cause caus
     counts_.add_identified(*layout_, zone, people);
   };
   compare_places(
-      before, places_of(person.stays, *layout_),
+      before, places_of(state.stays, *layout_),
       [&](ZoneIndex zone) {
         const auto* visit = place_of(zone);
-        tell([&](Observer& observer) { observer.left(*visit, index, time, cause); });
-        person.visits.erase(visit);
+        tell([&](Observer& observer) { observer.left(*visit, person, time, cause); });
+        state.visits.erase(visit);
         count(zone, -1);
       },
       [&](ZoneIndex zone) {
-        tell([&](Observer& observer) { observer.entered(zone, index, cause); });
-        person.visits.insert(place_of(zone), {zone, time});
+        tell([&](Observer& observer) { observer.entered(zone, person, cause); });
+        state.visits.insert(place_of(zone), {zone, time});
         count(zone, 1);
       });
 
-  if (!was_inside && !person.visits.empty()) {
-    person.place_inside = static_cast<std::uint32_t>(inside_.size());
-    inside_.push_back(index);
-  } else if (was_inside && person.visits.empty()) {
-    people_[inside_.back()].place_inside = person.place_inside;
-    inside_[person.place_inside] = inside_.back();
+  if (!was_inside && !state.visits.empty()) {
+    state.place_inside = static_cast<std::uint32_t>(inside_.size());
+    inside_.push_back(person);
+  } else if (was_inside && state.visits.empty()) {
+    people_[inside_.back()].place_inside = state.place_inside;
+    inside_[state.place_inside] = inside_.back();
     inside_.pop_back();
   }
   return change;

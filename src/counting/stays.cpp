@@ -1,21 +1,32 @@
 #include "counting/stays.hpp"
 
+#include <ranges>
 #include <tuple>
 
 namespace headcount {
 namespace {
 
-auto rank(const Move& move, const Layout& layout, const Zones& zones) {
-  return std::tuple(move.time, move.seq, move.action, layout[move.zone].depth,
-                    std::string_view{zones.id(move.zone)}, move.deadline, move.session.id());
+auto rank(const Move& move, std::uint32_t depth, const Zones& zones) {
+  return std::tuple(move.time, move.seq, move.action, depth, std::string_view{zones.id(move.zone)},
+                    move.deadline, move.session.id());
+}
+
+/// In the tree of the move's own time, for a reader that may not make that Layout.
+std::uint32_t depth_of(const Move& move, const Zones& zones) {
+  const auto& declared = zones.rulebook().epoch_at(move.time).settings->zones;
+  std::uint32_t depth = 0;
+  for (auto zone = declared.find(zones.id(move.zone)); zone != declared.end();
+       zone = declared.find(zone->second.parent_id))
+    ++depth;
+  return std::max(depth, 1U);
 }
 
 /// Calls `visit` with the stay that each chain is in: its last, which under one layout is its deepest.
 void each_chain(std::span<const Move> moves, const auto& visit) {
   const Move* found = nullptr;
-  for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
-    if (!move->holds || (found && found->session == move->session)) continue;
-    found = &*move;
+  for (const Move& move : std::views::reverse(moves)) {
+    if (!move.holds || (found && found->session == move.session)) continue;
+    found = &move;
     visit(*found);
   }
 }
@@ -59,7 +70,7 @@ Move read_move(ByteReader& in, Zones& zones) {
 
 std::strong_ordering order_within_instant(const Move& one, const Move& other, Zones& zones) {
   const Layout& layout = zones.at(one.time);
-  return rank(one, layout, zones) <=> rank(other, layout, zones);
+  return rank(one, layout[one.zone].depth, zones) <=> rank(other, layout[other.zone].depth, zones);
 }
 
 Places places_of(std::span<const Move> moves, const Layout& layout) {
@@ -80,7 +91,8 @@ const Move* latest_stay(std::span<const Move> moves, ZoneIndex zone, const Layou
   const Move* latest = nullptr;
   each_chain(moves, [&](const Move& stay) {
     if (!layout.within(stay.zone, zone)) return;
-    if (!latest || rank(stay, layout, zones) > rank(*latest, layout, zones)) latest = &stay;
+    if (!latest || rank(stay, depth_of(stay, zones), zones) > rank(*latest, depth_of(*latest, zones), zones))
+      latest = &stay;
   });
   return latest;
 }

@@ -96,6 +96,7 @@ bool Rollup::store_slice(Past& past, Window window, bool idle) {
     const Rulebook& rulebook = past.rulebook();
     const std::vector<Window> hours = rulebook.buckets(window, {Step::Unit::hour}, SIZE_MAX).value();
     std::vector<Instant> stops;
+    stops.reserve(hours.size());
     for (const Window& hour : hours) stops.push_back(hour.to);
     const auto on_the_hour = [&](Instant time) {
       return next_boundary(rulebook, Step::Unit::hour, time - kMoment) == time;

@@ -64,7 +64,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
 
   void drop() override {
     error_code ignored;
-    socket_.close(ignored);  // NOLINT(bugprone-unused-return-value)
+    std::ignore = socket_.close(ignored);
     loop_.peers.erase(shared_from_this());
   }
 
@@ -171,7 +171,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   /// Closing with input unread would reset the connection, and the client would never see why.
   void on_refused(error_code error) {
     if (error) return drop();
-    socket_.shutdown(Socket::shutdown_send, error);  // NOLINT(bugprone-unused-return-value)
+    std::ignore = socket_.shutdown(Socket::shutdown_send, error);
     allow(kLingerTimeout);
     discard(error);
   }

@@ -83,7 +83,7 @@ struct Server::Parts {
     Loop& loop = runners[accepted++ % runners.size()].loop;
     acceptor.async_accept(loop.context.get_executor(), [this, &loop](error_code error, Socket socket) {
       if (!error) {
-        socket.set_option(tcp::no_delay(true), error);  // NOLINT(bugprone-unused-return-value)
+        std::ignore = socket.set_option(tcp::no_delay(true), error);
         asio::post(loop.context,
                    [&loop, open = std::move(socket)]() mutable { serve_http(loop, std::move(open)); });
         if (acceptor.is_open()) accept();

@@ -29,8 +29,7 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
 
   void accept(WireRequest upgrade) {
     error_code ignored;
-    stream_.next_layer().set_option(Socket::send_buffer_size(kSendBufferBytes),
-                                    ignored);  // NOLINT(bugprone-unused-return-value)
+    std::ignore = stream_.next_layer().set_option(Socket::send_buffer_size(kSendBufferBytes), ignored);
     stream_.set_option(websocket::stream_base::timeout{30s, kSilenceTimeout, true});
     stream_.set_option(websocket::stream_base::decorator(
         [](websocket::response_type& response) { response.set(beast::http::field::server, "headcount"); }));
@@ -48,7 +47,7 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
 
   void drop() override {
     error_code ignored;
-    stream_.next_layer().close(ignored);  // NOLINT(bugprone-unused-return-value)
+    std::ignore = stream_.next_layer().close(ignored);
     pause_.cancel();
     feed_.reset();
     loop_.peers.erase(shared_from_this());

@@ -35,6 +35,8 @@ void Database::open() {
   writer_ = std::make_unique<Connection>(path_, true);
   writer_->script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
   prepare_schema(*writer_, path_);
+  // Other programs take no flock, but one that is writing shows itself here.
+  writer_->script("BEGIN IMMEDIATE; ROLLBACK");
   Query mode = writer_->query("PRAGMA journal_mode = WAL");
   if (!mode.next() || mode.view(0) != "wal")
     throw StoreError("its file system does not support a write-ahead log");

@@ -56,14 +56,6 @@ void write_events(Connection& db, const Record& record, const std::vector<Event>
            record.site, record.position, number_of(block.minute), block.kinds, block.events,
            Blob{block.bytes});
   }
-  for (const Event& event : events) {
-    const auto* pass = std::get_if<Pass>(&event.what);
-    if (!pass || !pass->by_card) continue;
-    db.run(
-        "INSERT INTO cards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET first_swipe = ?3 WHERE first_swipe "
-        "> ?3",
-        record.site, pass->id, event.timestamp);
-  }
 }
 
 void write_record(Connection& db, const Record& record) {
@@ -92,6 +84,34 @@ bool read_block(const Query& row, const std::function<bool(const Event&)>& visit
     throw DamagedData(fmt::format("block {} of the journal: {}", row.integer(1), error.what()));
   }
 }
+
+/// Keeps the table of each card's first swipe. Most swipes change nothing in it, and are spared the query.
+class FirstSwipes {
+ public:
+  void write(Connection& db, const Record& record) {
+    const auto* events = std::get_if<std::vector<Event>>(&record.what);
+    if (!events) return;
+    constexpr std::size_t kMostRemembered = 1'000'000;
+    if (no_later_than_.size() > kMostRemembered) forget();
+    for (const Event& event : *events) {
+      const auto* pass = std::get_if<Pass>(&event.what);
+      if (!pass || !pass->by_card) continue;
+      Instant& known = no_later_than_.try_emplace({record.site, pass->id}, kNever).first->second;
+      if (known <= event.timestamp) continue;
+      known = event.timestamp;
+      db.run(
+          "INSERT INTO cards VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET first_swipe = ?3 WHERE "
+          "first_swipe > ?3",
+          record.site, pass->id, event.timestamp);
+    }
+  }
+
+  /// For when what it wrote was rolled back.
+  void forget() { no_later_than_.clear(); }
+
+ private:
+  absl::flat_hash_map<std::pair<SiteKey, std::string>, Instant> no_later_than_;
+};
 
 class SqliteJournal final : public Journal {
  public:
@@ -128,9 +148,18 @@ class SqliteJournal final : public Journal {
   }
 
   void append(std::span<const Record> records) override {
-    database_.write(Database::Commit::synced, [&](Connection& db) {
-      for (const Record& record : records) write_record(db, record);
-    });
+    const std::lock_guard lock(append_mutex_);
+    try {
+      database_.write(Database::Commit::synced, [&](Connection& db) {
+        for (const Record& record : records) {
+          write_record(db, record);
+          first_swipes_.write(db, record);
+        }
+      });
+    } catch (...) {
+      first_swipes_.forget();
+      throw;
+    }
   }
 
   void read_tail(const Standpoint& site, Position after,
@@ -220,6 +249,8 @@ class SqliteJournal final : public Journal {
 
  private:
   Database& database_;
+  std::mutex append_mutex_;
+  FirstSwipes first_swipes_;
 };
 
 }  // namespace

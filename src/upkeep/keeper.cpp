@@ -116,7 +116,8 @@ void Keeper::save_checkpoint(const Site& site, Chores& chores, bool closing) {
   const bool long_tail =
       unsaved >= std::max(kShortTail, 4 * static_cast<std::int64_t>(state->live->size())) && age >= 2s;
   const bool new_generation = chores.saved_generation.lock() != state->live;
-  if (!new_generation && !long_tail && !(unsaved > 0 && (closing || age >= 10min))) return;
+  const bool overdue = unsaved > 0 && (closing || age >= 10min);
+  if (!new_generation && !long_tail && !overdue) return;
   stores_.checkpoints.save(site.key(), state->live->checkpoint());
   chores.saved_generation = state->live;
   chores.saved_events = state->head.events;

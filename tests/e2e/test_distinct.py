@@ -111,10 +111,10 @@ def test_redis_takes_an_exported_sketch_as_its_own(site, redis, size):
 
 def test_the_estimate_is_that_of_redis_from_one_id_to_ten_million(site, redis):
     add_range = "for n = ARGV[1], ARGV[2] - 1 do redis.call('PFADD', KEYS[1], 'id-' .. n) end"
-    sizes = [*range(30), *(round(1.3**power) for power in range(13, 50)), *range(500_000, 10_000_001, 500_000)]
+    sizes = [*range(30), *(round(1.3**n) for n in range(13, 50)), *range(500_000, 10_000_001, 500_000)]
     for start, end in zip(sizes, sizes[1:]):
-        body = '{"timestamp":"%s","ids":["id-%s"]}' % (at("08:00"), '","id-'.join(map(str, range(start, end))))
-        estimate = site.post("sketches/all", body)["unique"]
+        ids = [f"id-{n}" for n in range(start, end)]
+        estimate = site.post("sketches/all", {"ids": ids, "timestamp": at("08:00")})["unique"]
         redis("EVAL", add_range, "1", "all", str(start), str(end))
         assert redis("PFCOUNT", "all") == f":{estimate}", f"with {end} ids"
 

@@ -1,7 +1,9 @@
 """What `headcount serve` starts on, and what it refuses."""
 
+import contextlib
 import re
 import socket
+import sqlite3
 import stat
 import subprocess
 
@@ -75,6 +77,14 @@ def test_a_database_in_use_is_refused_and_its_server_carries_on(make_server, ser
     assert_refused_untouched(make_server(db=server.db, start=False), "in use")
     site.send(enter("ann", "gym"))
     assert server.restart(crash=True).site(site.id).counts() == {"gym": 1}
+
+
+def test_a_database_that_another_program_is_writing_is_refused(server):
+    server.terminate()
+    with contextlib.closing(sqlite3.connect(server.db, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert server.launch().wait() == 2
+    assert f"{server.db}: database is locked" in server.log
 
 
 def test_after_a_clean_stop_the_one_file_holds_everything(make_server, server, site, tmp_path):

@@ -182,6 +182,14 @@ TYPED_TEST(JournalContract, TheRosterIsKeptAndACardsFirstSwipeIsKnown) {
   EXPECT_EQ(this->journal().first_swipe(this->site.key, std::vector<std::string>{"c2"}), std::nullopt);
 }
 
+TYPED_TEST(JournalContract, ASwipeThatWasRolledBackIsNotACardsFirst) {
+  const std::array records{Record{this->site.key, 2, kStart, std::vector{by_card(in("c", "r", 1min))}},
+                           Record{this->site.key, 9, kStart}};
+  EXPECT_THROW(this->journal().append(records), StoreError);
+  this->append(std::vector{by_card(in("c", "r", 2min))});
+  EXPECT_EQ(this->journal().first_swipe(this->site.key, std::vector<std::string>{"c"}), kStart + 2min);
+}
+
 TYPED_TEST(JournalContract, ASiteMadeAgainIsEmptyButItsVersionGoesOn) {
   this->append(one_of_each_kind());
   const Standpoint old = this->site;

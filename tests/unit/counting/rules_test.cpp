@@ -64,6 +64,14 @@ TEST(KnownPeople, ARollCallIsNoEntryForThoseAlreadyWithin) {
   EXPECT_EQ(figures_of("lab", events).exits, 2);
 }
 
+TEST(KnownPeople, TheLatestOfTwoSessionsGoesByTheTreeOfItsOwnTime) {
+  const Rulebook nested(settings_from(R"({"zones": {"b": {}, "a": {"parent_id": "b"}}})"));
+  Replay replay(std::make_shared<const Rulebook>(nested.with_settings({}, kStart + 24h)));
+  for (const Event& event : {in("p", "a", 23h, "x"), in("p", "b", 23h, "y")}) replay.add(event);
+  replay.run_until(kStart + 25h);
+  EXPECT_EQ(replay.people({}).people.at(0).zone_id, "a");
+}
+
 TEST(UnknownPeople, TotalsBecomeCrossings) {
   struct Case {
     const char* name;

@@ -196,7 +196,7 @@ TEST(History, AnEventFromLongAgoCostsNoSliceForEachEmptyDaySince) {
 TEST(History, SaysPendingWhileTooMuchIsNotRolledUp) {
   Node node({}, kStart + 48h);
   std::vector<Event> events;
-  for (int second = 0; second < 60'000; ++second) events.push_back(crossings("r", second * 1s, 1));
+  for (Duration time{}; time < 60'000s; time += 1s) events.push_back(crossings("r", time, 1));
   for (int seq = 0; seq < 9; ++seq) {
     for (Event& event : events) event.seq = seq;
     node.send(events);
