@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "files/log_columns.hpp"
+#include "files/lookalikes.hpp"
 #include "files/row_event.hpp"
 #include "files/tables.hpp"
 #include "files/visits.hpp"
@@ -29,7 +30,9 @@ class LogReader {
               std::ranges::any_of(settings.devices,
                                   [](const auto& one) { return one.second.direction.has_value(); })},
         finder_(mapping, log_vocabulary(),
-                [this](Section& section) { return settle_log_columns(section, kind_); }) {}
+                [this](Section& section) { return settle_log_columns(section, kind_); }) {
+    for (const auto& [zone_id, zone] : settings.zones) zones_.add(zone_id);
+  }
 
   Result<void> add_file(const std::string& name, const FileLoader& load) {
     const std::string shown = name == "-" ? "standard input" : printable(name);
@@ -65,6 +68,9 @@ class LogReader {
   Log finish() && {
     add_visits(visits_, log_.events);
     log_.repeats = add_punches(punches_, settings_, log_.events);
+    for (const Lookalikes* ids : {&zones_, &people_}) {
+      if (ids->note()) log_.notes.push_back(*ids->note());
+    }
     return std::move(log_);
   }
 
@@ -179,6 +185,8 @@ class LogReader {
                                                   event.from_sensor() && !kind_.anonymous);
     using enum EventQueue::Seq;
     const bool to_number = &queue == &log_.events && !section.columns.has(Field::seq);
+    zones_.add(event.zone_id);
+    if (const auto* pass = std::get_if<Pass>(&event.what)) people_.add(pass->id);
     queue.add(event, place, to_number ? (once ? numbered_once : numbered) : kept);
     return {};
   }
@@ -190,10 +198,6 @@ class LogReader {
           fmt::format("no column names a zone, so the zone is \"{}\"; --map zone_id=COLUMN or --set "
                       "zone_id=NAME changes that",
                       kMainZone));
-    }
-    if (!events.lookalike_id().empty()) {
-      note(fmt::format("{} has a no-break space in it, so it is not the same id as one with a plain space",
-                       in_quotes(events.lookalike_id())));
     }
     if (events.overnight_visits() > 0) {
       note(fmt::format(
@@ -216,6 +220,7 @@ class LogReader {
 
   Log log_;
   EventQueue visits_, punches_;
+  Lookalikes zones_{"zones"}, people_{"people"};
   std::vector<Row> titles_;  ///< The header and what stands above it, which each printed page may repeat.
   struct {
     std::size_t understood = 0, unclear = 0;

@@ -65,7 +65,6 @@ Result<void> RowEvents::read_ids(const Values& values, EventFields& to) {
       continue;
     }
     if (auto read = store(*id, id_of_cell(text, name_of(field))); !read) return read;
-    if (lookalike_id_.empty() && id->find("\u00A0") != std::string::npos) lookalike_id_ = *id;
   }
   return {};
 }

@@ -32,8 +32,6 @@ class RowEvents {
   Result<Event> event_of_row(const Values& values);
 
   bool used_main_zone() const { return used_main_zone_; }
-  /// The first id with a no-break space in it, which looks like another id and is not. Empty if none had one.
-  const std::string& lookalike_id() const { return lookalike_id_; }
   /// How many visits were taken to end on the day after their date.
   std::size_t overnight_visits() const { return overnight_visits_; }
 
@@ -49,7 +47,6 @@ class RowEvents {
   const SiteSettings& settings_;
   TimeCells times_;
   bool used_main_zone_ = false;
-  std::string lookalike_id_;
   std::size_t overnight_visits_ = 0;
 };
 

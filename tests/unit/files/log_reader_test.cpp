@@ -238,10 +238,12 @@ TEST(LogReader, DevicesFillInZoneAndDirectionButAnUntrustedClockRejectsItsRows) 
 }
 
 TEST(LogReader, RefusedSwipesAndLookalikeIdsArePointedOut) {
-  EXPECT_THAT(read("person_id,zone_id,direction,timestamp,Result\na,r,in,2026-03-14,OK\nb,r\u00A02,in,2026-"
-                   "03-14,Access denied\n")
+  EXPECT_THAT(read("person_id,zone_id,direction,timestamp,Result\n"
+                   "ann,r 2,in,2026-03-14,OK\n"
+                   "Ann.,r\u00A02,in,2026-03-14,Access denied\n")
                   .notes,
-              ElementsAre(HasSubstr("no-break space"), HasSubstr("--where")));
+              ElementsAre(HasSubstr("--where"), HasSubstr("two zones"),
+                          HasSubstr("\"ann\" and \"Ann.\" are counted as two people")));
 }
 
 }  // namespace
