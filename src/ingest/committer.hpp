@@ -19,7 +19,6 @@ class Committer {
   Committer(const Stores& stores, Sites& sites);
 
   const Stores& stores() const { return stores_; }
-  Sites& sites() const { return sites_; }
 
   void stage(Submission submission);
   /// Commits what is staged, and answers each submission.

@@ -67,10 +67,11 @@ class LiveState {
   virtual ZoneActivity activity() const = 0;
   virtual void set_activity(const ZoneActivity& activity) = 0;
 
-  // For comparing two states. Equal stays are equal bytes, and someone who is not inside has none.
+  // For comparing two states.
+
+  /// Everyone inside. Equal stays are equal bytes.
   virtual void each_person(
       const std::function<void(std::string_view id, std::string_view stays)>& visit) const = 0;
-  virtual std::string stays_of(std::string_view person_id) const = 0;
   /// Those above 0.
   virtual std::map<std::string, std::int64_t> sensor_counts() const = 0;
 

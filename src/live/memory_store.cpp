@@ -171,12 +171,6 @@ class MemoryState final : public LiveState {
     }
   }
 
-  std::string stays_of(std::string_view person_id) const override {
-    const std::shared_lock lock(mutex_);
-    const std::optional<PersonIndex> person = people_.ids().find(person_id);
-    return person ? stays_at(*person) : std::string();
-  }
-
   std::map<std::string, std::int64_t> sensor_counts() const override {
     const std::shared_lock lock(mutex_);
     std::map<std::string, std::int64_t> counts;

@@ -20,8 +20,8 @@ void start(const std::string& level) {
 }
 
 void stop() {
-  logger.reset();
   spdlog::shutdown();
+  logger.reset();
 }
 
 bool shows_info() { return logger && logger->should_log(spdlog::level::info); }

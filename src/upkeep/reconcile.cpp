@@ -68,12 +68,13 @@ void compare(const LiveState& live, const LiveState& recount, Instant now, Recon
     people.emplace(id);
     if (people.size() > kMostPeopleListed) people.erase(std::prev(people.end()));
   };
-  live.each_person([&](std::string_view id, std::string_view stays) {
-    if (recount.stays_of(id) != stays) differs(id);
+  absl::flat_hash_map<std::string, std::string> unmatched;
+  live.each_person([&](std::string_view id, std::string_view stays) { unmatched.emplace(id, stays); });
+  recount.each_person([&](std::string_view id, std::string_view stays) {
+    const auto in_live = unmatched.extract(std::string(id));
+    if (!in_live || in_live.mapped() != stays) differs(id);
   });
-  recount.each_person([&](std::string_view id, std::string_view) {
-    if (live.stays_of(id).empty()) differs(id);
-  });
+  for (const auto& [id, stays] : unmatched) differs(id);
   run.people.assign(people.begin(), people.end());
 
   for (const auto& sensor : differences(live.sensor_counts(), recount.sensor_counts()))
