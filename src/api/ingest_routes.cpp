@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/json/monotonic_resource.hpp>
 #include <random>
 
 #include "api/routes.hpp"
@@ -31,7 +32,9 @@ std::string trace_id_of(const http::Request& request) {
 }
 
 http::Response response_of(const Receipt& receipt) {
-  json::object document(8);
+  std::array<unsigned char, 1024> room;
+  json::monotonic_resource memory(room.data(), room.size());
+  json::object document(8, &memory);
   document["accepted"] = receipt.accepted;
   document["duplicates"] = receipt.duplicates;
   json::array& rejected = document["rejected"].emplace_array();
@@ -69,6 +72,7 @@ Answer submit(Call& call, Framing framing) {
 }
 
 Answer post_events(Call& call) {
+  if (call.request.header("Content-Type") == "application/json") return submit(call, Framing::json);
   const std::string type = call.media_type();
   const bool lines =
       type == "application/x-ndjson" || type == "application/ndjson" || type == "application/jsonl";

@@ -69,6 +69,7 @@ Result<json::value> parse_json(std::string_view text, json::storage_ptr storage)
 
 std::string to_text(const json::value& value) {
   std::string text;
+  if (value.is_structured()) text.reserve(256);
   json::serializer serializer;
   write_json(text, value, serializer);
   return text;

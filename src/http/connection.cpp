@@ -24,23 +24,20 @@ constexpr auto kLingerTimeout = 5s;
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 
 /// Beast's serializer takes as long as all the rest of a small request.
-std::string head_of(const Response& response, bool keep_alive) {
-  std::string head;
-  head.reserve(256);
+void write_head(std::string& head, const Response& response, bool keep_alive) {
+  head.clear();
   const auto add = [&](std::string_view name, std::string_view value) {
-    assert(value.find_first_of("\r\n") == std::string_view::npos);
+    assert(value.find('\n') == std::string_view::npos && value.find('\r') == std::string_view::npos);
     head.append(name).append(": ").append(value).append("\r\n");
   };
   const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
   head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason).append("\r\n");
   if (!response.content_type.empty()) add("Content-Type", response.content_type);
   if (response.status != 204) add("Content-Length", std::to_string(response.body.size()));
-  add("Connection", keep_alive ? "keep-alive" : "close");
-  add("Cache-Control", "no-store");
-  add("X-Content-Type-Options", "nosniff");
+  head.append(keep_alive ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
+  head.append("Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
   for (const auto& [name, value] : response.headers) add(name, value);
   head.append("\r\n");
-  return head;
 }
 
 class Connection final : public Peer, public std::enable_shared_from_this<Connection> {
@@ -155,7 +152,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       return;
     }
     keep_alive_ = understood && request.keep_alive() && !loop_.stopping;
-    head_ = head_of(response, keep_alive_);
+    write_head(head_, response, keep_alive_);
     if (!understood || request.method() != beast::http::verb::head) body_ = std::move(response.body);
     allow(kTransferTimeout);
     asio::async_write(socket_, std::array{asio::buffer(head_), asio::buffer(body_)},

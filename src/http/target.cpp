@@ -33,6 +33,7 @@ Result<Target> parse_target(std::string_view target) {
   path.remove_prefix(1);
 
   Target parsed;
+  parsed.path.reserve(6);
   while (!path.empty()) parsed.path.push_back(decode(take_until(path, '/'), false));
   while (!target.empty()) {
     std::string_view value = take_until(target, '&');

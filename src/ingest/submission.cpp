@@ -105,7 +105,8 @@ Result<Submission> read_submission(std::shared_ptr<Site> site, std::string_view 
     return submission;
   }
 
-  json::monotonic_resource memory(4 * body.size());
+  std::array<unsigned char, 2048> room;
+  json::monotonic_resource memory(room.data(), room.size());
   const Result<json::value> document = parse_json(body, &memory);
   if (!document) return refuse(document.error());
   if (const json::array* events = document->if_array(); events && !submission.admit) {
