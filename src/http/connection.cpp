@@ -55,7 +55,9 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   }
 
   void wind_down() override {
-    if (waiting_ && !has_begun()) return drop();
+    // Not a close: the read may have finished with a request that is yet to be seen, and needs its answer.
+    error_code ignored;
+    if (waiting_ && !has_begun()) std::ignore = socket_.cancel(ignored);
     if (deadline != Steady::time_point::max()) allow(kGraceWhenStopping);
   }
 
