@@ -45,7 +45,7 @@ class Upload {
 
   Result<void> run() {
     Result<void> sent;
-    log_.events.for_each([&](const Event& event, files::Place place) {
+    log_.events.for_each([&](const Event& event, files::Place place, bool /*alone*/) {
       sent = add(event, place);
       return sent.has_value();
     });

@@ -24,7 +24,10 @@ class Agenda {
     if (time < soon_until_) {
       soon_.push({time, item});
     } else {
-      later_[std::chrono::floor<std::chrono::minutes>(time)].push_back({time, item});
+      const Instant minute = std::chrono::floor<std::chrono::minutes>(time);
+      // Most reminders are for the latest minute so far.
+      later_.try_emplace(later_.empty() ? later_.end() : std::prev(later_.end()), minute)
+          ->second.push_back({time, item});
     }
   }
 

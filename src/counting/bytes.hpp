@@ -36,12 +36,13 @@ class ByteWriter {
   void instant(Instant value) { duration(value.time_since_epoch()); }
   void text(std::string_view value) {
     number(value.size());
-    bytes_.append(value);
+    if (!value.empty()) bytes_.append(value);
   }
 
   const std::string& bytes() const { return bytes_; }
   std::string take() { return std::move(bytes_); }
   void clear() { bytes_.clear(); }
+  void reserve(std::size_t size) { bytes_.reserve(size); }
 
  private:
   std::string bytes_;

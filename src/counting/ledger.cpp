@@ -16,12 +16,12 @@ constexpr std::size_t kMostBuckets = 2'000'000;
 
 Ledger::Ledger(SiteSettings settings) : replay_(std::make_shared<const Rulebook>(std::move(settings))) {}
 
-Result<bool> Ledger::add(const Event& event) {
+Result<bool> Ledger::add(const Event& event, bool alone) {
   if (replay_.zones().end() > kMaxZones && !replay_.zones().find(event.zone_id))
     return refuse(too_many_zones());
   assert(event.timestamp + kMoment >= events_.to);
-  if (event.timestamp >= events_.to) fingerprints_.clear();
-  if (!fingerprints_.insert(fingerprint_of(event)).second) return false;
+  if (event.timestamp >= events_.to && !fingerprints_.empty()) fingerprints_.clear();
+  if (!alone && !fingerprints_.insert(fingerprint_of(event)).second) return false;
   events_ = {std::min(events_.from, event.timestamp), std::max(events_.to, event.timestamp + kMoment)};
   replay_.add(event);
   return true;

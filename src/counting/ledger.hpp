@@ -29,8 +29,8 @@ class Ledger {
   void reserve(std::size_t events) { replay_.reserve(events); }
 
   /// Takes events oldest first, each with its timestamp. False for a duplicate, which is dropped.
-  /// Refuses an event that names one zone too many.
-  Result<bool> add(const Event& event);
+  /// Refuses an event that names one zone too many. `alone` vouches that no other event equals this one.
+  Result<bool> add(const Event& event, bool alone = false);
 
   /// From the start of the first event's period to the end of the last's; empty without events.
   Window periods_touched() const;

@@ -77,7 +77,7 @@ class Names {
   };
 
   static Hash hash_of(std::string_view name) {
-    return static_cast<Hash>(absl::Hash<std::string_view>{}(name));
+    return static_cast<Hash>(absl::Hash<absl::string_view>{}({name.data(), name.size()}));
   }
 
   std::optional<Index> find(const Key& key) const {

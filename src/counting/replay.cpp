@@ -12,13 +12,14 @@ constexpr std::size_t kRun = 16;
 /// Drops the part of a queue that is applied, and sorts the rest. Logs mostly come in order of time, and
 /// then only each instant needs sorting.
 template <class Queued>
-void sort_queue(std::vector<Queued>& queue, std::size_t& next, const auto& time_of, const auto& before) {
+void sort_queue(std::vector<Queued>& queue, std::size_t& next, const auto& time_of,
+                const auto& sort_instant) {
   queue.erase(queue.begin(), queue.begin() + static_cast<std::ptrdiff_t>(std::exchange(next, 0)));
   if (!std::ranges::is_sorted(queue, {}, time_of)) std::ranges::sort(queue, {}, time_of);
   for (auto first = queue.begin(); first != queue.end();) {
     const auto last =
         std::find_if(first, queue.end(), [&](auto& item) { return time_of(item) != time_of(*first); });
-    std::sort(first, last, before);
+    sort_instant(std::span(first, last));
     first = last;
   }
 }
@@ -60,23 +61,42 @@ void Replay::number_people() {
   unnumbered_.clear();
 }
 
+void Replay::sort_moves(std::span<QueuedMove> instant) {
+  // Only a roll call makes the order of different people's moves matter.
+  const bool by_person = std::ranges::none_of(
+      instant, [](const QueuedMove& queued) { return queued.move.action == Action::roll_call; });
+  if (by_person) {
+    in_instant_.resize(person_ids_.end());
+    bool again = false;
+    for (const QueuedMove& queued : instant) {
+      again |= in_instant_[queued.who];
+      in_instant_[queued.who] = true;
+    }
+    for (const QueuedMove& queued : instant) in_instant_[queued.who] = false;
+    if (!again) return;
+  }
+  std::ranges::sort(instant, [&](const QueuedMove& one, const QueuedMove& other) {
+    if (by_person && one.who != other.who) return one.who < other.who;
+    if (const auto by_rule = order_within_instant(one.move, other.move, zones_); by_rule != 0)
+      return by_rule < 0;
+    if (one.move.action == Action::roll_call && roll_calls_[one.who] != roll_calls_[other.who]) {
+      return roll_calls_[one.who] < roll_calls_[other.who];
+    }
+    // The rules leave the rest open, but which door gets the entry must not depend on arrival.
+    return std::tie(door_ids_[one.door], one.tag) < std::tie(door_ids_[other.door], other.tag);
+  });
+}
+
 void Replay::sort_queues() {
   number_people();
   sort_queue(
       moves_, next_move_, [](const QueuedMove& queued) { return queued.move.time; },
-      [&](const QueuedMove& one, const QueuedMove& other) {
-        if (const auto by_rule = order_within_instant(one.move, other.move, zones_); by_rule != 0)
-          return by_rule < 0;
-        if (one.move.action == Action::roll_call && roll_calls_[one.who] != roll_calls_[other.who]) {
-          return roll_calls_[one.who] < roll_calls_[other.who];
-        }
-        // The rules leave the rest open, but which door gets the entry must not depend on arrival.
-        return std::tie(door_ids_[one.door], one.tag) < std::tie(door_ids_[other.door], other.tag);
-      });
+      [&](std::span<QueuedMove> instant) { sort_moves(instant); });
   sort_queue(
       readings_, next_reading_, [](const QueuedReading& queued) { return queued.reading.time; },
-      [&](const QueuedReading& one, const QueuedReading& other) {
-        return std::tie(zones_.id(one.zone), one.tag) < std::tie(zones_.id(other.zone), other.tag);
+      [&](std::span<QueuedReading> instant) {
+        std::ranges::sort(instant, {},
+                          [&](const QueuedReading& one) { return std::tie(zones_.id(one.zone), one.tag); });
       });
   sorted_ = true;
 }

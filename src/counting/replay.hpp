@@ -98,6 +98,7 @@ class Replay {
   void open(const Closing& opening);
   PersonIndex intern_person(std::string_view id);
   void number_people();
+  void sort_moves(std::span<QueuedMove> instant);
   void sort_queues();
   void run_instant(Instant time);
 
@@ -139,6 +140,7 @@ class Replay {
   std::size_t next_move_ = 0;
   std::size_t next_reading_ = 0;
   bool sorted_ = true;
+  std::vector<bool> in_instant_;  ///< By person; all false outside sort_moves.
 
   // Of the instant being applied.
   absl::flat_hash_map<PersonIndex, absl::InlinedVector<ZoneIndex, 2>> ended_;

@@ -82,18 +82,22 @@ class RowParser {
 /// Takes a line with no quote in it off `text` as a row. Most lines are so, and the parser, which copies a
 /// byte at a time, would take three times as long.
 bool take_plain_row(std::string_view& text, char separator, Table& table) {
+  const std::string_view all = text;
   std::size_t start = 0;
   std::size_t end = 0;
-  for (; end < text.size() && text[end] != '\n' && text[end] != '\r'; ++end) {
-    if (text[end] == '"') {
+  for (; end < all.size(); ++end) {
+    const char byte = all[end];
+    if (static_cast<unsigned char>(byte) > '"' && byte != separator) continue;
+    if (byte == '\n' || byte == '\r') break;
+    if (byte == '"') {
       table.drop_cells();
       return false;
     }
-    if (text[end] != separator) continue;
-    table.add_cell(without_formula_guard({&text[start], end - start}));
+    if (byte != separator) continue;
+    table.add_cell(without_formula_guard({&all[start], end - start}));
     start = end + 1;
   }
-  table.add_cell(without_formula_guard(text.substr(start, end - start)));
+  table.add_cell(without_formula_guard(all.substr(start, end - start)));
   text.remove_prefix(end);
   take_line(text);
   return true;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <span>
 
 #include "counting/overloaded.hpp"
 
@@ -11,6 +12,7 @@ namespace headcount::files {
 namespace {
 
 constexpr std::int64_t kNoTotal = -1;
+constexpr std::size_t kUsualEventBytes = 1024;
 
 void pack(const Event& event, ByteWriter& out) {
   for (const std::string* id : {&event.zone_id, &event.device_id, &event.event_id, &event.trace_id})
@@ -40,11 +42,16 @@ void pack(const Event& event, ByteWriter& out) {
       event.what);
 }
 
+/// Into an empty `id`. Most ids are not given, and even an empty assignment is a call.
+void read_id(ByteReader& in, std::string& id) {
+  if (const std::string_view text = in.text(); !text.empty()) id.append(text);
+}
+
 Event unpack(ByteReader& in, Instant time) {
   Event event;
   event.timestamp = time;
   for (std::string* id : {&event.zone_id, &event.device_id, &event.event_id, &event.trace_id})
-    *id = in.text();
+    read_id(in, *id);
   event.seq = in.integer();
   const std::uint64_t kind = in.number();
   const std::int64_t first = in.integer();
@@ -56,8 +63,8 @@ Event unpack(ByteReader& in, Instant time) {
     Pass& pass = std::get<0>(event.what);
     pass.direction = first == 1 ? Direction::in : Direction::out;
     pass.by_card = second == 1;
-    pass.id = in.text();
-    pass.session_id = in.text();
+    read_id(in, pass.id);
+    read_id(in, pass.session_id);
     if (const Duration stay = in.duration(); stay != Duration::zero()) pass.expires_at = time + stay;
   } else if (kind == 1) {
     RollCall& call = event.what.emplace<1>(RollCall{std::vector<std::string>(first)});
@@ -76,6 +83,7 @@ Event unpack(ByteReader& in, Instant time) {
 class Numbering {
  public:
   void restart() {
+    if (next_.empty()) return;
     next_.clear();
     given_.clear();
   }
@@ -99,38 +107,57 @@ class Numbering {
 
 void EventQueue::add(const Event& event, Place place, Seq seq) {
   assert(!event.stamped);
-  entries_.push_back({event.timestamp, packed_.bytes().size()});
-  packed_.number(place.source);
-  packed_.number(place.line);
-  packed_.number(static_cast<std::uint64_t>(seq));
-  pack(event, packed_);
+  if (blocks_.empty()) blocks_.emplace_back();
+  if (blocks_.back().bytes().size() + kUsualEventBytes >= kBlockBytes)
+    blocks_.emplace_back().reserve(kBlockBytes);
+  ByteWriter& block = blocks_.back();
+  const Pass* pass = std::get_if<Pass>(&event.what);
+  entries_.push_back({event.timestamp, blocks_.size() - 1, block.bytes().size(),
+                      absl::Hash<std::string>{}(pass ? pass->id : event.zone_id) % kSubjects});
+  block.number(place.source);
+  block.number(place.line);
+  block.number(static_cast<std::uint64_t>(seq));
+  pack(event, block);
 }
 
-void EventQueue::put_oldest_first(std::size_t first) {
+void EventQueue::append(EventQueue later) {
+  if (entries_.empty()) {
+    *this = std::move(later);
+    return;
+  }
+  for (Entry& entry : later.entries_) entry.block += blocks_.size();
+  entries_.insert(entries_.end(), later.entries_.begin(), later.entries_.end());
+  std::ranges::move(later.blocks_, std::back_inserter(blocks_));
+}
+
+void EventQueue::put_oldest_first() {
   std::ptrdiff_t balance = 0;
-  for (std::size_t index = first + 1; index < entries_.size(); ++index) {
+  for (std::size_t index = 1; index < entries_.size(); ++index) {
     if (entries_[index].time > entries_[index - 1].time) ++balance;
     if (entries_[index].time < entries_[index - 1].time) --balance;
   }
-  if (balance < 0) std::reverse(entries_.begin() + static_cast<std::ptrdiff_t>(first), entries_.end());
+  if (balance < 0) std::ranges::reverse(entries_);
 }
 
 void EventQueue::for_each(const Visitor& visit) {
   if (!std::ranges::is_sorted(entries_, {}, &Entry::time))
     std::ranges::stable_sort(entries_, {}, &Entry::time);
   Numbering numbering;
-  for (std::size_t index = 0; index < entries_.size(); ++index) {
-    const Entry& entry = entries_[index];
-    ByteReader in(std::string_view{packed_.bytes()}.substr(entry.offset));
-    const Place place{static_cast<std::uint32_t>(in.number()), static_cast<std::uint32_t>(in.number())};
-    const auto seq = static_cast<Seq>(in.number());
-    Event event = unpack(in, entry.time);
-    const bool first = index == 0 || entries_[index - 1].time != entry.time;
-    const bool last = index + 1 == entries_.size() || entries_[index + 1].time != entry.time;
-    if (first && !last) numbering.restart();
-    if (seq != Seq::kept && !(first && last))
-      event.seq = numbering.seq_of(event, place.source, seq == Seq::numbered_once);
-    if (!visit(event, place)) return;
+  std::vector<std::uint32_t> events_of(kSubjects);  // Within one instant.
+  for (auto first = entries_.begin(), end = first; first != entries_.end(); first = end) {
+    for (; end != entries_.end() && end->time == first->time; ++end) ++events_of[end->subject];
+    numbering.restart();
+    for (const Entry& entry : std::span(first, end)) {
+      ByteReader in(std::string_view{blocks_[entry.block].bytes()}.substr(entry.offset));
+      const Place place{static_cast<std::uint32_t>(in.number()), static_cast<std::uint32_t>(in.number())};
+      const auto seq = static_cast<Seq>(in.number());
+      Event event = unpack(in, entry.time);
+      const bool alone = events_of[entry.subject] == 1;
+      if (seq != Seq::kept && !alone)
+        event.seq = numbering.seq_of(event, place.source, seq == Seq::numbered_once);
+      if (!visit(event, place, alone)) return;
+    }
+    for (const Entry& entry : std::span(first, end)) events_of[entry.subject] = 0;
   }
 }
 

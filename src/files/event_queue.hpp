@@ -27,28 +27,38 @@ class EventQueue {
     numbered,
     numbered_once  ///< An exact repeat gets the first one's number, and so is a duplicate.
   };
-  /// Returns false to stop.
-  using Visitor = std::function<bool(Event& event, Place place)>;
+  /// Returns false to stop. An event that is `alone` is known to have no duplicate.
+  using Visitor = std::function<bool(Event& event, Place place, bool alone)>;
 
   std::size_t size() const { return entries_.size(); }
+
+  void reserve(std::size_t events) { entries_.reserve(events); }
 
   /// Takes only events with a time of their own.
   void add(const Event& event, Place place, Seq seq);
 
-  /// Turns round the events from the `first` on if their times fall more often than they rise.
-  void put_oldest_first(std::size_t first);
+  void append(EventQueue later);
+
+  /// Turns the events round if their times fall more often than they rise.
+  void put_oldest_first();
 
   /// Events with equal times stay in the order that they have.
   void for_each(const Visitor& visit);
 
  private:
+  static constexpr std::size_t kBlockBytes = 1 << 20;
+  static constexpr std::size_t kSubjects = 1 << 14;
+
   struct Entry {
     Instant time;
-    std::size_t offset;
+    std::size_t block : 30;
+    std::size_t offset : 20;
+    std::size_t subject : 14;  ///< A hash of the person, or else of the zone.
   };
 
   std::vector<Entry> entries_;
-  ByteWriter packed_;
+  /// In blocks, so that neither growing nor `append` copies them.
+  std::vector<ByteWriter> blocks_;
 };
 
 }  // namespace headcount::files

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "files/log_columns.hpp"
-#include "files/lookalikes.hpp"
-#include "files/row_event.hpp"
+#include "files/log_rows.hpp"
 #include "files/tables.hpp"
 #include "files/visits.hpp"
 #include "files/words.hpp"
@@ -68,8 +67,8 @@ class LogReader {
   Log finish() && {
     add_visits(visits_, log_.events);
     log_.repeats = add_punches(punches_, settings_, log_.events);
-    for (const Lookalikes* ids : {&zones_, &people_}) {
-      if (ids->note()) log_.notes.push_back(*ids->note());
+    for (const std::optional<std::string>& alike : {zones_.note("zones"), people_.note("people")}) {
+      if (alike) log_.notes.push_back(*alike);
     }
     return std::move(log_);
   }
@@ -106,48 +105,23 @@ class LogReader {
 
   /// Returns the section that follows, if a header with other columns starts one.
   Result<std::optional<Section>> read_section(const Section& section) {
-    const Table& table = *section.table;
-    const Columns& columns = section.columns;
-    EventQueue& queue = columns.has(Field::start) ? visits_ : (kind_.alternate ? punches_ : log_.events);
-    const std::size_t first_event = queue.size();
-    RowEvents events(section, mapping_, kind_, settings_, order_);
-    Values values;
-    std::optional<Section> next;
-    for (std::size_t index = section.first_row; index < table.size(); ++index) {
-      const Row row = table[index];
-      const Result<void> split = columns.read(row, values);
-      if (!split || !has_time_digits(values)) next = new_header(section, index);
-      if (next) break;
-      if (row.size() > 0 && !columns.keeps(row)) {
-        if (is_title(row)) continue;
-        ++log_.rows;
-        ++log_.skipped;
-        continue;
-      }
-      const Place place{static_cast<std::uint32_t>(log_.sources.size() - 1), row.line()};
-      Result<void> added = section.check_shape(row);
-      if (added) added = split;
-      if (added) {
-        const Result<Event> event = events.event_of_row(values);
-        added = event ? add(*event, place, section, queue) : refuse(event.error());
-      }
-      if (added) {
-        ++log_.rows;
-        ++outcome_.understood;
-      } else if (added.error().code == "ambiguous") {
-        return refuse(added.error());
-      } else if (!is_title(row)) {
-        reject(place, added.error());
-      }
-    }
-    queue.put_oldest_first(first_event);
-    add_notes(section, events);
-    return next;
-  }
-
-  bool is_title(const Row& row) const {
-    return row.size() > 0 &&
-           std::ranges::any_of(titles_, [&](const Row& title) { return title.same_cells(row); });
+    const auto section_at = [&](std::size_t index) { return new_header(section, index); };
+    Result<LogRows> rows =
+        read_rows({section, static_cast<std::uint32_t>(log_.sources.size() - 1), kind_, now_, titles_,
+                   RowEvents(section, mapping_, kind_, settings_, order_), section_at});
+    if (!rows) return refuse(rows.error());
+    log_.rows += rows->events.size() + rows->skipped;
+    log_.skipped += rows->skipped;
+    outcome_.understood += rows->events.size();
+    for (const auto& [place, problem] : rows->rejected) reject(place, problem);
+    zones_.add(rows->zones);
+    people_.add(rows->people);
+    add_notes(section, *rows);
+    rows->events.put_oldest_first();
+    EventQueue& queue =
+        section.columns.has(Field::start) ? visits_ : (kind_.alternate ? punches_ : log_.events);
+    queue.append(std::move(rows->events));
+    return std::move(rows->next);
   }
 
   void reject(Place place, const Problem& problem) {
@@ -173,37 +147,19 @@ class LogReader {
     return next ? std::optional(*std::move(next)) : std::nullopt;
   }
 
-  Result<void> add(const Event& event, Place place, const Section& section, EventQueue& queue) {
-    if (auto timely = check_times(event, now_, kMaxFileLead); !timely) return timely;
-    const bool visit = &queue == &visits_;
-    if (visit && std::get<Pass>(event.what).expires_at > now_ + kMaxFileLead) {
-      return refuse("ahead_of_clock",
-                    fmt::format("end is more than {} hours ahead of the clock", kMaxFileLead.count()));
-    }
-    // A sensor's event in JSON is what the sensor sent, and there an exact repeat is a retry.
-    const bool once = !event.event_id.empty() || (section.table->format() == Table::Format::json &&
-                                                  event.from_sensor() && !kind_.anonymous);
-    using enum EventQueue::Seq;
-    const bool to_number = &queue == &log_.events && !section.columns.has(Field::seq);
-    zones_.add(event.zone_id);
-    if (const auto* pass = std::get_if<Pass>(&event.what)) people_.add(pass->id);
-    queue.add(event, place, to_number ? (once ? numbered_once : numbered) : kept);
-    return {};
-  }
-
-  void add_notes(const Section& section, const RowEvents& events) {
+  void add_notes(const Section& section, const LogRows& rows) {
     if (const std::string found = section.describe(log_vocabulary()); !found.empty()) note("read " + found);
-    if (events.used_main_zone()) {
+    if (rows.used_main_zone) {
       note(
           fmt::format("no column names a zone, so the zone is \"{}\"; --map zone_id=COLUMN or --set "
                       "zone_id=NAME changes that",
                       kMainZone));
     }
-    if (events.overnight_visits() > 0) {
+    if (rows.overnight_visits > 0) {
       note(fmt::format(
           "visits that end at an earlier time of day than they start are taken to end on the next "
           "day ({} of them)",
-          events.overnight_visits()));
+          rows.overnight_visits));
     }
     if (mapping_.filters.empty()) {
       if (const std::optional<std::string> refusals = note_on_refused_swipes(section)) note(*refusals);
@@ -220,8 +176,8 @@ class LogReader {
 
   Log log_;
   EventQueue visits_, punches_;
-  Lookalikes zones_{"zones"}, people_{"people"};
-  std::vector<Row> titles_;  ///< The header and what stands above it, which each printed page may repeat.
+  Lookalikes zones_, people_;
+  std::vector<Row> titles_;
   struct {
     std::size_t understood = 0, unclear = 0;
     std::string first_code, first_cause;

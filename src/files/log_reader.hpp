@@ -39,9 +39,6 @@ struct Log {
   std::vector<std::string> notes;  ///< What was assumed, for the user to check. Safe to print.
 };
 
-/// A row may be this far ahead of the clock, since a file need not be in the time zone that it is read in.
-inline constexpr std::chrono::hours kMaxFileLead{24};
-
 /// Gives the bytes of the file with this name.
 using FileLoader = std::function<Result<std::string>(const std::string& name)>;
 

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace headcount::files {
 
@@ -12,19 +13,16 @@ namespace headcount::files {
 /// stop at its end. They stay two, since ids are compared byte for byte, but the user should hear of it.
 class Lookalikes {
  public:
-  /// `what` is the kind of id, as in "zones".
-  explicit Lookalikes(std::string what) : what_(std::move(what)) {}
-
-  /// Stops looking after the first pair, or once there are too many ids for a file that people typed.
+  /// Stops taking ids once there are too many for a file that people typed.
   void add(const std::string& id);
+  void add(const Lookalikes& later);
 
-  const std::optional<std::string>& note() const { return note_; }
+  /// About the first pair. `what` is the kind of id, as in "zones".
+  std::optional<std::string> note(std::string_view what) const;
 
  private:
-  std::string what_;
-  absl::flat_hash_set<std::string> ids_;
-  absl::flat_hash_map<std::string, std::string> by_look_;
-  std::optional<std::string> note_;
+  absl::flat_hash_set<std::string> known_;
+  std::vector<std::string> ids_;  ///< In the order that they came.
 };
 
 }  // namespace headcount::files

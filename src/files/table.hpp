@@ -58,7 +58,12 @@ class Table {
 
   std::size_t bytes() const { return text_.size() + bounds_.size() * sizeof(std::uint32_t); }
 
-  void reserve(std::size_t text_bytes) { text_.reserve(text_bytes); }
+  /// Generous with cells and rows, since room that stays unused costs no memory.
+  void reserve(std::size_t text_bytes) {
+    text_.reserve(text_bytes);
+    bounds_.reserve(text_bytes / 4);
+    rows_.reserve(text_bytes / 16);
+  }
   void add_cell(std::string_view text);
   void end_row(std::uint32_t line);
   /// Forgets the cells added since the last row ended.

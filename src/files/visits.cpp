@@ -52,7 +52,7 @@ void add_visit(const Visit& visit, EventQueue& events) {
 void add_visits(EventQueue& visits, EventQueue& events) {
   std::vector<Visit> latest;  // Apart from the map, whose order changes from run to run.
   absl::flat_hash_map<std::string, std::size_t> index_of;
-  visits.for_each([&](Event& event, Place place) {
+  visits.for_each([&](Event& event, Place place, bool /*alone*/) {
     const Pass& pass = std::get<Pass>(event.what);
     std::string key = person_and_zone(event);
     const auto found = index_of.find(key);
@@ -87,7 +87,7 @@ std::size_t add_punches(EventQueue& punches, const SiteSettings& settings, Event
   absl::flat_hash_map<std::string, Punch> latest;
   Window period{kDawn, kDawn};
   std::size_t repeats = 0;
-  punches.for_each([&](Event& event, Place place) {
+  punches.for_each([&](Event& event, Place place, bool /*alone*/) {
     if (!period.contains(event.timestamp)) period = calendar.period_at(event.timestamp);
     const auto [found, first] = latest.try_emplace(person_and_zone(event));
     Punch& before = found->second;

@@ -50,7 +50,7 @@ Outcome read_all(const Lines& files, const LogOptions& options = {}, const SiteS
   Outcome outcome{.notes = log->notes, .rows = log->rows, .skipped = log->skipped, .repeats = log->repeats};
   for (const Rejection& row : log->rejected)
     outcome.rejected.push_back(fmt::format("{}: {}", row.place.line, row.message));
-  log->events.for_each([&](const Event& event, Place) {
+  log->events.for_each([&](const Event& event, Place, bool /*alone*/) {
     outcome.events.push_back(line_of(event));
     return true;
   });
@@ -149,6 +149,34 @@ TEST(LogReader, ABadRowCostsOnlyItself) {
                           HasSubstr("rounded by a spreadsheet"), HasSubstr("8: the row has 5 cells"),
                           HasSubstr("is no date"), HasSubstr("ahead of the clock")));
   EXPECT_EQ(outcome.rows, 10);
+}
+
+TEST(LogReader, ALongFileThatThreadsShareIsReadAsIfRowByRow) {
+  constexpr int kRows = 50'000;
+  for (const int new_header_at : {10, kRows / 2 - 2, kRows / 2 - 1, kRows / 2, kRows - 10}) {
+    std::string file = kHeader;
+    Lines events;
+    Lines rejected;
+    for (int row = 0; row < kRows; ++row) {
+      const std::string person = fmt::format("p{}", row % (kRows - 1));
+      const std::string_view zone = row == kRows - 2 ? "R" : "r";
+      if (row == new_header_at) {
+        file += "Time,Direction,Room,User\n";
+      } else if (row % 10'000 == 5) {
+        file += row < new_header_at ? "a,r,,2026-03-14 08:00\n" : "2026-03-14 08:00,,r,a\n";
+        rejected.push_back(fmt::format("{}: direction is empty", row + 2));
+      } else {
+        file += row < new_header_at ? fmt::format("{},{},in,2026-03-14 08:00\n", person, zone)
+                                    : fmt::format("2026-03-14 08:00,in,{},{}\n", zone, person);
+        events.push_back(fmt::format("03-14T08:00 {} {} in{}", zone, person, row == kRows - 1 ? " #1" : ""));
+      }
+    }
+    const Outcome outcome = read(file);
+    EXPECT_TRUE(outcome.events == events) << new_header_at << outcome.refusal;
+    EXPECT_EQ(outcome.rejected, rejected);
+    EXPECT_EQ(outcome.rows, kRows - 1);
+    EXPECT_THAT(outcome.notes, testing::Contains(HasSubstr("counted as two zones")));
+  }
 }
 
 TEST(LogReader, AListOfArrivalsNeedsOnlyItsDirection) {
