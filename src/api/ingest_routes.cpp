@@ -1,6 +1,6 @@
 // Events in.
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <boost/json/monotonic_resource.hpp>
 #include <random>
@@ -31,7 +31,22 @@ std::string trace_id_of(const http::Request& request) {
   return fmt::format("{:016x}{:016x}", random(), random());
 }
 
+/// The usual reply. The writer makes it between two commits, where building a document would hold up all.
+std::optional<http::Response> plain_response_of(const Receipt& receipt) {
+  const auto is_plain = [](char c) { return c >= '-' && c <= 'z' && c != '\\'; };
+  if (!receipt.rejected.empty() || !std::ranges::all_of(receipt.trace_id, is_plain)) return std::nullopt;
+  fmt::memory_buffer body;
+  fmt::format_to(
+      fmt::appender(body),
+      FMT_COMPILE(R"({{"accepted":{},"duplicates":{},"rejected":[],"version":{},"trace_id":"{}","stale":{})"),
+      receipt.accepted, receipt.duplicates, receipt.version, receipt.trace_id, receipt.stale);
+  if (receipt.count) fmt::format_to(fmt::appender(body), FMT_COMPILE(R"(,"count":{})"), *receipt.count);
+  body.append(std::string_view("}\n"));
+  return http::Response{200, "application/json", fmt::to_string(body)};
+}
+
 http::Response response_of(const Receipt& receipt) {
+  if (std::optional<http::Response> plain = plain_response_of(receipt)) return *std::move(plain);
   std::array<unsigned char, 1024> room;
   json::monotonic_resource memory(room.data(), room.size());
   json::object document(8, &memory);

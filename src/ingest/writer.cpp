@@ -6,6 +6,9 @@ namespace {
 /// Enough to make the sync's cost small, and few enough to stay in the processor's cache.
 constexpr std::size_t kEventsPerCommit = 8192;
 
+/// The longest that a request waits for others to share its commit.
+constexpr std::chrono::microseconds kLongestGathering{700};
+
 std::size_t weight_of(const Submission& submission) {
   return 1 + submission.events.size() + submission.receipt.rejected.size();
 }
@@ -32,8 +35,9 @@ void Writer::submit(Submission submission) {
   }
   queued_ += weight_of(submission);
   queue_.emplace_back(std::move(submission));
+  const bool wake = queue_.size() == 1 || has_gathered();
   lock.unlock();
-  wake_.notify_one();
+  if (wake) wake_.notify_one();
 }
 
 void Writer::enqueue(Task task) {
@@ -43,6 +47,8 @@ void Writer::enqueue(Task task) {
   }
   wake_.notify_one();
 }
+
+bool Writer::has_gathered() const { return 4 * queue_.size() >= senders_ || queued_ >= kEventsPerCommit / 8; }
 
 std::vector<Writer::Job> Writer::take_jobs() {
   std::vector<Job> jobs;
@@ -65,7 +71,12 @@ void Writer::loop() {
     wake_.wait_for(lock, std::min<Duration>(until_tick(), kLongestWait),
                    [&] { return stopping_ || !queue_.empty(); });
     if (stopping_ && queue_.empty()) return;
+    // A commit costs as much as a dozen requests, so while many senders are at work it waits for a quarter of
+    // them. A lone sender never waits, but for once when the others have gone.
+    if (!queue_.empty() && !wake_.wait_for(lock, kLongestGathering, [&] { return has_gathered(); }))
+      senders_ = 0;
     std::vector<Job> jobs = take_jobs();
+    senders_ = std::max(senders_ - senders_ / 16, jobs.size() + std::exchange(last_jobs_, jobs.size()));
     lock.unlock();
 
     for (Job& job : jobs) {

@@ -40,6 +40,7 @@ class Writer {
   using Job = std::variant<Submission, Task>;
 
   void enqueue(Task task);
+  bool has_gathered() const;
   std::vector<Job> take_jobs();
   void loop();
 
@@ -49,6 +50,8 @@ class Writer {
   std::deque<Job> queue_;
   std::size_t queued_ = 0;
   bool stopping_ = false;
+  std::size_t senders_ = 0;  ///< A guess at how many are at work, from the sizes of recent commits.
+  std::size_t last_jobs_ = 0;
   std::thread thread_;
 };
 
