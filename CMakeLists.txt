@@ -25,9 +25,14 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/parts.cmake)
 
+if(HEADCOUNT_TESTS)
+  enable_testing()
+endif()
+
+set(REDKIT_TESTS ${HEADCOUNT_TESTS})
+add_subdirectory(redkit)
 add_subdirectory(src)
 
 if(HEADCOUNT_TESTS)
-  enable_testing()
   add_subdirectory(tests/unit)
 endif()

@@ -14,11 +14,13 @@ build_packages=(
   libcurl4-openssl-dev
   libexpected-dev
   libfmt-dev
+  libhiredis-dev
   libicu-dev
   libpugixml-dev
   libroaring-dev
   libspdlog-dev
   libsqlite3-dev
+  libssl-dev
   libtomlplusplus-dev
   libxxhash-dev
   libzip-dev
@@ -28,13 +30,15 @@ build_packages=(
 )
 
 test_packages=(
+  git
   libgmock-dev
   libgtest-dev
-
+  openssl
   python3-openpyxl
   python3-pytest
   python3-websocket
   redis-server
+  redis-tools
 )
 
 lint_packages=(

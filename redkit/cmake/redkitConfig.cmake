@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(OpenSSL 3)
+find_dependency(PkgConfig)
+pkg_check_modules(redkit_hiredis REQUIRED QUIET IMPORTED_TARGET hiredis>=0.14)
+include(${CMAKE_CURRENT_LIST_DIR}/redkitTargets.cmake)

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "redkit/client.hpp"
+
+namespace redkit {
+
+/// One hold on a lock, given up when it goes out of scope. It may be moved to another thread.
+class Hold {
+ public:
+  struct State;
+
+  explicit Hold(std::shared_ptr<State> state);
+  Hold(Hold&&) noexcept;
+  Hold& operator=(Hold&&) noexcept;
+  /// Releases without throwing. If Redis cannot be told, the lock ends with its lease.
+  ~Hold();
+
+  /// Greater than that of every earlier holder. Have the resource refuse a smaller one than it has seen.
+  std::int64_t fence() const;
+  /// False once it is released, or can no longer be relied on.
+  bool held() const;
+  /// Fires before the lease can end on the server, or when a renewal finds the lock gone. Its callbacks
+  /// run on the thread that renews every lease of the client, so they must not block.
+  std::stop_token lost() const;
+
+  /// False if the lock may have been lost before this. After an exception it is given up all the same.
+  bool release();
+
+ private:
+  std::shared_ptr<State> state_;
+  bool released_ = false;
+};
+
+struct LockOptions {
+  /// How long the lock outlives a holder that has died.
+  Duration lease = std::chrono::seconds{30};
+  /// Renews the lease after each third of it. Without, the lock ends one lease after it is taken.
+  bool watchdog = true;
+  /// A thread that holds the lock gets it again. Turn this off if holds are handed to other threads.
+  bool reentrant = true;
+  /// So many replicas must confirm each acquisition and renewal, within `replica_timeout`.
+  int replicas = 0;
+  Duration replica_timeout = std::chrono::seconds{1};
+  /// Waiters are woken by a message. This is how often they look in case it was lost.
+  Duration poll = std::chrono::seconds{1};
+  /// What Lock::holder shows.
+  std::string label;
+};
+
+/// Mutual exclusion across threads, processes and machines. It is thread-safe, and not fair.
+class Lock {
+ public:
+  struct Holder {
+    std::string label;
+    std::int64_t fence = 0;
+  };
+
+  Lock(Client client, std::string_view name, LockOptions options = {});
+
+  /// Nothing if the lock stays busy for `wait`, or `stop` fires. Failures of Redis are ridden out while
+  /// it waits, and the last try's is thrown. Whatever the outcome but a Hold, nothing stays held.
+  [[nodiscard]] std::optional<Hold> acquire(Duration wait, const std::stop_token& stop = {}) const;
+  [[nodiscard]] std::optional<Hold> try_acquire() const { return acquire(Duration::zero()); }
+
+  std::optional<Holder> holder() const;
+
+ private:
+  Client client_;
+  std::string key_;
+  LockOptions options_;
+};
+
+}  // namespace redkit

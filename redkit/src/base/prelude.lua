@@ -1,0 +1,16 @@
+-- Goes in front of every script.
+
+-- The server's time in microseconds. Doubles hold it exactly until the year 2255.
+local function now_us()
+  local time = redis.call('TIME')
+  return time[1] * 1000000 + time[2]
+end
+
+local function now_ms()
+  return math.floor(now_us() / 1000)
+end
+
+-- A whole number as text. Lua's own conversion keeps only 14 digits.
+local function digits(number)
+  return string.format('%d', number)
+end

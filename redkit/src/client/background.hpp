@@ -1,0 +1,43 @@
+#pragma once
+
+// What patterns use of a client beyond its public face.
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/task_thread.hpp"
+#include "redkit/client.hpp"
+
+namespace redkit {
+
+/// A thread for redkit's own tasks, which never block.
+TaskThread& timers_of(const Client& client);
+
+/// Like Client::call_async, but `done` runs on the timers' thread. It may be empty.
+void send(const Client& client, Command command, Deadline deadline, std::function<void(Reply)> done = {});
+
+/// Whether their URLs name the same servers.
+bool same_servers(const Client& one, const Client& other);
+
+/// Tells ClientOptions::on_warning.
+void warn(const Client& client, std::string message);
+/// Only within a catch block.
+std::string current_exception_text();
+
+/// Calls `ring` on the event loop for each message on a channel, and whenever listening starts or resumes.
+/// It must be quick, must own no Client, and may run a moment after the handle is gone.
+std::shared_ptr<void> ring_on(const Client& client, std::string_view channel,
+                              const std::function<void()>& ring);
+
+/// The call, marked as safe to send again.
+template <class... Arguments>
+Reply call_idempotent(const Client& client, Arguments&&... arguments) {
+  return client.call(Command(std::forward<Arguments>(arguments)...).idempotent());
+}
+
+/// A pipeline that throws its first failure.
+std::vector<Reply> call_all(const Client& client, std::span<const Command> commands);
+
+}  // namespace redkit

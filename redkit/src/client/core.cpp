@@ -1,0 +1,83 @@
+#include "client/core.hpp"
+
+#include <cstdio>
+
+#include "base/clock.hpp"
+#include "client/background.hpp"
+
+namespace redkit {
+namespace {
+
+constexpr std::chrono::seconds kClockLife{10};
+
+void print_warning(std::string_view message) {
+  std::fprintf(stderr, "redkit: %.*s\n", static_cast<int>(message.size()), message.data());
+}
+
+/// Runs `task` on the loop when the last copy goes.
+std::shared_ptr<void> handle_for(const Client& client, Driver::Task task) {
+  return {nullptr, [client, last = std::move(task)](void*) { Core::of(client).driver().post(last); }};
+}
+
+}  // namespace
+
+Core::Core(Config config)
+    : config_(std::move(config)),
+      warn_(std::make_shared<const Warn>(config_.on_warning ? config_.on_warning : print_warning)) {}
+
+void Core::call_back(std::function<void()> function) {
+  callbacks_.post([warn = warn_, run = std::move(function)] {
+    try {
+      run();
+    } catch (...) {
+      try {
+        (*warn)("a callback threw: " + current_exception_text());
+      } catch (...) {
+        print_warning("on_warning threw: " + current_exception_text());
+      }
+    }
+  });
+}
+
+void Core::warn(std::string message) {
+  if (callbacks_.backlog() < config_.max_pending)
+    call_back([warn = warn_, text = std::move(message)] { (*warn)(text); });
+}
+
+std::shared_ptr<void> Core::listen(const Client& client, const Channels::Topic& topic,
+                                   Channels::Listener listener) {
+  Core& core = of(client);
+  const std::uint64_t id = ++core.last_id_;
+  core.driver_.post(
+      [id, topic, own = std::move(listener)](Network& network) { network.channels.add(id, topic, own); });
+  return handle_for(client, [id, topic](Network& network) { network.channels.remove(id, topic); });
+}
+
+std::shared_ptr<void> Core::watch(const Client& client, Watch::Watcher watcher) {
+  Core& core = of(client);
+  const std::uint64_t id = ++core.last_id_;
+  core.driver_.post([id, own = std::move(watcher)](Network& network) {
+    network.watches.try_emplace(id, network.loop, network.discovery, own);
+  });
+  return handle_for(client, [id](Network& network) { network.watches.erase(id); });
+}
+
+Time Core::server_time(const Client& client) {
+  std::unique_lock lock(clock_mutex_);
+  if (now() > clock_read_at_ + kClockLife) {
+    lock.unlock();
+    const Reply reply = call_idempotent(client, "TIME");
+    const Moment read_at = now();
+    const Time time{std::chrono::seconds{reply[0].integer()} + std::chrono::microseconds{reply[1].integer()}};
+    lock.lock();
+    // The reading is behind by the reply's delay. Time must not step back by so little.
+    const bool known = clock_read_at_ != Moment::min();
+    const Time expected =
+        known ? clock_ + std::chrono::duration_cast<Time::duration>(read_at - clock_read_at_) : time;
+    clock_ = expected > time && expected - time < Duration{100} ? expected : time;
+    clock_read_at_ = read_at;
+  }
+  return clock_ + std::chrono::duration_cast<Time::duration>(now() - clock_read_at_);
+}
+
+}  // namespace redkit

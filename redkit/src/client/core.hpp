@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "base/task_thread.hpp"
+#include "client/driver.hpp"
+#include "redkit/client.hpp"
+
+namespace redkit {
+
+/// What the copies of a Client share. Thread-safe.
+///
+/// Its destructor waits for the loop, so nothing that lives there may own a Client. Tasks on its two
+/// threads may, and so may outlive it.
+class Core {
+ public:
+  using Warn = std::function<void(std::string_view)>;
+
+  explicit Core(Config config);
+
+  static Core& of(const Client& client) { return *client.core_; }
+
+  const Config& config() const { return config_; }
+  Driver& driver() { return driver_; }
+  /// For users' functions, which may block.
+  TaskThread& callbacks() { return callbacks_; }
+  TaskThread& timers() { return timers_; }
+
+  /// Runs a user's function on the callback thread, and turns its exception into a warning.
+  void call_back(std::function<void()> function);
+  /// Any thread may warn, the loop's too.
+  void warn(std::string message);
+
+  /// Each lasts until the handle is gone, and a moment longer. The handle owns a Client.
+  static std::shared_ptr<void> listen(const Client& client, const Channels::Topic& topic,
+                                      Channels::Listener listener);
+  static std::shared_ptr<void> watch(const Client& client, Watch::Watcher watcher);
+
+  Time server_time(const Client& client);
+
+ private:
+  Config config_;
+  std::shared_ptr<const Warn> warn_;
+  std::atomic<std::uint64_t> last_id_ = 0;
+
+  std::mutex clock_mutex_;
+  Moment clock_read_at_ = Moment::min();
+  Time clock_;
+
+  TaskThread callbacks_, timers_;
+  Driver driver_{config_};
+};
+
+}  // namespace redkit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "lock/lease.hpp"
+#include "redkit/lock.hpp"
+
+namespace redkit {
+
+/// One acquisition, which all of a thread's nested holds share.
+struct Hold::State {
+  State(const Client& client, Duration length, Moment sent, Lease::Renew renew)
+      : lease(client, length, sent, std::move(renew)) {}
+
+  /// Counts another hold, unless the last has been released.
+  bool enter_again();
+
+  Lease lease;
+  std::int64_t fence = 0;
+  /// Tells the servers. False if they no longer had it as ours.
+  std::function<bool()> release;
+  std::atomic<int> holds = 1;
+};
+
+}  // namespace redkit

@@ -1,0 +1,57 @@
+#include "redkit/presence.hpp"
+
+#include <map>
+
+#include "base/checks.hpp"
+#include "base/keys.hpp"
+#include "client/background.hpp"
+#include "lua/presence.hpp"
+
+namespace redkit {
+
+namespace scripts = lua::presence;
+
+Presence::Presence(Client client, std::string_view name, PresenceOptions options)
+    : client_(std::move(client)), key_(stem_of("presence", name)), options_(options) {
+  check_positive("ttl", options.ttl);
+  check_range("limit", options.limit.value_or(0), 0);
+}
+
+Presence::Entry Presence::enter(std::string_view id) const {
+  const Reply reply = call_idempotent(client_, scripts::touch(), Key(key_), id, options_.ttl.count(),
+                                      options_.limit.value_or(-1));
+  return {reply[0].integer() == 1, reply[1].integer() == 1, reply[2].integer()};
+}
+
+bool Presence::heartbeat(std::string_view id) const {
+  return call_idempotent(client_, scripts::touch(), Key(key_), id, options_.ttl.count(), 0)[0].integer() == 1;
+}
+
+void Presence::leave(std::string_view id) const { call_idempotent(client_, "ZREM", Key(key_), id); }
+
+bool Presence::contains(std::string_view id) const {
+  return call_idempotent(client_, scripts::look(), Key(key_), id).integer() == 1;
+}
+
+std::int64_t Presence::count() const {
+  return call_idempotent(client_, scripts::look(), Key(key_)).integer();
+}
+
+std::vector<Presence::Member> Presence::members() const {
+  std::map<std::string, Time> found;  // A scan may repeat one.
+  std::string cursor = "0";
+  do {
+    const Reply part = call_idempotent(client_, scripts::scan(), Key(key_), cursor);
+    for (std::size_t index = 0; index < part[1].array().size(); index += 2) {
+      const auto deadline = static_cast<std::int64_t>(part[1][index + 1].real());
+      if (deadline > part[2].integer()) found[part[1][index].string()] = Time{Duration{deadline}};
+    }
+    cursor = part[0].string();
+  } while (cursor != "0");
+  std::vector<Member> members;
+  members.reserve(found.size());
+  for (const auto& [id, deadline] : found) members.push_back({id, deadline});
+  return members;
+}
+
+}  // namespace redkit

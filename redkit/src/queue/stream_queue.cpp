@@ -1,0 +1,132 @@
+#include "redkit/stream_queue.hpp"
+
+#include <mutex>
+#include <utility>
+
+#include "base/bytes.hpp"
+#include "base/checks.hpp"
+#include "base/keys.hpp"
+#include "client/background.hpp"
+#include "lua/queue.hpp"
+#include "queue/jobs.hpp"
+
+namespace redkit {
+
+namespace scripts = lua::queue;
+
+/// A pass over the pending entries can be long, so while new jobs keep coming it is made only at
+/// intervals, and takes up where the last call left it.
+struct StreamQueue::Reclaiming {
+  std::mutex mutex;
+  std::string cursor;  ///< Empty between passes.
+  Moment next_pass;
+
+  /// Empty if no pass is due.
+  std::string resume(bool forced, Duration interval) {
+    const std::lock_guard lock(mutex);
+    if (!cursor.empty() || (!forced && now() < next_pass)) return cursor;
+    next_pass = after(interval);
+    return "0-0";
+  }
+
+  void reach(const std::string& place) {
+    const std::lock_guard lock(mutex);
+    cursor = place;
+  }
+};
+
+StreamQueue::StreamQueue(Client client, std::string_view name, const StreamQueueOptions& options)
+    : Queue(std::move(client),
+            {options.lease, options.retry_delay, options.max_deliveries, options.field, {}}),
+      key_(name),
+      group_(options.group),
+      consumer_(new_token()),
+      reclaiming_(std::make_shared<Reclaiming>()) {
+  require(!group_.empty(), "group", "must not be empty");
+  require(!options.field.empty(), "field", "must not be empty");
+  terms_.dead_key = stem_beside(client_.prefix(), "queue", name).append(":dead:").append(group_);
+}
+
+std::string StreamQueue::push(std::string_view payload) const {
+  return client_.call("XADD", Key(key_), "*", terms_.payload_field, payload).string();
+}
+
+std::vector<Job> StreamQueue::take(std::size_t most, Duration wait, const std::stop_token& stop) const {
+  check_range("most", most, 1, kMostJobs);
+  const Moment deadline = after(wait);
+  const Duration interval = std::min(terms_.lease / 4, kLongestBlock);
+  // With nothing new, a whole pass is made before each wait.
+  bool pass_started = false;
+  for (bool idle = false; !stop.stop_requested(); idle = true) {
+    const std::string cursor = reclaiming_->resume(idle, interval);
+    pass_started |= cursor == "0-0";
+    // Jobs whose reply is lost come back after their lease, so it may be sent again.
+    Reply reply = call_idempotent(client_, scripts::stream_take(), Key(key_), Key(terms_.dead_key), group_,
+                                  consumer_, most, terms_.lease.count(), terms_.max_deliveries, cursor);
+    if (!cursor.empty()) reclaiming_->reach(reply[1].string());
+    if (const std::int64_t lost = reply[2].integer(); lost > 0)
+      warn(client_,
+           std::to_string(lost) + " jobs were deleted from " + key_ + " before they were acknowledged");
+    if (!reply[0].array().empty()) return jobs_of(std::move(reply.array()[0]), terms_.payload_field);
+    if (!reply[1].string().empty() || !std::exchange(pass_started, false)) continue;
+    if (now() >= deadline) break;
+    const Duration block = std::clamp(until(deadline), Duration{1}, interval);
+    wait_by(client_,
+            Command("XREAD", "COUNT", 1, "BLOCK", block.count(), "STREAMS", Key(key_), reply[3].string()),
+            stop);
+  }
+  return {};
+}
+
+QueueSize StreamQueue::size() const {
+  const Reply reply =
+      call_idempotent(client_, scripts::stream_size(), Key(key_), Key(terms_.dead_key), group_);
+  return {reply[0].integer(), reply[1].integer(), reply[2].integer()};
+}
+
+void StreamQueue::create_group() const {
+  call_idempotent(client_, scripts::stream_seek(), Key(key_), group_);
+}
+
+std::vector<Job> StreamQueue::read_after(std::string_view id, std::size_t most) const {
+  check_range("most", most, 1, kMostJobs);
+  return jobs_of(
+      call_idempotent(client_, "XRANGE", Key(key_), std::string("(").append(id), "+", "COUNT", most),
+      terms_.payload_field);
+}
+
+void StreamQueue::replay_after(std::string_view id) const {
+  call_idempotent(client_, scripts::stream_seek(), Key(key_), group_, id);
+}
+
+std::int64_t StreamQueue::trim(Duration keep) const {
+  check_not_negative("keep", keep);
+  constexpr std::int64_t kNearlyAFullStep = 5'000;
+  std::int64_t removed = 0;
+  // A short step may leave part of a node. To stop at the second keeps it from chasing a busy stream.
+  for (int short_steps = 0; short_steps < 2;) {
+    const std::int64_t step =
+        call_idempotent(client_, scripts::stream_trim(), Key(key_), keep.count()).integer();
+    removed += step;
+    short_steps += step == 0 ? 2 : step < kNearlyAFullStep ? 1 : 0;
+  }
+  return removed;
+}
+
+Command StreamQueue::acknowledgement(std::span<const Job> jobs) const {
+  Command command("XACK", Key(key_), group_);
+  for (const Job& job : jobs) command.add(job.id);
+  return command;
+}
+
+Command StreamQueue::postponement(const Job& job, Duration delay) const {
+  return Command(scripts::stream_postpone(), Key(key_), group_, consumer_, job.id, job.deliveries,
+                 (terms_.lease - delay).count());
+}
+
+Command StreamQueue::rejection(const Job& job, std::string_view cause) const {
+  return Command(scripts::stream_reject(), Key(key_), Key(terms_.dead_key), group_, job.id, job.deliveries,
+                 cause);
+}
+
+}  // namespace redkit
