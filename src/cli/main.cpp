@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/doctor.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/import.hpp"
 #include "cli/report.hpp"
@@ -124,6 +125,25 @@ CLI::App* add_roster(CLI::App& app, RosterOptions& options) {
   headcount roster staff.csv --replace --map person_id=Login --map card_id=Fob)");
 }
 
+CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
+  CLI::App& command = *app.add_subcommand("doctor", "Examine a Redis, and say what to do about each finding");
+  add_text(command, "--redis", "URL", options.redis, "A single server, Sentinel or any node of a Cluster")
+      ->envname("HEADCOUNT_REDIS")
+      ->required();
+  add_text(command, "--monitor", "DURATION", options.monitor,
+           "Find hot keys by watching the traffic, which slows the server");
+  command.add_option("--scan-keys", options.scan_keys, "The most keys to look at on each primary")
+      ->type_name("N")
+      ->capture_default_str();
+  add_text(command, "--format", "FORMAT", options.format, "table or json")
+      ->check(CLI::IsMember({"table", "json"}).description(""));
+  return command.footer(R"(Examples:
+  headcount doctor --redis redis://127.0.0.1:6379
+  headcount doctor --redis redis+sentinel://10.0.0.1,10.0.0.2/mymaster --monitor 3s
+
+Exit status: 0 if there are at most warnings, 1 if there is a problem, 2 if Redis cannot be examined.)");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Counts people from door events, exactly.", "headcount");
   app.set_version_flag("--version", "headcount " HEADCOUNT_VERSION);
@@ -135,10 +155,12 @@ int run(int argc, char** argv) {
   ReportOptions report;
   ImportOptions imports;
   RosterOptions roster;
+  DoctorOptions doctor;
   const CLI::App* serve_command = add_serve(app, serve);
   const CLI::App* report_command = add_report(app, report);
   const CLI::App* import_command = add_import(app, imports);
   const CLI::App* roster_command = add_roster(app, roster);
+  const CLI::App* doctor_command = add_doctor(app, doctor);
 
   try {
     app.parse(argc, argv);
@@ -149,6 +171,7 @@ int run(int argc, char** argv) {
   if (report_command->parsed()) return run_report(report);
   if (import_command->parsed()) return run_import(imports);
   if (roster_command->parsed()) return run_roster(roster);
+  if (doctor_command->parsed()) return run_doctor(doctor);
   std::cerr << app.help();
   return kFailed;
 }

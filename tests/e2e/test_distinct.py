@@ -1,42 +1,11 @@
 """How many different people: a site's three modes, and named sketches."""
 
-import socket
-import subprocess
-
 import pytest
 
-from harness import PATIENCE_SECONDS, eventually, free_port
 from samples import DAY, ahead, assert_holds, assert_problem, at, column, enter, utc, visit
 
 TWO_DAYS = {"from_": "2024-03-14", "to": "2024-03-16"}
 STANDARD_ERROR = 0.0081
-
-
-@pytest.fixture
-def redis(tmp_path):
-    """redis(*words) sends a command to a redis-server of the test's own, and returns the one-line reply."""
-    port = free_port()
-
-    def command(*words):
-        words = [word.encode() if isinstance(word, str) else word for word in words]
-        request = b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(word), word) for word in words)
-        with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
-            connection.sendall(request)
-            return connection.makefile().readline().strip()
-
-    def ready():
-        try:
-            return command("PING") == "+PONG"
-        except ConnectionError:
-            return False
-
-    flags = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(["redis-server", *flags], cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
-        try:
-            eventually(ready)
-            yield command
-        finally:
-            process.kill()
 
 
 def two_days_of(server, mode, first, second):
