@@ -32,6 +32,7 @@ endif()
 set(REDKIT_TESTS ${HEADCOUNT_TESTS})
 add_subdirectory(redkit)
 add_subdirectory(src)
+add_subdirectory(bench)
 
 if(HEADCOUNT_TESTS)
   add_subdirectory(tests/unit)

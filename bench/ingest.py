@@ -10,6 +10,7 @@ from statistics import median
 
 import campus
 import recipe
+import redis_server
 from figures import Figure
 from processes import output_of
 from server import SITE, Server, serving
@@ -80,7 +81,7 @@ def measure(trial: Trial) -> Iterator[Figure]:
             progress(f"ingest, round {number}: {batch} a request, {load.events_a_second:,.0f} events/s")
 
     baseline = median(recipe_rates)
-    yield Figure(f"the recipe, on Redis {recipe.version()}", baseline, "events/s")
+    yield Figure(f"the recipe, on Redis {redis_server.version()}", baseline, "events/s")
     for batch, target in TARGETS.items():
         name = f"{batch} a request, {CONNECTIONS} connections"
         rate = median(load.events_a_second for load in loads[batch])

@@ -12,6 +12,7 @@ import cold_build
 import history
 import ingest
 import machine
+import redkit_speed
 import report
 from figures import Figure, table
 from trial import ROOT, Trial, VoidRun
@@ -20,6 +21,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "ingest": ingest.measure,
     "history": history.measure,
     "report": report.measure,
+    "redkit": redkit_speed.measure,
     "build": cold_build.measure,
 }
 ONLY_WHEN_NAMED = {"build"}

@@ -4,7 +4,8 @@
 --   or {'missing', 0}
 local token = ARGV[1]
 local now = now_ms()
-local value, expires, loader, lease_end = unpack(redis.call('HMGET', entry, 'value', 'expires', 'loader', 'until'))
+local value, expires, loader, lease_end =
+  unpack(redis.call('HMGET', entry, 'value', 'expires', 'loader', 'until'))
 
 if expires and expires - now > tonumber(ARGV[3]) then
   return value and {'value', expires - now, value} or {'absent', expires - now}

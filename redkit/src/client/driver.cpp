@@ -1,5 +1,7 @@
 #include "client/driver.hpp"
 
+#include <semaphore.h>
+
 #include <utility>
 
 #include "base/clock.hpp"
@@ -9,6 +11,24 @@ namespace {
 
 /// How long the baton lies free for a caller's next call. It can delay a subscription's message.
 constexpr Duration kLinger{2};
+
+/// The standard library's yields before it sleeps, which with many callers can break the batches up.
+class Semaphore {
+ public:
+  Semaphore() { sem_init(&semaphore_, 0, 0); }
+  Semaphore(const Semaphore&) = delete;
+  Semaphore& operator=(const Semaphore&) = delete;
+  ~Semaphore() { sem_destroy(&semaphore_); }
+
+  void post() { sem_post(&semaphore_); }
+  void wait() {
+    while (sem_wait(&semaphore_) != 0) {
+    }
+  }
+
+ private:
+  sem_t semaphore_{};
+};
 
 }  // namespace
 
@@ -22,8 +42,10 @@ Driver::~Driver() {
 void Driver::run(const std::shared_ptr<Call>& call) {
   std::unique_lock lock(mutex_);
   if (taken_ || wanted_ || call->blocks || !inbox_.empty()) {
-    leave({call}, std::move(lock));
-    return call->finished.wait(0);
+    Semaphore done;
+    call->finish = [&done](Call&) { done.post(); };
+    leave({.call = call, .caller_could_lead = !call->blocks}, std::move(lock));
+    return done.wait();
   }
   taken_ = true;
   ++leads_;
@@ -50,7 +72,7 @@ void Driver::empty_inbox() {
     letters_.swap(inbox_);
   }
   for (const Letter& letter : letters_) {
-    if (letter.call) caller_waited_ = !letter.call->finish && !letter.call->blocks;
+    if (letter.call) caller_waited_ = letter.caller_could_lead;
     letter.call ? network_.router.start(letter.call) : letter.task(network_);
   }
   letters_.clear();
@@ -61,7 +83,7 @@ void Driver::lead(const std::shared_ptr<Call>& call) noexcept {
   // A connection that has closed meanwhile must be noticed before the call is sent on it.
   network_.loop.poll();
   network_.router.start(call);
-  while (call->finished == 0) network_.loop.run_one();
+  while (!call->finished) network_.loop.run_one();
 
   std::unique_lock lock(mutex_);
   taken_ = false;

@@ -54,6 +54,7 @@ class Driver {
   struct Letter {
     std::shared_ptr<Call> call;
     Task task;
+    bool caller_could_lead = false;
   };
 
   void leave(Letter letter, std::unique_lock<std::mutex> lock);

@@ -1,7 +1,8 @@
 -- Dead letters are entries of a stream of their own. A job's fields go into one of its values, since they
 -- may be too many to unpack.
 local function bury(dead, id, fields, deliveries, cause)
-  redis.call('XADD', dead, '*', 'job', id, 'deliveries', deliveries, 'cause', cause, 'fields', cmsgpack.pack(fields))
+  local packed = cmsgpack.pack(fields)
+  redis.call('XADD', dead, '*', 'job', id, 'deliveries', deliveries, 'cause', cause, 'fields', packed)
 end
 
 -- Whether a stream's entry is still in the delivery that a job came from.

@@ -7,7 +7,8 @@ for _, group in ipairs(groups_of(stream)) do
   if group.name == ARGV[1] then
     size[2] = group.pending
     -- Redis gives no lag after deletions, and too much after entries were trimmed unread.
-    local count = #redis.call('XRANGE', stream, '(' .. group['last-delivered-id'], '+', 'COUNT', group.lag and 1 or 10000)
+    local unread = '(' .. group['last-delivered-id']
+    local count = #redis.call('XRANGE', stream, unread, '+', 'COUNT', group.lag and 1 or 10000)
     size[1] = count == 0 and 0 or math.min(group.lag or count, size[1])
   end
 end

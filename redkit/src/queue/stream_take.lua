@@ -34,7 +34,8 @@ for _ = 1, math.ceil(1000 / most) do
 end
 
 if cursor == '' and #taken < most then
-  local new = redis.call('XREADGROUP', 'GROUP', group, consumer, 'COUNT', most - #taken, 'STREAMS', stream, '>')
+  local room = most - #taken
+  local new = redis.call('XREADGROUP', 'GROUP', group, consumer, 'COUNT', room, 'STREAMS', stream, '>')
   for _, entry in ipairs(new and new[1][2] or {}) do
     taken[#taken + 1] = {entry[1], entry[2], 1}
   end

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -38,8 +37,7 @@ struct Call {
   std::function<void(Call&)> finish;
   /// One for each request.
   std::vector<Reply> replies;
-  /// Set after `finish`, for a caller to wait on.
-  std::atomic<int> finished = 0;
+  bool finished = false;
 
   // The router's.
   std::vector<Request> requests;

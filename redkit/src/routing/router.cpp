@@ -228,9 +228,8 @@ void Router::complete(Call& call, std::size_t index, Reply&& outcome) {
   const std::shared_ptr<Call> alive = std::move(call.place->second);
   calls_.erase(call.place);
   pending_ -= call.requests.size();
+  call.finished = true;
   if (call.finish) std::exchange(call.finish, {})(call);
-  call.finished = 1;
-  call.finished.notify_one();
 }
 
 }  // namespace redkit

@@ -34,9 +34,11 @@ class OnEach : public testing::TestWithParam<Deployment> {
   INSTANTIATE_TEST_SUITE_P(, Suite,                                                                        \
                            testing::Values(Deployment::single, Deployment::sentinel, Deployment::cluster), \
                            testing::PrintToStringParamName())
+// NOLINTBEGIN(bugprone-macro-parentheses): it names a class.
 #define RUN_ON_EACH_DEPLOYMENT(Suite) \
   class Suite : public OnEach {};     \
   INSTANTIATE_ON_EACH_DEPLOYMENT(Suite)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void PrintTo(Deployment deployment, std::ostream* out);
 

@@ -1,0 +1,36 @@
+"""A Redis of the benchmark's own, with no disk behind it."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from processes import free_port, output_of, running, wait_for_port
+
+
+@dataclass(frozen=True)
+class Redis:
+    port: int
+
+    def ask(self, *command: str) -> str:
+        return output_of(["redis-cli", "-h", "127.0.0.1", "-p", self.port, *command], timeout=10).strip()
+
+    def benchmark(self, *arguments: str | int) -> float:
+        """The requests a second that redis-benchmark gets."""
+        table = output_of(["redis-benchmark", "-h", "127.0.0.1", "-p", self.port, "--csv", *arguments], 120)
+        return float(next(csv.DictReader(table.splitlines()))["rps"])
+
+
+def version() -> str:
+    words = output_of(["redis-server", "--version"], timeout=10).split()
+    return next(word.removeprefix("v=") for word in words if word.startswith("v="))
+
+
+@contextmanager
+def serving_redis(folder: Path) -> Iterator[Redis]:
+    port = free_port()
+    serve = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--appendonly", "no"]
+    with running(serve, folder / "redis.log") as process:
+        wait_for_port(process, port, timeout=10)
+        yield Redis(port)
