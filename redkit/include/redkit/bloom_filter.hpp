@@ -39,7 +39,7 @@ class BloomFilter {
   BloomFilter with_timeout(Duration timeout) const;
 
   /// Builds the filter anew from every id that `source` passes to its argument, while the old one goes
-  /// on answering. False if a later rebuild took over, or the key was lost half way.
+  /// on answering. False if a later rebuild took over, or Redis lost some of this one.
   bool rebuild(const std::function<void(const Add&)>& source) const;
 
   /// Call it after the id is in what `source` reads, so that a rebuild either reads it or is told.

@@ -81,8 +81,9 @@ class CacheBase {
 
 /// Values of one type in front of a slower source. It is thread-safe, and copies are the same cache.
 ///
-/// A loader takes the key and returns the value, or nothing if there is none. For each key one runs at a
-/// time, across processes. Its exception goes to the readers in this process that waited for it.
+/// A loader takes the key and returns the value, or nothing if there is none. Readers of a key share one
+/// load, across processes while Redis is up, unless an invalidation comes between them. Its exception goes to
+/// the readers in this process that waited for it.
 template <class T, class TheCodec = Codec<T>>
 class Cache : public CacheBase {
  public:

@@ -38,7 +38,7 @@ struct ClientOptions {
   std::string server_name;
 
   /// Turns an address that Sentinel or a Cluster announces into one that can be reached from here.
-  /// It must be quick, and must not use the client.
+  /// It must be quick, and must not use the client. If it throws, the address stays as it is.
   std::function<Address(const Address&)> remap;
   /// Hears of failures that have no caller to throw to. By default they go to standard error.
   std::function<void(std::string_view)> on_warning;

@@ -43,6 +43,9 @@ struct Argument {
 };
 
 /// A Lua script. The client sends its source when a server lacks it, and otherwise its hash.
+///
+/// An error that it returns must not start with a word by which Redis says that nothing ran: ASK,
+/// CLUSTERDOWN, LOADING, MASTERDOWN, MOVED, NOSCRIPT, READONLY, TRYAGAIN or UNBLOCKED. It would be run again.
 class Script {
  public:
   explicit Script(std::string source);

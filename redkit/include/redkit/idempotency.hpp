@@ -40,6 +40,7 @@ class IdempotencyGuard {
   IdempotencyGuard(Client client, std::string_view name, IdempotencyOptions options = {});
 
   /// An exception from `operation` means that it had no effect: it is passed on, and the key is free again.
+  /// OutcomeUnknown is the exception to that: it leaves the key to become abandoned.
   /// `fingerprint` stands for the request's content, to catch a key that is used twice by mistake.
   [[nodiscard]] Outcome run(std::string_view key, const std::function<std::string()>& operation,
                             std::string_view fingerprint = {}) const;

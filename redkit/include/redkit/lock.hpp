@@ -37,6 +37,17 @@ class Hold {
   bool released_ = false;
 };
 
+/// A hold, or nothing.
+class [[nodiscard]] Attempt : public std::optional<Hold> {
+ public:
+  Attempt() = default;
+  explicit Attempt(Hold hold) : std::optional<Hold>(std::move(hold)) {}
+
+  explicit operator bool() const& { return has_value(); }
+  /// `if (lock.try_acquire())` would release the lock before its block. Write `if (auto hold = ...)`.
+  explicit operator bool() const&& = delete;
+};
+
 struct LockOptions {
   /// How long the lock outlives a holder that has died.
   Duration lease = std::chrono::seconds{30};
@@ -64,9 +75,10 @@ class Lock {
   Lock(Client client, std::string_view name, LockOptions options = {});
 
   /// Nothing if the lock stays busy for `wait`, or `stop` fires. Failures of Redis are ridden out while
-  /// it waits, and the last try's is thrown. Whatever the outcome but a Hold, nothing stays held.
-  [[nodiscard]] std::optional<Hold> acquire(Duration wait, const std::stop_token& stop = {}) const;
-  [[nodiscard]] std::optional<Hold> try_acquire() const { return acquire(Duration::zero()); }
+  /// it waits, and the last try's is thrown. A try whose outcome is unknown is taken back. One that
+  /// Redis does not answer can outlast `wait` by the client's timeout.
+  Attempt acquire(Duration wait, const std::stop_token& stop = {}) const;
+  Attempt try_acquire() const { return acquire(Duration::zero()); }
 
   std::optional<Holder> holder() const;
 

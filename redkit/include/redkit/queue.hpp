@@ -41,7 +41,8 @@ class Queue {
   virtual ~Queue() = default;
 
   /// Up to `most` jobs, at most 1,000, and overdue ones first. Empty if none came within `wait`, or
-  /// `stop` fired. Each is this caller's for one lease.
+  /// `stop` fired. Each is this caller's for one lease. If Redis does not answer, it can outlast `wait` by
+  /// the client's timeout.
   virtual std::vector<Job> take(std::size_t most, Duration wait, const std::stop_token& stop = {}) const = 0;
 
   void acknowledge(const Job& job) const { acknowledge_all({&job, 1}); }
@@ -58,6 +59,9 @@ class Queue {
   /// returns and retried when it throws. Failures of Redis become warnings. When `stop` fires, the job in
   /// hand is finished and no other is taken.
   void work(const std::function<void(const Job&)>& handle, const std::stop_token& stop) const;
+  /// `lost` fires when another worker may get the job. Its callbacks must not block.
+  void work(const std::function<void(const Job&, const std::stop_token& lost)>& handle,
+            const std::stop_token& stop) const;
 
   virtual QueueSize size() const = 0;
   /// The oldest. They stay until they are discarded.

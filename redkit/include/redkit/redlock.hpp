@@ -23,8 +23,8 @@ class Redlock {
   Redlock(std::vector<Client> servers, std::string_view name, RedlockOptions options = {});
 
   /// As Lock::acquire. Throws Unavailable if in the last try no majority answered.
-  [[nodiscard]] std::optional<Hold> acquire(Duration wait, const std::stop_token& stop = {}) const;
-  [[nodiscard]] std::optional<Hold> try_acquire() const { return acquire(Duration::zero()); }
+  Attempt acquire(Duration wait, const std::stop_token& stop = {}) const;
+  Attempt try_acquire() const { return acquire(Duration::zero()); }
 
  private:
   std::vector<Client> servers_;

@@ -52,7 +52,8 @@ class Reply {
   const std::vector<Reply>& array() const&;
   std::vector<Reply>& array() &;
   std::vector<Reply> array() &&;
-  const Reply& operator[](std::size_t index) const;
+  const Reply& operator[](std::size_t index) const&;
+  Reply operator[](std::size_t index) &&;
 
  private:
   void expect(Kind kind) const;

@@ -36,7 +36,7 @@ class StreamQueue : public Queue {
   void create_group() const;
   /// Up to 1,000 entries after an id, or after "0". No group is affected.
   std::vector<Job> read_after(std::string_view id, std::size_t most) const;
-  /// Delivers every entry after an id, or after "0", to this group again.
+  /// Delivers every entry after an id, or after "0", to this group again. It never skips one.
   void replay_after(std::string_view id) const;
   /// Removes the entries that every group has acknowledged, but for those younger than `keep`. Returns
   /// how many. With no group it removes none.

@@ -14,3 +14,10 @@ end
 local function digits(number)
   return string.format('%d', number)
 end
+
+-- A request that its sender has given up may still arrive. A hash's field `void` has the latest such tokens.
+local function make_void(key, token, ttl)
+  local void = (redis.call('HGET', key, 'void') or ''):sub(-800)
+  redis.call('HSET', key, 'void', void .. ' ' .. token)
+  redis.call('PEXPIRE', key, ttl, 'NX')
+end

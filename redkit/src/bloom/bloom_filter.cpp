@@ -56,10 +56,11 @@ bool BloomFilter::rebuild(const std::function<void(const Add&)>& source) const {
   call_idempotent(client_, scripts::begin(), Key(next_key_), token, bits_, hashes_, kRebuildPatience.count());
   std::string hashes;
   bool wanted = true;
+  std::int64_t parts = 0;
   const auto load = [&] {
-    wanted =
-        call_idempotent(client_, scripts::load(), Key(next_key_), token, hashes, kRebuildPatience.count())
-            .integer() == 1;
+    wanted = call_idempotent(client_, scripts::load(), Key(next_key_), token, hashes, ++parts,
+                             kRebuildPatience.count())
+                 .integer() == 1;
     hashes.clear();
   };
   source([&](std::string_view id) {
@@ -69,7 +70,7 @@ bool BloomFilter::rebuild(const std::function<void(const Add&)>& source) const {
   });
   if (wanted) load();
   return wanted &&
-         call_idempotent(client_, scripts::finish(), Key(key_), Key(next_key_), token).integer() == 1;
+         call_idempotent(client_, scripts::finish(), Key(key_), Key(next_key_), token, parts).integer() == 1;
 }
 
 void BloomFilter::add(std::string_view id) const {

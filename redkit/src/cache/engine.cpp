@@ -41,7 +41,7 @@ CacheBase::Engine::Found CacheBase::Engine::find(std::string_view key, const Loa
   }
   const Moment deadline = start + options_.wait;
   std::optional<Found> found;
-  if (!invalidator_.owes(key) && entries_.worth_trying()) {
+  if (!invalidator_.owes(key) && entries_.worth_trying(key)) {
     if (hot && options_.copies > 1) found = from_copy(key);
     if (!found) found = from_entry(key, loader, hot, deadline);
   }
@@ -73,7 +73,7 @@ std::optional<CacheBase::Engine::Found> CacheBase::Engine::from_copy(std::string
     if (ttl == Duration::zero()) return std::nullopt;
   }
   const std::optional<Value> value = read.is_hit() ? decode(read) : std::nullopt;
-  if (!value) return std::nullopt;
+  if (!value || invalidator_.owes(key)) return std::nullopt;
   local.keep(*value, read.bytes.size(), {});
   ++redis_hits_;
   return Found{*value, Source::redis};
@@ -88,7 +88,13 @@ std::optional<CacheBase::Engine::Found> CacheBase::Engine::from_entry(std::strin
   for (Polling polling(deadline);;) {
     const LocalTier::Read local(*tier_, key);
     const Entries::Read read = entries_.read(entry, token, least_ttl);
-    if (read.state == State::down) return std::nullopt;
+    // A failed invalidation may have come since the read began.
+    if (read.state == State::down || invalidator_.owes(key)) {
+      if (read.state == State::claimed) entries_.withdraw(entry, token);
+      return std::nullopt;
+    }
+    // Redis has no value, so one that is kept here is not to be served.
+    if (read.state == State::full) return load_unshared(key, load, deadline);
     if (read.is_hit()) {
       const std::optional<Value> value = decode(read);
       if (!value) {
@@ -128,6 +134,11 @@ CacheBase::Engine::Found CacheBase::Engine::without_redis(std::string_view key, 
     ++stale_hits_;
     return {*std::move(value), Source::stale};
   }
+  return load_unshared(key, load, deadline);
+}
+
+CacheBase::Engine::Found CacheBase::Engine::load_unshared(std::string_view key, const Load& load,
+                                                          Moment deadline) {
   ++misses_;
   const auto load_here = [&] {
     const LocalTier::Read local(*tier_, key);
@@ -148,7 +159,8 @@ CacheBase::Value CacheBase::Engine::load_claimed(std::string_view key, const std
     Value value;
     std::optional<std::string> bytes;
     try {
-      const Lease lease(entries_.client(), options_.load_lease, now(), entries_.renewal(entry, token));
+      const Lease lease(entries_.client(), options_.load_lease, now(), entries_.renewal(entry, token),
+                        Lease::Lapse::recovers);
       value = run_loader(key, load, deadline);
       bytes = encode(value);
     } catch (...) {

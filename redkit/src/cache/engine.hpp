@@ -31,6 +31,8 @@ class CacheBase::Engine {
   std::optional<Found> from_copy(std::string_view key);
   std::optional<Found> from_entry(std::string_view key, const Load& load, bool hot, Moment deadline);
   Found without_redis(std::string_view key, const Load& load, Moment deadline);
+  /// Only threads of this process share it.
+  Found load_unshared(std::string_view key, const Load& load, Moment deadline);
 
   std::optional<Value> decode(const Entries::Read& hit);
   Value load_claimed(std::string_view key, const std::string& token, const Load& load, Moment deadline);

@@ -1,5 +1,9 @@
 #include "cache/entries.hpp"
 
+#include <algorithm>
+#include <map>
+#include <utility>
+
 #include "base/bytes.hpp"
 #include "base/keys.hpp"
 #include "client/background.hpp"
@@ -27,23 +31,37 @@ Key Entries::copy_of(std::string_view key, std::int64_t copy) const {
   return Key(std::string(copy_stem_).append("{").append(tag).append("}").append(key));
 }
 
-void Entries::note_failure(std::string_view cause) {
+std::vector<Key> Entries::copies_of(std::string_view key) const {
+  std::vector<Key> copies;
+  for (int copy = 0; options_.copies > 1 && copy < options_.copies; ++copy)
+    copies.push_back(copy_of(key, copy));
+  return copies;
+}
+
+bool Entries::worth_trying(std::string_view key) {
+  return outage_.worth_trying(redkit::shard_of(client_, key_of(key).name));
+}
+
+std::uint8_t Entries::shard_of(const Command& command) const {
+  return redkit::shard_of(client_, std::ranges::find_if(command.arguments(), &Argument::is_key)->text);
+}
+
+void Entries::note_failure(std::uint8_t shard, std::string_view cause) {
   ++failures_;
-  if (outage_.note_failure())
+  if (outage_.note_failure(shard))
     warn(client_, std::string(stem_).append(" goes on without Redis: ").append(cause));
 }
 
 Reply Entries::call(Command command) {
   command.idempotent();
   Reply reply = std::move(client_.pipeline({&command, 1})[0]);
-  // A full server still serves the values that it has.
-  if (reply.failure().starts_with("OOM")) {
-    ++failures_;
-  } else if (is_outage(reply)) {
-    note_failure(reply.failure());
+  if (!is_outage(reply)) reply.check();
+  // A server that refuses writes still serves the values that it has.
+  if (reply.kind() == Reply::Kind::server_error) ++failures_;
+  if (reply.failed() && reply.kind() != Reply::Kind::server_error) {
+    note_failure(shard_of(command), reply.failure());
   } else {
-    outage_.note_success();
-    reply.check();
+    outage_.note_success(shard_of(command));
   }
   return reply;
 }
@@ -52,8 +70,8 @@ Entries::Read Entries::read(const Key& entry, std::string_view token, Duration l
   Reply reply = call(Command(scripts::read(), entry, token, options_.load_lease.count(), least_ttl.count()));
   if (reply.kind() == Reply::Kind::outcome_unknown && !token.empty())
     send(client_, Command(scripts::withdraw(), entry, token).idempotent(), options_.load_lease);
-  if (reply.failed()) return {};
   using enum Read::State;
+  if (reply.failed()) return {reply.kind() == Reply::Kind::server_error ? full : down};
   const std::string& word = reply[0].string();
   return {word == "value"     ? value
           : word == "absent"  ? absent
@@ -78,11 +96,11 @@ bool Entries::fill(const Key& entry, std::string_view token, Duration ttl,
 }
 
 void Entries::put(std::string_view key, Duration ttl, const std::string& bytes) {
-  const std::string one(key);
   if (guard_) guard_->add(key);
   // Not sent again: the copy could land after someone's later invalidation.
   client_.call(scripts::fill(), key_of(key), "", ttl.count(), bytes);
-  erase_copies({&one, 1});
+  if (std::ranges::count(unlink(copies_of(key), true), false) > 0)
+    throw OutcomeUnknown("the value is stored, but old copies of it may remain");
 }
 
 void Entries::withdraw(const Key& entry, std::string_view token) {
@@ -90,71 +108,113 @@ void Entries::withdraw(const Key& entry, std::string_view token) {
 }
 
 bool Entries::guard_denies(std::string_view key) {
+  if (!guard_outage_.worth_trying(0)) return false;
   try {
-    return guard_->check(key) == BloomFilter::Answer::absent;
+    const BloomFilter::Answer answer = guard_->check(key);
+    guard_outage_.note_success(0);
+    return answer == BloomFilter::Answer::absent;
   } catch (const ConnectionError&) {
     ++failures_;
+    guard_outage_.note_failure(0);
     return false;
   }
 }
 
-void Entries::erase_copies(std::span<const std::string> keys) const {
-  if (options_.copies == 1) return;
-  std::vector<Command> commands;
-  for (const std::string& key : keys) {
-    for (int copy = 0; copy < options_.copies; ++copy)
-      commands.emplace_back("UNLINK", copy_of(key, copy)).idempotent();
+/// A change may have made the row.
+bool Entries::tell_guard(std::span<const std::string> keys, bool insist) try {
+  if (!guard_) return true;
+  if (!insist && !guard_outage_.worth_trying(0)) return false;
+  try {
+    guard_->add_all(keys);
+  } catch (const ServerError&) {
+    // A full server takes no more bits, but can drop the filter.
+    guard_->clear();
   }
-  call_all(client_, commands);
+  guard_outage_.note_success(0);
+  return true;
+} catch (const Error&) {
+  ++failures_;
+  guard_outage_.note_failure(0);
+  return false;
 }
 
-bool Entries::erase(std::span<const std::string> keys) try {
+std::vector<bool> Entries::unlink(const std::vector<Key>& keys, bool insist) {
+  std::map<std::uint8_t, bool> tried;
+  std::vector<Command> commands;
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < keys.size(); ++place) {
+    const auto [shard, is_new] = tried.try_emplace(redkit::shard_of(client_, keys[place].name));
+    if (is_new) shard->second = insist || outage_.worth_trying(shard->first);
+    if (!shard->second) continue;
+    commands.emplace_back("UNLINK", keys[place]).idempotent();
+    places.push_back(place);
+  }
+  std::vector<bool> gone(keys.size());
+  const std::vector<Reply> replies = client_.pipeline(commands);
+  for (std::size_t index = 0; index < replies.size(); ++index) {
+    const std::uint8_t shard = shard_of(commands[index]);
+    replies[index].failed() ? note_failure(shard, replies[index].failure()) : outage_.note_success(shard);
+    gone[places[index]] = !replies[index].failed();
+  }
+  return gone;
+}
+
+std::vector<std::string> Entries::erase(std::span<const std::string> keys, bool insist) {
+  std::vector<std::string> left;
   in_parts(keys, kKeysPerPipeline, [&](std::span<const std::string> part) {
-    // The change may have made the row. A full server takes no more bits, but can drop the filter.
-    try {
-      if (guard_) guard_->add_all(part);
-    } catch (const ServerError&) {
-      guard_->clear();
+    // One wait for a server that is down is enough.
+    insist &= left.empty();
+    const bool guarded = tell_guard(part, insist);
+    std::vector<Key> entries;
+    std::vector<Key> copies;
+    for (const std::string& key : part) {
+      entries.push_back(key_of(key));
+      std::ranges::move(copies_of(key), std::back_inserter(copies));
     }
-    std::vector<Command> commands;
-    for (const std::string& key : part) commands.emplace_back("UNLINK", key_of(key)).idempotent();
-    call_all(client_, commands);
+    std::vector<bool> gone = unlink(entries, insist);
     // Only now, since a copy is filled from the entry.
-    erase_copies(part);
+    const std::vector<bool> copies_gone = unlink(copies, insist);
+    for (std::size_t copy = 0; copy < copies.size(); ++copy) {
+      if (!copies_gone[copy]) gone[copy / options_.copies] = false;
+    }
+    for (std::size_t place = 0; place < part.size(); ++place) {
+      if (!guarded || !gone[place]) left.push_back(part[place]);
+    }
   });
-  outage_.note_success();
-  return true;
-} catch (const Error& error) {
-  note_failure(error.what());
-  return false;
+  return left;
 }
 
 void Entries::erase_matching(const std::string& stem) const {
   const std::string pattern = glob_of(client_.prefix() + stem) + '*';
   for (const Address& primary : client_.primaries()) {
     std::string cursor = "0";
+    std::optional<std::int64_t> connection;
     do {
-      // Not sent again, as a cursor means nothing to a server that has restarted.
-      const Reply part =
-          client_.call(Command("SCAN", cursor, "MATCH", pattern, "COUNT", kKeysPerPipeline).on(primary));
+      const std::vector<Reply> replies = call_all(
+          client_,
+          std::vector{Command("SCAN", cursor, "MATCH", pattern, "COUNT", kKeysPerPipeline).on(primary),
+                      Command("CLIENT", "ID").on(primary)});
+      // A cursor means nothing to a server that has restarted.
+      if (std::exchange(connection, replies[1].integer()).value_or(replies[1].integer()) !=
+          replies[1].integer())
+        throw Unavailable("the connection broke during a scan");
       std::vector<Command> commands;
-      for (const Reply& key : part[1].array())
+      for (const Reply& key : replies[0][1].array())
         commands.emplace_back("UNLINK", Key(std::string_view(key.string()).substr(client_.prefix().size())))
             .idempotent();
       call_all(client_, commands);
-      cursor = part[0].string();
+      cursor = replies[0][0].string();
     } while (cursor != "0");
   }
 }
 
-bool Entries::erase_all() try {
-  if (guard_) guard_->clear();
+bool Entries::erase_all(bool with_guard) try {
+  if (guard_ && with_guard) guard_->clear();
   erase_matching(stem_);
   if (options_.copies > 1) erase_matching(copy_stem_);
-  outage_.note_success();
   return true;
-} catch (const Error& error) {
-  note_failure(error.what());
+} catch (const Error&) {
+  ++failures_;
   return false;
 }
 

@@ -15,7 +15,7 @@ namespace redkit {
 class Entries {
  public:
   struct Read {
-    enum class State : std::uint8_t { value, absent, loading, claimed, missing, down };
+    enum class State : std::uint8_t { value, absent, loading, claimed, missing, full, down };
 
     State state = State::down;
     Duration ttl{};
@@ -33,8 +33,8 @@ class Entries {
   Key key_of(std::string_view key) const { return Key(std::string(stem_).append(key)); }
   Key copy_of(std::string_view key, std::int64_t copy) const;
 
-  /// False during an outage, but for a try now and then.
-  bool worth_trying() { return outage_.worth_trying(); }
+  /// False during an outage of the key's server, but for a try now and then.
+  bool worth_trying(std::string_view key);
   std::int64_t failures() const { return failures_; }
 
   /// With a token, it claims the load on a miss. A value with no more than `least_ttl` left is a miss.
@@ -47,21 +47,26 @@ class Entries {
   void withdraw(const Key& entry, std::string_view token);
   bool guard_denies(std::string_view key);
 
-  /// These are false after any failure.
-  bool erase(std::span<const std::string> keys);
-  bool erase_all();
+  /// Gives the keys that are not certainly gone. Unless it must `insist`, it spares servers that are down.
+  std::vector<std::string> erase(std::span<const std::string> keys, bool insist = false);
+  /// False after any failure.
+  bool erase_all(bool with_guard);
 
  private:
+  std::uint8_t shard_of(const Command& command) const;
   Reply call(Command command);
-  void note_failure(std::string_view cause);
-  void erase_copies(std::span<const std::string> keys) const;
+  void note_failure(std::uint8_t shard, std::string_view cause);
+  bool tell_guard(std::span<const std::string> keys, bool insist);
+  /// For each, whether it is gone.
+  std::vector<bool> unlink(const std::vector<Key>& keys, bool insist);
+  std::vector<Key> copies_of(std::string_view key) const;
   void erase_matching(const std::string& stem) const;
 
   Client client_;
   const CacheOptions& options_;
   std::optional<BloomFilter> guard_;
   std::string stem_, copy_stem_;
-  Outage outage_;
+  Outage outage_, guard_outage_;
   std::atomic<std::int64_t> failures_ = 0;
 };
 

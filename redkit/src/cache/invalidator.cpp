@@ -1,5 +1,7 @@
 #include "cache/invalidator.hpp"
 
+#include <algorithm>
+
 #include "client/background.hpp"
 
 namespace redkit {
@@ -18,6 +20,7 @@ Invalidator::~Invalidator() {
   }
   thread_.reset();
   repeat(Moment::max());
+  if (repeats_of_all_ > 0) erase_all(false);
   if (in_debt_) pay();
   if (in_debt_)
     warn(entries_.client(), entries_.stem() + " is closed with invalidations that Redis never got");
@@ -32,8 +35,8 @@ void Invalidator::forget(std::span<const std::string> keys) {
 
 bool Invalidator::invalidate(std::span<const std::string> keys) {
   if (keys.empty()) return true;
-  const bool done = entries_.worth_trying() && entries_.erase(keys);
-  if (!done) owe(keys, false);
+  const std::vector<std::string> left = entries_.erase(keys);
+  if (!left.empty()) owe(left, false);
   // Only now, or a reader could bring the old value back from Redis.
   forget(keys);
   if (second_delete_ > Duration::zero()) {
@@ -42,11 +45,23 @@ bool Invalidator::invalidate(std::span<const std::string> keys) {
     if (repeats_.empty()) thread_->at(due, [this] { repeat(now()); });
     for (const std::string& key : keys) repeats_.emplace_back(due, key);
   }
-  return done;
+  return left.empty();
 }
 
 bool Invalidator::invalidate_all() {
-  const bool done = entries_.worth_trying() && entries_.erase_all();
+  const bool done = erase_all(true);
+  if (second_delete_ > Duration::zero()) {
+    ++repeats_of_all_;
+    // The guard is spared, as its rebuild may have begun.
+    thread_->at(after(second_delete_), [this] {
+      if (--repeats_of_all_ == 0) erase_all(false);
+    });
+  }
+  return done;
+}
+
+bool Invalidator::erase_all(bool with_guard) {
+  const bool done = entries_.erase_all(with_guard);
   if (!done) owe({}, true);
   tier_.forget_all();
   flights_.close_all();
@@ -62,7 +77,7 @@ void Invalidator::repeat(Moment due_by) {
     if (!repeats_.empty() && !closing_) thread_->at(repeats_.front().first, [this] { repeat(now()); });
   }
   if (keys.empty()) return;
-  if (!entries_.worth_trying() || !entries_.erase(keys)) owe(keys, false);
+  if (const std::vector<std::string> left = entries_.erase(keys); !left.empty()) owe(left, false);
   forget(keys);
 }
 
@@ -86,12 +101,14 @@ void Invalidator::pay() {
   for (const auto& [key, number] : owed_) keys.push_back(key);
   lock.unlock();
 
-  const bool paid = all ? entries_.erase_all() : entries_.erase(keys);
+  const bool all_paid = all && entries_.erase_all(true);
+  std::vector<std::string> left = entries_.erase(keys, true);
+  std::ranges::sort(left);
   lock.lock();
-  if (paid) {
-    std::erase_if(owed_, [&](const auto& debt) { return debt.second <= serial; });
-    if (all_owed_ <= serial) all_owed_ = 0;
-  }
+  std::erase_if(owed_, [&](const auto& debt) {
+    return debt.second <= serial && !std::ranges::binary_search(left, debt.first);
+  });
+  if (all_paid && all_owed_ <= serial) all_owed_ = 0;
   in_debt_ = all_owed_ != 0 || !owed_.empty();
   if (in_debt_ && !closing_) thread_->at(after(kRetryPause), [this] { pay(); });
 }

@@ -32,6 +32,7 @@ class Invalidator {
 
  private:
   void owe(std::span<const std::string> keys, bool all);
+  bool erase_all(bool with_guard);
   void pay();
   void repeat(Moment due_by);
 
@@ -47,6 +48,7 @@ class Invalidator {
   std::uint64_t all_owed_ = 0;
   std::atomic<bool> in_debt_ = false;
   std::deque<std::pair<Moment, std::string>> repeats_;
+  std::atomic<int> repeats_of_all_ = 0;
   bool closing_ = false;
   std::optional<TaskThread> thread_{std::in_place};
 };

@@ -18,6 +18,9 @@ TaskThread& timers_of(const Client& client);
 /// Like Client::call_async, but `done` runs on the timers' thread. It may be empty.
 void send(const Client& client, Command command, Deadline deadline, std::function<void(Reply)> done = {});
 
+/// A number for the primary that had the key when last known; 0 outside a Cluster. Asks no server.
+std::uint8_t shard_of(const Client& client, std::string_view key);
+
 /// Whether their URLs name the same servers.
 bool same_servers(const Client& one, const Client& other);
 

@@ -16,6 +16,7 @@ enum class Manner : std::uint8_t {
   seconds_first,
   block_option,
   client,
+  nests_deeply,
   subscribes,
   transacts,
   waits,
@@ -36,6 +37,7 @@ Manner manner_of(std::string_view name) {
                                                   {"XREAD", block_option},
                                                   {"XREADGROUP", block_option},
                                                   {"CLIENT", client},
+                                                  {"COMMAND", nests_deeply},
                                                   {"SUBSCRIBE", subscribes},
                                                   {"PSUBSCRIBE", subscribes},
                                                   {"SSUBSCRIBE", subscribes},
@@ -101,6 +103,9 @@ std::optional<Duration> checked_block_of(const Command& command) {
           what == "REPLY" || what == "TRACKING")
         refuse(" would change a connection that all callers share");
       break;
+    case Manner::nests_deeply:
+      // hiredis 0.14 gives up at a depth of 7, and takes the connection with it.
+      return Duration::zero();
     case Manner::subscribes:
       refuse(" needs a connection of its own; use Client::subscribe");
       break;
@@ -151,7 +156,8 @@ void start_call(const Client& client, Command command, Deadline deadline, std::f
   call->commands = call->owned_commands;
   prepare(*call, client, deadline);
   call->finish = std::move(finish);
-  Core::of(client).driver().start(std::move(call));
+  // A copy, since the call may finish and destroy the original before `start` returns.
+  Core::of(Client(client)).driver().start(std::move(call));
 }
 
 }  // namespace redkit

@@ -112,6 +112,10 @@ void send(const Client& client, Command command, Deadline deadline, std::functio
   start_call(client, std::move(command), deadline, handing_over(std::move(done), post));
 }
 
+std::uint8_t shard_of(const Client& client, std::string_view key) {
+  return Core::of(client).shard_of(client.prefix(), key);
+}
+
 bool same_servers(const Client& one, const Client& other) {
   const Config& first = Core::of(one).config();
   const Config& second = Core::of(other).config();

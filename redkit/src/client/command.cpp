@@ -1,5 +1,7 @@
 #include "redkit/command.hpp"
 
+#include <cmath>
+
 #include "base/bytes.hpp"
 #include "base/checks.hpp"
 #include "redkit/codec.hpp"
@@ -12,7 +14,10 @@ std::string Address::text() const {
   return std::string(ipv6 ? "[" : "").append(host).append(ipv6 ? "]:" : ":").append(std::to_string(port));
 }
 
-Argument::Argument(double number) : text(Codec<double>::encode(number)) {}
+// A whole one has no exponent, so that it also serves as an integer.
+Argument::Argument(double number)
+    : text(std::abs(number) < 1e18 && number == std::trunc(number) ? std::to_string(std::llround(number))
+                                                                   : Codec<double>::encode(number)) {}
 
 Script::Script(std::string source) {
   std::string sha1 = hex_of(sha1_of(source));

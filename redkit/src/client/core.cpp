@@ -23,7 +23,26 @@ std::shared_ptr<void> handle_for(const Client& client, Driver::Task task) {
 
 Core::Core(Config config)
     : config_(std::move(config)),
-      warn_(std::make_shared<const Warn>(config_.on_warning ? config_.on_warning : print_warning)) {}
+      warn_(std::make_shared<const Warn>(config_.on_warning ? config_.on_warning : print_warning)) {
+  driver_.post([this](Network& network) {
+    network.discovery.observers().emplace_back([this, &discovery = network.discovery](Discovery::News news) {
+      if (news == Discovery::News::changed) note_shards(discovery.topology());
+    });
+  });
+}
+
+void Core::note_shards(const Topology& topology) {
+  if (!topology.is_cluster()) return;
+  for (std::size_t slot = 0; slot < kSlots; ++slot) {
+    const Address* owner = topology.owner_of(slot);
+    shards_[slot].store(owner ? owner - topology.primaries().data() : UINT8_MAX, std::memory_order_relaxed);
+  }
+  is_cluster_ = true;
+}
+
+std::uint8_t Core::shard_of(std::string_view prefix, std::string_view key) const {
+  return is_cluster_ ? shards_[slot_of(prefix, key)].load(std::memory_order_relaxed) : 0;
+}
 
 void Core::call_back(std::function<void()> function) {
   callbacks_.post([warn = warn_, run = std::move(function)] {

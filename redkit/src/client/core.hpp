@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
 
+#include "base/keys.hpp"
 #include "base/task_thread.hpp"
 #include "client/driver.hpp"
 #include "redkit/client.hpp"
@@ -40,11 +42,16 @@ class Core {
   static std::shared_ptr<void> watch(const Client& client, Watch::Watcher watcher);
 
   Time server_time(const Client& client);
+  std::uint8_t shard_of(std::string_view prefix, std::string_view key) const;
 
  private:
+  void note_shards(const Topology& topology);
   Config config_;
   std::shared_ptr<const Warn> warn_;
   std::atomic<std::uint64_t> last_id_ = 0;
+
+  std::atomic<bool> is_cluster_ = false;
+  std::array<std::atomic<std::uint8_t>, kSlots> shards_{};
 
   std::mutex clock_mutex_;
   Moment clock_read_at_ = Moment::min();

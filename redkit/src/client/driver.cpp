@@ -95,7 +95,7 @@ void Driver::lead(const std::shared_ptr<Call>& call) noexcept {
 
 void Driver::wait_for_baton() {
   std::unique_lock lock(mutex_);
-  for (bool quiet = false; taken_ || !(quiet || wanted_ || !inbox_.empty());) {
+  for (bool quiet = false; taken_ || (!quiet && !wanted_ && inbox_.empty());) {
     const std::uint64_t leads = leads_;
     dozing_ = quiet;
     if (dozing_) {

@@ -65,9 +65,14 @@ std::vector<Reply>& Reply::array() & {
 
 std::vector<Reply> Reply::array() && { return std::move(array()); }
 
-const Reply& Reply::operator[](std::size_t index) const {
+const Reply& Reply::operator[](std::size_t index) const& {
   if (index >= array().size()) throw BadReply("the reply has no item " + std::to_string(index));
   return items_[index];
+}
+
+Reply Reply::operator[](std::size_t index) && {
+  static_cast<void>((*this)[index]);
+  return std::move(items_[index]);
 }
 
 }  // namespace redkit

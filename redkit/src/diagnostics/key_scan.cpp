@@ -11,19 +11,22 @@ constexpr int kKeysPerStep = 200;
 /// With the default lfu-log-factor, a counter reaches this after about a thousand uses.
 constexpr std::int64_t kHotCounter = 18;
 
-/// Whether redkit keeps something under this key that eviction would break. A queue's own list or stream has
-/// any name, so every stream counts.
-bool holds_state(std::string_view key, std::string_view type) {
-  if (key.find("cache:") != std::string_view::npos || key.find("cache-copy:") != std::string_view::npos)
-    return false;
-  for (const std::string_view kind : {"lock:", "once:", "board:{", "counter:", "window:", "shards:",
-                                      "behind:{", "distinct:{", "presence:", "queue:", "log:", "limit:"}) {
+/// Whether one of redkit's kinds of key follows some prefix. "blog:" is no prefix with "log:" after it.
+bool has_kind(std::string_view key, std::initializer_list<std::string_view> kinds) {
+  for (const std::string_view kind : kinds) {
     for (std::size_t at = key.find(kind); at != std::string_view::npos; at = key.find(kind, at + 1)) {
-      // "blog:" and "block:" are no prefix with a kind after it.
       if (at == 0 || key[at - 1] < 'a' || key[at - 1] > 'z') return true;
     }
   }
-  return type == "stream" || key.find("redlock:") != std::string_view::npos;
+  return false;
+}
+
+/// Whether eviction would break what is kept under this key. A stream is taken to be a queue.
+bool holds_state(std::string_view key, std::string_view type) {
+  if (type == "stream") return true;
+  return !has_kind(key, {"cache:", "cache-copy:"}) &&
+         has_kind(key, {"lock:", "redlock:", "once:", "board:{", "counter:", "window:", "shards:", "behind:{",
+                        "distinct:{", "presence:", "queue:", "log:", "limit:"});
 }
 
 const char* length_command(const std::string& type) {

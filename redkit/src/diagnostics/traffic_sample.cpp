@@ -23,7 +23,10 @@ std::optional<std::string> take_word(std::string_view& line) {
   for (++at; at + 1 < line.size() && line[at] != '"'; ++at) {
     if (line[at] != '\\') {
       word += line[at];
-    } else if (line[++at] == 'x' && at + 2 < line.size()) {
+      continue;
+    }
+    ++at;
+    if (line[at] == 'x' && at + 2 < line.size()) {
       unsigned char byte = 0;
       std::from_chars(&line[at + 1], &line[at + 1] + 2, byte, 16);
       word += static_cast<char>(byte);

@@ -4,9 +4,12 @@
 -- ARGV: token, fingerprint, lease in ms, keep in ms, 1 to take over an abandoned run
 -- Reply: {'run'}, {'done', result}, {'running'}, {'abandoned'} or {'mismatch'}
 local key, token = KEYS[1], ARGV[1]
-local fingerprint, runner, deadline, result =
-  unpack(redis.call('HMGET', key, 'fingerprint', 'runner', 'until', 'result'))
+local fingerprint, runner, deadline, result, void =
+  unpack(redis.call('HMGET', key, 'fingerprint', 'runner', 'until', 'result', 'void'))
 
+if void and void:find(token, 1, true) then
+  return {'abandoned'}
+end
 if fingerprint and fingerprint ~= ARGV[2] then
   return {'mismatch'}
 end

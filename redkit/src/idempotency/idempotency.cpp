@@ -40,10 +40,13 @@ class Run {
   IdempotencyGuard::Outcome perform(const std::function<std::string()>& operation) const {
     const Lease lease(client_, options_.lease, begun_at_,
                       Lease::by_command(client_, Command(scripts::renew(), key_, token_,
-                                                         options_.lease.count(), options_.keep.count())));
+                                                         options_.lease.count(), options_.keep.count())),
+                      Lease::Lapse::recovers);
     std::string result;
     try {
       result = operation();
+    } catch (const OutcomeUnknown&) {
+      throw;
     } catch (...) {
       confirm(withdrawal());
       throw;
@@ -53,7 +56,9 @@ class Run {
   }
 
  private:
-  Command withdrawal() const { return Command(scripts::withdraw(), key_, token_).idempotent(); }
+  Command withdrawal() const {
+    return Command(scripts::withdraw(), key_, token_, options_.lease.count()).idempotent();
+  }
 
   /// What Redis does not take now is tried further in the background.
   bool confirm(Command command) const {

@@ -1,9 +1,11 @@
--- Frees the key of a run that had no effect.
+-- Frees the key of a run that had no effect, and keeps that run from starting late.
 --
 -- KEYS: the operation
--- ARGV: token
--- Reply: 1, or 0 if the run is not this token's
-if redis.call('HGET', KEYS[1], 'runner') ~= ARGV[1] then
-  return 0
+-- ARGV: token, lease in ms
+-- Reply: 1
+if redis.call('HGET', KEYS[1], 'runner') == ARGV[1] then
+  redis.call('HDEL', KEYS[1], 'runner', 'fingerprint', 'until')
+  redis.call('PEXPIRE', KEYS[1], ARGV[2])
 end
-return redis.call('DEL', KEYS[1])
+make_void(KEYS[1], ARGV[1], ARGV[2])
+return 1

@@ -20,9 +20,12 @@ bool is_bucket(Algorithm algorithm) {
   return algorithm == Algorithm::token_bucket || algorithm == Algorithm::leaky_bucket;
 }
 
-/// In the key, so that a limiter whose algorithm is changed starts afresh.
-std::string_view kind_of(Algorithm algorithm) {
-  return is_bucket(algorithm) ? "bucket" : algorithm == Algorithm::fixed_window ? "fixed" : "sliding";
+/// In the key, so that limiters of one name with other windows keep apart.
+std::string kind_of(const RateLimiterOptions& options) {
+  const char* kind = is_bucket(options.algorithm)                   ? "bucket-"
+                     : options.algorithm == Algorithm::fixed_window ? "fixed-"
+                                                                    : "sliding-";
+  return std::string(kind).append(std::to_string(options.period.count()));
 }
 
 Client with_checked_timeout(const Client& client, const RateLimiterOptions& options) {
@@ -41,7 +44,7 @@ Duration rounded_up(const Reply& microseconds) {
 
 RateLimiter::RateLimiter(const Client& client, std::string_view name, RateLimiterOptions options)
     : client_(with_checked_timeout(client, options)),
-      stem_(stem_of("limit", name).append(":").append(kind_of(options.algorithm)).append(":")),
+      stem_(stem_of("limit", name).append(":").append(kind_of(options)).append(":")),
       options_(options),
       outage_(std::make_shared<Outage>()) {}
 
@@ -51,23 +54,24 @@ RateLimiter::Decision RateLimiter::acquire(std::string_view key, std::int64_t co
   const bool allows = options_.when_down == WhenDown::allow;
   const Decision when_down{
       .allowed = allows, .retry_after = allows ? Duration::zero() : Outage::kPause, .degraded = true};
-  if (!outage_->worth_trying()) return when_down;
+  const Key state(std::string(stem_).append(key));
+  if (!outage_->worth_trying(shard_of(client_, state.name))) return when_down;
 
   const bool sliding = options_.algorithm == Algorithm::sliding_window;
   const Script& script = is_bucket(options_.algorithm) ? scripts::bucket()
                          : sliding                     ? scripts::sliding_window()
                                                        : scripts::fixed_window();
-  Command command(script, Key(std::string(stem_).append(key)), cost, options_.limit, options_.period.count(),
-                  burst);
+  Command command(script, state, cost, options_.limit, options_.period.count(), burst);
   if (sliding) command.add(new_token());
   if (sliding || cost == 0) command.idempotent();
   const Reply reply = std::move(client_.pipeline({&command, 1})[0]);
+  const std::uint8_t shard = shard_of(client_, state.name);
   if (options_.when_down != WhenDown::fail && is_outage(reply)) {
-    if (outage_->note_failure())
+    if (outage_->note_failure(shard))
       warn(client_, std::string("a rate limiter decides without Redis: ").append(reply.failure()));
     return when_down;
   }
-  outage_->note_success();
+  outage_->note_success(shard);
   return {.allowed = reply[0].integer() == 1,
           .remaining = reply[1].integer(),
           .retry_after = rounded_up(reply[2]),

@@ -8,16 +8,17 @@
 -- ARGV: token, lease in ms, label, 1 if the caller will wait for a release
 -- Reply: {fencing number, 0}, or {0, ms until the lease ends}
 local lock, token, lease = KEYS[1], ARGV[1], ARGV[2]
-local owner, fence, ended = unpack(redis.call('HMGET', lock, 'owner', 'fence', 'ended'))
+local owner, fence, ended, void = unpack(redis.call('HMGET', lock, 'owner', 'fence', 'ended', 'void'))
 
 -- A copy of a request that its sender has given up.
-if ended == token then
+if ended == token or (void and void:find(token, 1, true)) then
   return {0, 0}
 end
 
 if owner and owner ~= token then
   if ARGV[4] == '1' then
-    redis.call('HSET', lock, 'awaited', 1)
+    -- A full server refuses it, and leaves the waiter to its polling.
+    redis.pcall('HSET', lock, 'awaited', 1)
   end
   redis.call('PEXPIRE', lock, lease, 'NX')
   return {0, redis.call('PTTL', lock)}

@@ -18,8 +18,8 @@ Moment end_of(Duration length, Moment sent) { return sent + length - length / 10
 
 class Lease::State : public std::enable_shared_from_this<State> {
  public:
-  State(TaskThread& timers, Duration length, Renew renew)
-      : timers_(timers), length_(length), renew_(std::move(renew)) {}
+  State(TaskThread& timers, Duration length, Renew renew, Lapse lapse)
+      : timers_(timers), length_(length), recovers_(lapse == Lapse::recovers), renew_(std::move(renew)) {}
 
   void start(Moment sent) {
     const std::lock_guard lock(mutex_);
@@ -48,7 +48,7 @@ class Lease::State : public std::enable_shared_from_this<State> {
     valid_until_ = end_of(length_, sent);
     timers_.cancel(expiry_);
     expiry_ = timers_.at(valid_until_, [self = shared_from_this()] {
-      if (!self->held()) self->lose();
+      if (!self->held()) self->lose(!self->recovers_);
     });
     if (renew_) renew_at(sent + length_ / kRenewalsPerLease);
   }
@@ -62,7 +62,8 @@ class Lease::State : public std::enable_shared_from_this<State> {
     if (over_) return;
     const Renew start_renewal = renew_;
     const Moment sent = now();
-    const Moment deadline = std::min(valid_until_, sent + length_ / kRenewalsPerLease);
+    const Moment deadline =
+        std::min(recovers_ ? Moment::max() : valid_until_, sent + length_ / kRenewalsPerLease);
     lock.unlock();
     start_renewal(deadline,
                   [self = shared_from_this(), sent](Renewal outcome) { self->renewed(outcome, sent); });
@@ -72,25 +73,26 @@ class Lease::State : public std::enable_shared_from_this<State> {
     std::unique_lock lock(mutex_);
     if (over_) return;
     // Once `held` may have said no, it must never say yes again.
-    if (outcome == Renewal::refused || now() >= valid_until_) {
+    if (outcome == Renewal::refused || (!recovers_ && now() >= valid_until_)) {
       lock.unlock();
-      return lose();
+      return lose(true);
     }
     outcome == Renewal::done ? extend(sent) : renew_at(after(std::min(length_ / 20, kLongestRetryPause)));
   }
 
-  void lose() {
+  void lose(bool for_good) {
     {
       const std::lock_guard lock(mutex_);
       if (over_) return;
     }
-    end();
+    if (for_good) end();
     lost.request_stop();
   }
 
   /// Used only until it is over, while the Lease keeps its client alive.
   TaskThread& timers_;
   Duration length_;
+  bool recovers_;
   mutable std::mutex mutex_;
   Renew renew_;
   Moment valid_until_;
@@ -98,8 +100,8 @@ class Lease::State : public std::enable_shared_from_this<State> {
   bool over_ = false;
 };
 
-Lease::Lease(const Client& client, Duration length, Moment sent, Renew renew)
-    : client_(client), state_(std::make_shared<State>(timers_of(client), length, std::move(renew))) {
+Lease::Lease(const Client& client, Duration length, Moment sent, Renew renew, Lapse lapse)
+    : client_(client), state_(std::make_shared<State>(timers_of(client), length, std::move(renew), lapse)) {
   state_->start(sent);
 }
 

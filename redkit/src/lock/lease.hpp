@@ -18,8 +18,15 @@ class Lease {
   /// Starts one renewal without blocking, and reports it once, by the deadline, on any thread but a loop's.
   using Renew = std::function<void(Moment deadline, std::function<void(Renewal)> report)>;
 
+  /// What follows when it runs out for want of a renewal. The loss signal fires either way.
+  enum class Lapse : std::uint8_t {
+    ends,
+    recovers  ///< Renewals go on until one is refused, as the server takes them while nobody else has stepped
+              ///< in.
+  };
+
   /// With no `renew` it just runs out.
-  Lease(const Client& client, Duration length, Moment sent, Renew renew);
+  Lease(const Client& client, Duration length, Moment sent, Renew renew, Lapse lapse = Lapse::ends);
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
   ~Lease() { end(); }

@@ -6,6 +6,7 @@
 #include "base/bell.hpp"
 #include "base/checks.hpp"
 #include "base/keys.hpp"
+#include "base/outage.hpp"
 #include "client/background.hpp"
 #include "lock/claim.hpp"
 #include "lock/hold_state.hpp"
@@ -93,12 +94,13 @@ Lock::Lock(Client client, std::string_view name, LockOptions options)
   check_positive("poll", options_.poll);
 }
 
-std::optional<Hold> Lock::acquire(Duration wait, const std::stop_token& stop) const {
+Attempt Lock::acquire(Duration wait, const std::stop_token& stop) const {
   HoldId id{&timers_of(client_), client_.prefix() + key_};
   if (options_.reentrant) {
     std::erase_if(held_here, [](const auto& entry) { return entry.second.expired(); });
     if (const auto found = held_here.find(id); found != held_here.end()) {
-      if (auto state = found->second.lock(); state && state->enter_again()) return Hold(std::move(state));
+      if (auto state = found->second.lock(); state && state->enter_again())
+        return Attempt(Hold(std::move(state)));
     }
   }
 
@@ -111,12 +113,14 @@ std::optional<Hold> Lock::acquire(Duration wait, const std::stop_token& stop) co
     try {
       if (auto state = acquisition.attempt(now() < deadline, stop, pause)) {
         if (options_.reentrant) held_here[std::move(id)] = state;
-        return Hold(std::move(state));
+        return Attempt(Hold(std::move(state)));
       }
       if (now() >= deadline) break;
     } catch (const ConnectionError&) {
       if (stop.stop_requested()) break;
       if (now() >= deadline) throw;
+    } catch (const ServerError& error) {
+      if (!is_outage_code(error.code()) || now() >= deadline) throw;
     }
     if (!bell) {
       // It also rings when listening starts, which covers a release since the try.
@@ -125,7 +129,7 @@ std::optional<Hold> Lock::acquire(Duration wait, const std::stop_token& stop) co
     }
     bell->wait_until(std::min(deadline, after(std::min(pause, options_.poll))), stop);
   }
-  return std::nullopt;
+  return {};
 }
 
 std::optional<Lock::Holder> Lock::holder() const {

@@ -72,7 +72,7 @@ Redlock::Redlock(std::vector<Client> servers, std::string_view name, RedlockOpti
           "server_timeout", "must be from 1 ms to half the lease");
 }
 
-std::optional<Hold> Redlock::acquire(Duration wait, const std::stop_token& stop) const {
+Attempt Redlock::acquire(Duration wait, const std::stop_token& stop) const {
   const Moment deadline = after(wait);
   const Duration timeout = options_.server_timeout;
   while (!stop.stop_requested()) {
@@ -94,7 +94,7 @@ std::optional<Hold> Redlock::acquire(Duration wait, const std::stop_token& stop)
         if (release.failed >= release.majority()) throw OutcomeUnknown(release.failure);
         return release.carried();
       };
-      return Hold(std::move(state));
+      return Attempt(Hold(std::move(state)));
     }
     for (const Client& server : servers_) send(server, claim.abandon(), timeout);
     if (now() >= deadline) {
@@ -105,7 +105,7 @@ std::optional<Hold> Redlock::acquire(Duration wait, const std::stop_token& stop)
     // At random, or rivals who split the vote would do so again.
     sleep_until(std::min(deadline, after(Duration{1 + random_below(kLongestPauseMs)})), stop);
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace redkit

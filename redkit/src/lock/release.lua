@@ -15,11 +15,9 @@ if owner == token then
     -- A user with no right to the channel leaves the waiters to their polling.
     redis.pcall('PUBLISH', lock, '')
   end
-  return 1
 end
 
 if ARGV[2] then
-  redis.call('HSET', lock, 'ended', token)
-  redis.call('PEXPIRE', lock, ARGV[2], 'NX')
+  make_void(lock, token, ARGV[2])
 end
-return ended == token and 1 or 0
+return (owner == token or ended == token) and 1 or 0

@@ -38,16 +38,16 @@ std::int64_t Presence::count() const {
 }
 
 std::vector<Presence::Member> Presence::members() const {
-  std::map<std::string, Time> found;  // A scan may repeat one.
-  std::string cursor = "0";
-  do {
-    const Reply part = call_idempotent(client_, scripts::scan(), Key(key_), cursor);
-    for (std::size_t index = 0; index < part[1].array().size(); index += 2) {
-      const auto deadline = static_cast<std::int64_t>(part[1][index + 1].real());
-      if (deadline > part[2].integer()) found[part[1][index].string()] = Time{Duration{deadline}};
+  constexpr std::size_t kMembersPerPart = 1'000;
+  std::map<std::string, Time> found;  // One that is renewed meanwhile comes again.
+  for (std::int64_t deadline = 0;;) {
+    const Reply part = call_idempotent(client_, scripts::list(), Key(key_), deadline, kMembersPerPart);
+    for (std::size_t index = 0; index < part.array().size(); index += 2) {
+      deadline = static_cast<std::int64_t>(part[index + 1].real());
+      found[part[index].string()] = Time{Duration{deadline}};
     }
-    cursor = part[0].string();
-  } while (cursor != "0");
+    if (part.array().size() < 2 * kMembersPerPart) break;
+  }
   std::vector<Member> members;
   members.reserve(found.size());
   for (const auto& [id, deadline] : found) members.push_back({id, deadline});

@@ -14,7 +14,7 @@ if not present and limit >= 0 and count >= limit then
   return {0, 0, count}
 end
 local deadline = digits(now + ARGV[2])
-redis.call('ZADD', members, deadline, id)
+redis.call('ZADD', members, 'GT', deadline, id)
 redis.call('PEXPIREAT', members, deadline, 'NX')
 redis.call('PEXPIREAT', members, deadline, 'GT')
 if expired > 0 then

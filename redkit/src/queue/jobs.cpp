@@ -1,6 +1,13 @@
 #include "queue/jobs.hpp"
 
+#include "base/outage.hpp"
+
 namespace redkit {
+namespace {
+
+constexpr Duration kPauseAfterFailedWait{50};
+
+}  // namespace
 
 Job job_of(Reply&& entry, std::string_view payload_field) {
   Job job{.id = entry[0].string(), .deliveries = entry.array().size() > 2 ? entry[2].integer() : 0};
@@ -26,8 +33,12 @@ std::vector<Job> jobs_of(Reply&& entries, std::string_view payload_field) {
 void wait_by(const Client& client, const Command& command, const std::stop_token& stop) {
   try {
     client.call(command, {}, stop);
+    return;
   } catch (const ConnectionError&) {  // NOLINT(bugprone-empty-catch)
+  } catch (const ServerError& error) {
+    if (!is_outage_code(error.code())) throw;
   }
+  sleep_until(after(kPauseAfterFailedWait), stop);
 }
 
 }  // namespace redkit

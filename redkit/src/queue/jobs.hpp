@@ -14,7 +14,7 @@ inline constexpr Duration kLongestBlock{1000};
 Job job_of(Reply&& entry, std::string_view payload_field);
 std::vector<Job> jobs_of(Reply&& entries, std::string_view payload_field);
 
-/// Runs a blocking command that takes nothing, so that to cut it short loses nothing. A broken connection
+/// Runs a blocking command that takes nothing, so that to cut it short loses nothing. An outage
 /// ends it too: the next take finds out whether Redis is down.
 void wait_by(const Client& client, const Command& command, const std::stop_token& stop);
 

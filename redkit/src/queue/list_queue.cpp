@@ -55,9 +55,8 @@ std::vector<Job> ListQueue::take(std::size_t most, Duration wait, const std::sto
 }
 
 QueueSize ListQueue::size() const {
-  const std::vector<Reply> sizes = client_.transaction(
-      std::vector{Command("LLEN", Key(key_)).idempotent(), Command("ZCARD", Key(leases_key_)).idempotent(),
-                  Command("XLEN", Key(terms_.dead_key)).idempotent()});
+  const Reply sizes =
+      call_idempotent(client_, scripts::list_size(), Key(key_), Key(leases_key_), Key(terms_.dead_key));
   return {sizes[0].integer(), sizes[1].integer(), sizes[2].integer()};
 }
 

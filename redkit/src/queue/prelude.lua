@@ -33,3 +33,9 @@ end
 local function groups_of(stream)
   return redis.call('EXISTS', stream) == 1 and records_of(redis.call('XINFO', 'GROUPS', stream)) or {}
 end
+
+-- Ids are two numbers of up to 64 bits, so they are compared as text of equal length.
+local function padded(id)
+  local ms, number = id:match('^(%d+)-?(%d*)$')
+  return ('0'):rep(20 - #ms) .. ms .. ('0'):rep(20 - #number) .. number
+end

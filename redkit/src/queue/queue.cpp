@@ -39,11 +39,16 @@ bool Queue::reject(const Job& job, std::string_view cause) const {
 }
 
 void Queue::work(const std::function<void(const Job&)>& handle, const std::stop_token& stop) const {
+  work([&](const Job& job, const std::stop_token&) { handle(job); }, stop);
+}
+
+void Queue::work(const std::function<void(const Job&, const std::stop_token&)>& handle,
+                 const std::stop_token& stop) const {
   const auto failure_of = [&](const Job& job) -> std::optional<std::string> {
     const Lease lease(client_, terms_.lease, now(),
-                      Lease::by_command(client_, postponement(job, terms_.lease)));
+                      Lease::by_command(client_, postponement(job, terms_.lease)), Lease::Lapse::recovers);
     try {
-      handle(job);
+      handle(job, lease.lost());
       return std::nullopt;
     } catch (...) {
       return current_exception_text();

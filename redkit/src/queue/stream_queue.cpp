@@ -12,7 +12,21 @@
 
 namespace redkit {
 
+namespace {
+
 namespace scripts = lua::queue;
+
+void check_id(std::string_view id) {
+  const std::size_t dash = std::min(id.find('-'), id.size());
+  const auto is_number = [](std::string_view text) {
+    return !text.empty() && text.size() <= 20 &&
+           text.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  require(is_number(id.substr(0, dash)) && (dash == id.size() || is_number(id.substr(dash + 1))), "id",
+          "must be a job's id, or 0");
+}
+
+}  // namespace
 
 /// A pass over the pending entries can be long, so while new jobs keep coming it is made only at
 /// intervals, and takes up where the last call left it.
@@ -89,6 +103,7 @@ void StreamQueue::create_group() const {
 }
 
 std::vector<Job> StreamQueue::read_after(std::string_view id, std::size_t most) const {
+  check_id(id);
   check_range("most", most, 1, kMostJobs);
   return jobs_of(
       call_idempotent(client_, "XRANGE", Key(key_), std::string("(").append(id), "+", "COUNT", most),
@@ -96,6 +111,7 @@ std::vector<Job> StreamQueue::read_after(std::string_view id, std::size_t most) 
 }
 
 void StreamQueue::replay_after(std::string_view id) const {
+  check_id(id);
   call_idempotent(client_, scripts::stream_seek(), Key(key_), group_, id);
 }
 

@@ -6,12 +6,6 @@
 -- Reply: how many were removed; at most 10,000, so that the server is not held up
 local stream = KEYS[1]
 
--- Ids are two numbers of up to 64 bits, so they are compared as text of equal length.
-local function padded(id)
-  local ms, number = id:match('(%d+)-(%d+)')
-  return ('0'):rep(20 - #ms) .. ms .. ('0'):rep(20 - #number) .. number
-end
-
 local groups = groups_of(stream)
 if #groups == 0 then
   return 0

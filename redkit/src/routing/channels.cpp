@@ -49,8 +49,10 @@ void Channels::connect() {
   };
   const auto closed = [this](const Fault& fault) {
     tell_all(fault);
+    const Address server = conversation_->address();
     conversation_.reset();
     ++turn_;
+    discovery_.closed(server, fault);
     discovery_.refresh();
     reconnect_.set(after(kReconnectPause));
   };

@@ -46,6 +46,14 @@ void Discovery::suspect(const Address& server) {
   refresh();
 }
 
+void Discovery::closed(const Address& server, const Fault& fault) {
+  const bool named = config_.uses_sentinel() && topology_.primaries() == std::vector{server};
+  if (named && !fault.was_open && informant_ && !asking_ && config_.seeds.size() > 1) {
+    turn_to_next({fault.reply});
+    next_inquiry_.set(earliest_inquiry_);
+  }
+}
+
 void Discovery::disconnected(const Address& server) {
   if (std::ranges::count(topology_.primaries(), server) == 0) return;
   if (config_.uses_sentinel()) current_ = false;
@@ -55,7 +63,11 @@ void Discovery::disconnected(const Address& server) {
 
 Address Discovery::locate(Address announced, const Address& teller) const {
   if (announced.host.empty() || announced.host == "?") announced.host = teller.host;
-  return config_.remap ? config_.remap(announced) : announced;
+  try {
+    return config_.remap ? config_.remap(announced) : announced;
+  } catch (...) {
+    return announced;
+  }
 }
 
 void Discovery::moved(std::uint16_t slot, const Address& owner) {

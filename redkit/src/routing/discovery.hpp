@@ -37,6 +37,8 @@ class Discovery {
   void refresh();
   /// A server has failed to answer.
   void suspect(const Address& server);
+  /// A connection to a server has ended. If it never opened, the informant may be out of date.
+  void closed(const Address& server, const Fault& fault);
   /// The shared connection to a server is gone.
   void disconnected(const Address& server);
 

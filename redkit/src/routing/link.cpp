@@ -31,6 +31,7 @@ void Link::send(Ticket ticket) {
     check_.no_later_than(busy_since_ + config_.connect_timeout);
   }
   sent_.emplace_back(std::move(ticket), scripts_, connection_.output());
+  if (is_swamped()) check_.no_later_than(now());
 }
 
 void Link::retire() {
@@ -51,6 +52,7 @@ void Link::take(Reply&& reply) {
 /// `connect_timeout` and nobody waits for the reply that is due.
 void Link::check() {
   if (now() >= closes_at_) return fail("it is no longer a primary");
+  if (is_swamped()) return fail("it has fallen too far behind");
   Moment next = closes_at_;
   if (!sent_.empty()) {
     const Moment stalled = std::max(busy_since_, connection_.heard_at()) + config_.connect_timeout;

@@ -37,6 +37,8 @@ class Link : public std::enable_shared_from_this<Link> {
 
  private:
   void take(Reply&& reply);
+  /// Requests that were given up count for no other limit.
+  bool is_swamped() const { return sent_.size() / 2 > config_.max_pending; }
   void check();
   void closed(const Fault& fault);
 

@@ -107,7 +107,8 @@ void Router::answered(Link& link, const Ticket& ticket, Reply&& outcome) {
     return complete(*ticket.call, ticket.index, std::move(outcome));
 
   using enum Reaction::Kind;
-  const Reaction reaction = reaction_to(outcome.failure());
+  const Reaction reaction =
+      reaction_to(outcome.failure(), !ticket.call->atomic && ticket.commands().front().script());
   const Address server = link.address();
   const bool follows = !pinned_server(ticket);
   if (reaction.kind == send_source && ticket.commands().front().script() && !request.needs_source) {
@@ -135,6 +136,7 @@ void Router::answered(Link& link, const Ticket& ticket, Reply&& outcome) {
 void Router::closed(Link& link, const Fault& fault, std::vector<Ticket> left) {
   const auto waits = [](const Ticket& ticket) { return !ticket.done(); };
   const bool wanted = !link.is_retired() && std::ranges::any_of(left, waits);
+  discovery_.closed(link.address(), fault);
   if (links_.forget(link) || (wanted && !links_.has_open_shared(link.address()))) {
     discovery_.disconnected(link.address());
   } else if (wanted) {

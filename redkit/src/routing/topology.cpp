@@ -43,6 +43,7 @@ bool Topology::add_primary(const Address& primary) {
 bool Topology::same_as(const Topology& other) const {
   if (!std::ranges::is_permutation(primaries_, other.primaries_)) return false;
   std::vector<std::uint16_t> theirs;
+  theirs.reserve(primaries_.size());
   for (const Address& primary : primaries_)
     theirs.push_back(std::ranges::find(other.primaries_, primary) - other.primaries_.begin());
   return std::ranges::equal(owners_, other.owners_, {},

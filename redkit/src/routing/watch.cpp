@@ -52,8 +52,9 @@ void Watch::open(const Address& primary) {
   };
   const auto pushed = [this, primary](const Reply& push) { watcher_.pushed(primary, push); };
   const auto closed = [this, primary](const Fault& fault) {
-    discovery_.refresh();
     lose(primary, fault.lasting ? loop_.config().heartbeat : kReconnectPause);
+    discovery_.closed(primary, fault);
+    discovery_.refresh();
   };
   post.conversation.emplace(loop_, primary, Connection::Peer::server,
                             Conversation::Events{opened, pushed, closed});

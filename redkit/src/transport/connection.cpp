@@ -28,7 +28,7 @@ class Connection::State : public std::enable_shared_from_this<State> {
   }
 
   void fail(std::string_view cause, bool lasting = false) {
-    end({Reply(Reply::Kind::unavailable, address.text().append(": ").append(cause)), lasting});
+    end({Reply(Reply::Kind::unavailable, address.text().append(": ").append(cause)), lasting, open});
   }
 
   Address address;
@@ -67,7 +67,9 @@ class Connection::State : public std::enable_shared_from_this<State> {
       open ? events_.replied(*std::move(reply)) : take_greeting(*reply);
     }
     if (!parser_.fault().empty())
-      fail(std::string("it does not speak RESP: ").append(parser_.fault()), !open);
+      fail(std::string(open ? "hiredis cannot read a reply: " : "it does not speak RESP: ")
+               .append(parser_.fault()),
+           !open);
   }
 
   void take_greeting(const Reply& reply) {

@@ -13,6 +13,7 @@ namespace redkit {
 struct Fault {
   Reply reply;           ///< A failure that says why.
   bool lasting = false;  ///< Trying again cannot help: a wrong password, a certificate that is not trusted.
+  bool was_open = false;
 };
 
 /// A socket that has logged in, and whose bytes come as replies. It belongs to a Loop, and its owner may

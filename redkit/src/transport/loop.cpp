@@ -214,7 +214,8 @@ void Loop::run_one() {
 }
 
 void Loop::poll() {
-  parts_->io.poll();
+  constexpr int kMostEvents = 32;
+  for (int handled = 0; handled < kMostEvents && parts_->io.poll_one() > 0;) ++handled;
   parts_->flush();
 }
 

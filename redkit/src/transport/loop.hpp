@@ -41,7 +41,7 @@ class Loop {
 
   /// Waits for one event and handles it. It flushes before and after.
   void run_one();
-  /// Handles the events that are ready, and flushes.
+  /// Handles the events that are ready, up to a bound, and flushes.
   void poll();
   /// The only function that any thread may call.
   void post(std::function<void()> task);

@@ -23,7 +23,7 @@ struct Reaction {
   Address target;  ///< Its host is empty if it is that of the server that answered.
 };
 
-/// Goes by the first word alone, since servers word the rest differently.
-Reaction reaction_to(std::string_view error);
+/// Goes by the first word, since servers word the rest differently.
+Reaction reaction_to(std::string_view error, bool from_script = false);
 
 }  // namespace redkit

@@ -17,14 +17,15 @@ std::optional<WriteBehindCounters::Batch> read_batch(const Client& client, const
                                                      const Key& number_key, std::int64_t number) {
   WriteBehindCounters::Batch batch{number, {}};
   std::string cursor = "0";
-  do {
+  while (true) {
     const Reply part = call_idempotent(client, scripts::read(), batch_key, number_key, number, cursor);
     if (part.is_nil()) return std::nullopt;
     for (std::size_t index = 0; index < part[1].array().size(); index += 2)
       batch.amounts[part[1][index].string()] = part[1][index + 1].integer();
+    // Not the cursor's end: a scan that goes on at another server skips some, and then starts over.
+    if (std::ssize(batch.amounts) >= part[2].integer()) return batch;
     cursor = part[0].string();
-  } while (cursor != "0");
-  return batch;
+  }
 }
 
 }  // namespace
@@ -39,10 +40,8 @@ void WriteBehindCounters::add(std::string_view counter, std::int64_t amount) con
 }
 
 std::int64_t WriteBehindCounters::unflushed(std::string_view counter, std::int64_t recorded_batch) const {
-  const std::vector<Reply> replies =
-      client_.transaction(std::vector{Command("HGET", Key(stem_), counter).idempotent(),
-                                      Command("HGET", Key(stem_ + ":batch"), counter).idempotent(),
-                                      Command("GET", Key(stem_ + ":number")).idempotent()});
+  const Reply replies = call_idempotent(client_, scripts::look(), Key(stem_), Key(stem_ + ":batch"),
+                                        Key(stem_ + ":number"), counter);
   const auto value = [&](std::size_t index) {
     return replies[index].is_nil() ? 0 : replies[index].integer();
   };

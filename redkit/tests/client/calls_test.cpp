@@ -18,6 +18,7 @@ TEST_P(Calls, KeysAndValuesAreBinarySafeAndKeysGetThePrefix) {
 
 TEST_P(Calls, NumbersKeepEveryDigit) {
   EXPECT_EQ(redis.call("INCRBY", Key("n"), INT64_MAX).integer(), INT64_MAX);
+  EXPECT_EQ(redis.call("EXPIRE", Key("n"), 100000.0).integer(), 1);
   redis.call("ZADD", Key("z"), 0.1 + 0.2, "m");
   EXPECT_EQ(redis.call("ZSCORE", Key("z"), "m").real(), 0.1 + 0.2);
 }
@@ -33,6 +34,21 @@ TEST_P(Calls, AnErrorIsThrownWithItsCode) {
   EXPECT_THROW(redis.call("GET", Key("text")).integer(), BadReply);
   EXPECT_THROW(redis.call("GET", Key("text")).array(), BadReply);
   EXPECT_THROW(redis.call(""), ServerError);
+}
+
+TEST_P(Calls, AScriptThatSaysBusyHasRunOnce) {
+  const Script book("redis.call('INCR', KEYS[1]) return redis.error_reply('BUSY the seat is taken')");
+  EXPECT_THROW(redis.call(book, Key("runs")), ServerError);
+  const auto& runs = redis.call("MGET", Key("runs"))[0];
+  EXPECT_EQ(runs.integer(), 1);
+}
+
+TEST_P(Calls, AReplyThatHiredisMayNotReadHarmsNoOtherCall) {
+  const std::int64_t connection = redis.call("CLIENT", "ID").integer();
+  std::promise<void> answered;
+  redis.call_async(Command("COMMAND", "DOCS"), [&](const Reply&) { answered.set_value(); });
+  answered.get_future().wait();
+  EXPECT_EQ(redis.call("CLIENT", "ID").integer(), connection);
 }
 
 TEST_P(Calls, AKeyThatIsNotMarkedStillFindsItsServer) {

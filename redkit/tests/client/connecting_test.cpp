@@ -98,6 +98,15 @@ TEST(Connecting, AServerThatIsNotThereIsNamedAndOneThatComesLateIsWaitedFor) {
   EXPECT_EQ(counted.get().integer(), 1);
 }
 
+TEST(Connecting, ASentinelThatNamesADeadPrimaryIsLeftForTheNext) {
+  const Server primary;
+  const Server behind({"sentinel monitor main 127.0.0.1 " + std::to_string(free_port()) + " 2"}, true);
+  const Server current({"sentinel monitor main 127.0.0.1 " + std::to_string(primary.port()) + " 2"}, true);
+  const std::string url = "redis+sentinel://" + at(behind) + ',' + at(current) + "/main?timeout=20s";
+  EXPECT_EQ(refusal_of(url, 20s), "");
+  EXPECT_NO_THROW(static_cast<void>(Client(url).subscribe("news", {[](const Message&) {}})));
+}
+
 TEST(Connecting, TheWrongKindOfServerIsNamed) {
   const SentinelGroup group;
   const std::string sentinel = group.url().substr(17, group.url().find("/main") - 17);

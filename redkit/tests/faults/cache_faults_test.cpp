@@ -144,13 +144,14 @@ TEST_F(CacheFaults, TooManyFailedInvalidationsBecomeOneOfEverything) {
 }
 
 TEST_F(CacheFaults, AFullServerServesWhatItHasAndTheLoaderTheRest) {
-  writer.get("kept");
+  const Cache<int> reader = cache_on(direct, {.stale_for = 1h});
+  reader.get("kept");
   server.ask("CONFIG", "SET", "maxmemory", 1);
   row = 2;
   EXPECT_EQ(writer.get("new"), 2);
   EXPECT_EQ(writer.get("kept"), 1);
   EXPECT_TRUE(writer.invalidate("kept"));
-  EXPECT_EQ(writer.get("kept"), 2);
+  EXPECT_EQ(reader.get("kept"), 2);
 }
 
 TEST(Resharding, TheLocalTierHearsFromANodeThatHasJoined) {

@@ -73,7 +73,7 @@ TEST_F(ClientFaults, PastMaxPendingCallsAreRefusedAtOnce) {
   EXPECT_THROW(bounded.call("INCR", Key("n")), Unavailable);
   ASSERT_EVENTUALLY(proxy.struck());
   proxy.restore();
-  EXPECT_EQ(second.get().string(), "second");
+  EXPECT_EQ(first.get().string() + second.get().string(), "firstsecond");
   EXPECT_EQ(bounded.call("INCR", Key("n")).integer(), 1);
 }
 

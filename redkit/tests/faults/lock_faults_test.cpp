@@ -35,8 +35,11 @@ TEST_F(LockFaults, AnAcquireThatIsSentAgainIsFreedByOneRelease) {
 
 TEST_F(LockFaults, AnAcquireThatArrivesAfterItWasGivenUpTakesNothing) {
   proxy.on_request("lock:door", hold_request);
-  EXPECT_THROW(static_cast<void>(lasting(redis).try_acquire()), OutcomeUnknown);
-  ASSERT_EVENTUALLY(server.ask("HEXISTS", "lock:door", "ended").integer() == 1);
+  // To wait for a replica, it goes by a connection of its own, so it can be overtaken.
+  const Lock lock(redis, "door", {.lease = 1h, .replicas = 1, .replica_timeout = 10ms});
+  EXPECT_THROW(static_cast<void>(lock.try_acquire()), OutcomeUnknown);
+  ASSERT_EVENTUALLY(server.ask("HEXISTS", "lock:door", "void").integer() == 1);
+  EXPECT_TRUE(lasting(direct).try_acquire()->release());
   const std::string evals = server.info("cmdstat_eval");
   proxy.restore();
   ASSERT_EVENTUALLY(server.info("cmdstat_eval") != evals);
@@ -51,8 +54,8 @@ TEST_F(LockFaults, AnAcquireCancelledAsItsReplyArrivesLeavesNothingHeld) {
   ASSERT_EVENTUALLY(proxy.struck());
   ASSERT_TRUE(is_held());
   stop.request_stop();
+  EXPECT_FALSE(acquired.get());
   proxy.restore();
-  acquired.get();
   EXPECT_EVENTUALLY(!is_held());
 }
 
@@ -76,16 +79,19 @@ TEST_F(LockFaults, AfterALongCutANewHoldIsRenewedForThreeLeases) {
 
   const std::optional<Hold> hold = lock.acquire(20s);
   EXPECT_GT(hold->fence(), old->fence());
-  EXPECT_FALSE(Lock(direct, "door").acquire(3 * 1200ms));
+  EXPECT_FALSE(Lock(direct, "door").acquire(3 * 1200ms).has_value());
   EXPECT_TRUE(hold->held());
   EXPECT_FALSE(old->held());
 }
 
 TEST_F(LockFaults, AShortCutCostsNoHold) {
-  const std::optional<Hold> hold = Lock(redis, "door", {.lease = 3s}).acquire(20s);
-  proxy.on_request("lock:door", drop_reply);
-  EXPECT_FALSE(Lock(direct, "door").acquire(3500ms));
-  EXPECT_TRUE(proxy.struck() && hold->held());
+  const std::optional<Hold> hold = Lock(redis, "door", {.lease = 6s}).acquire(20s);
+  proxy.cut();
+  // Past the deadline of the first renewal.
+  ASSERT_EVENTUALLY(server.ask("PTTL", "lock:door").integer() < 1900);
+  proxy.restore();
+  EXPECT_FALSE(Lock(direct, "door").acquire(2500ms).has_value());
+  EXPECT_TRUE(hold->held());
 }
 
 TEST_F(LockFaults, ABlackholedHolderHearsOfItsLossBeforeARivalGetsTheLock) {
@@ -110,6 +116,43 @@ TEST_F(LockFaults, AReleaseBetweenAWaitersTryAndItsSubscriptionStillWakesIt) {
   hold.reset();
   proxy.restore();
   EXPECT_TRUE(waiter.get());
+}
+
+TEST_F(LockFaults, AWaiterRidesOutAServerThatRefusesWrites) {
+  for (const char* setting : {"maxmemory", "min-replicas-to-write"}) {
+    server.ask("CONFIG", "RESETSTAT");
+    server.ask("CONFIG", "SET", setting, 1);
+    EXPECT_THROW(static_cast<void>(lasting(direct).try_acquire()), ServerError);
+    auto waiter = in_background([&] { return lasting(direct).acquire(30s).has_value(); });
+    ASSERT_EVENTUALLY(std::stoi(server.info("total_error_replies")) > 6);
+    server.ask("CONFIG", "SET", setting, 0);
+    EXPECT_TRUE(waiter.get());
+  }
+}
+
+TEST_F(LockFaults, AGuardsStartThatArrivesAfterItWasGivenUpBlocksNoRepeat) {
+  proxy.on_request("once:pay", hold_request);
+  EXPECT_THROW(static_cast<void>(IdempotencyGuard(redis, "pay", {.replicas = 1}).run("k", all_bytes)),
+               Unavailable);
+  ASSERT_EVENTUALLY(server.ask("EXISTS", "once:pay:k").integer() == 1);
+  const std::string evals = server.info("cmdstat_eval");
+  proxy.restore();
+  ASSERT_EVENTUALLY(server.info("cmdstat_eval") != evals);
+  EXPECT_EQ(IdempotencyGuard(direct, "pay", {.wait = 0s}).run("k", all_bytes).status,
+            IdempotencyGuard::Status::ran);
+}
+
+TEST_F(LockFaults, ARunThatWasCutOffForALeaseIsInProgressAgainAfterwards) {
+  using enum IdempotencyGuard::Status;
+  const IdempotencyGuard other(direct, "pay", {.wait = 0s});
+  const auto outcome = IdempotencyGuard(redis, "pay", {.lease = 600ms}).run("k", [&] {
+    proxy.cut();
+    EXPECT_EVENTUALLY(other.run("k", all_bytes).status == abandoned);
+    proxy.restore();
+    EXPECT_EVENTUALLY(other.run("k", all_bytes).status == in_progress);
+    return "";
+  });
+  EXPECT_EQ(outcome.status, ran);
 }
 
 TEST_F(LockFaults, ALeaderThatIsCutOffStepsDownAndStandsAgain) {
@@ -155,7 +198,7 @@ TEST(Failover, ALockThatAReplicaConfirmedSurvivesItsPrimary) {
   std::optional<Hold> hold =
       Lock(redis, "door", {.lease = 1h, .replicas = 1, .replica_timeout = 20s}).try_acquire();
   group.primary.kill();
-  EXPECT_FALSE(Lock(Client(group.url(), {.timeout = 30s}), "door").try_acquire());
+  EXPECT_FALSE(Lock(Client(group.url(), {.timeout = 30s}), "door").try_acquire().has_value());
   EXPECT_TRUE(hold->release());
 }
 

@@ -33,9 +33,27 @@ TEST_F(PatternFaults, ABlockedConsumerResumesAndMakesItsGroupAfterAnEmptyRestart
 
 TEST_F(PatternFaults, ATakeThatWaitsLongerThanTheTimeoutEndsEmpty) {
   const Client hasty = redis.with_timeout(200ms);
+  const int connections = std::stoi(server.info("total_connections_received"));
   auto from_list = in_background([&] { return ListQueue(hasty, "list").take(1, 2s); });
   EXPECT_TRUE(StreamQueue(hasty, "stream").take(1, 2s).empty());
   EXPECT_TRUE(from_list.get().empty());
+  // One for each, as no wait was cut short.
+  EXPECT_LE(std::stoi(server.info("total_connections_received")), connections + 2);
+}
+
+TEST_F(PatternFaults, ATakerIsWokenByAPush) {
+  const ListQueue list(patient, "list");
+  const StreamQueue stream(patient, "stream");
+  auto from_list = in_background([&] { return list.take(1, 30s); });
+  auto from_stream = in_background([&] { return stream.take(1, 30s); });
+  const auto push_and_count_the_blocked = [&] {
+    return direct.pipeline(std::vector{Command("LPUSH", Key("list"), "job"),
+                                       Command("XADD", Key("stream"), "*", "payload", "job"),
+                                       Command("INFO", "clients")});
+  };
+  ASSERT_EVENTUALLY(server.info("blocked_clients") == "2");
+  EXPECT_TRUE(holds(push_and_count_the_blocked().back().string(), "blocked_clients:0"));
+  EXPECT_EQ(from_list.get().size() + from_stream.get().size(), 2);
 }
 
 TEST_F(PatternFaults, AJobWhoseDeliveryIsLostComesAgain) {
@@ -59,6 +77,9 @@ TEST_F(PatternFaults, AFullServerCanStillBeDrainedAndUnlocked) {
   server.ask("CONFIG", "SET", "maxmemory", 1);
   EXPECT_THROW(list.push("more"), ServerError);
   list.acknowledge(list.take(1, 0s).at(0));
+  EXPECT_TRUE(list.take(1, 20ms).empty());
+  EXPECT_EQ(list.size().taken, 0);
+  EXPECT_EQ(counters.unflushed("a", 0), 1);
   EXPECT_EQ(counters.flush([](const WriteBehindCounters::Batch&) {}), 1);
   EXPECT_TRUE(hold->release());
 }
@@ -84,6 +105,67 @@ TEST_F(PatternFaults, AFlushCountsOnceWhicheverRequestOfItsIsCutOff) {
       EXPECT_EQ(sum, added) << step;
     }
   }
+}
+
+TEST_F(PatternFaults, ARestartBetweenThePartsOfALongReadLosesNothing) {
+  const WriteBehindCounters counters(patient, "views");
+  const Presence room(patient, "room", {.ttl = 1h});
+  for (const std::string& id : numbered("", 5000)) {
+    WriteBehindCounters(direct, "views").add(id);
+    Presence(direct, "room", {.ttl = 1h}).enter(id);
+  }
+  const auto with_restart = [&](const char* first_part, const std::function<std::size_t()>& read) {
+    proxy.on_request(first_part, hold_reply);
+    auto size = in_background(read);
+    EXPECT_EVENTUALLY(proxy.struck());
+    server.ask("SAVE");
+    server.restart();
+    proxy.restore();
+    return size.get();
+  };
+  EXPECT_EQ(with_restart("HSCAN",
+                         [&] {
+                           std::size_t stored = 0;
+                           counters.flush([&](const WriteBehindCounters::Batch& batch) {
+                             stored += batch.amounts.size();
+                           });
+                           return stored;
+                         }),
+            5000);
+  EXPECT_EQ(with_restart("presence:room", [&] { return room.members().size(); }), 5000);
+}
+
+TEST_F(PatternFaults, ARebuildOfWhichRedisLostAPartIsNotPutInUse) {
+  const BloomFilter filter(patient, "ids", {.capacity = 1000});
+  EXPECT_FALSE(filter.rebuild([&](const BloomFilter::Add& add) {
+    server.ask("SAVE");
+    for (const std::string& id : numbered("", 1000)) add(id);
+    proxy.cut();
+    server.restart();
+    proxy.restore();
+  }));
+  EXPECT_EQ(filter.check("1"), BloomFilter::Answer::not_ready);
+}
+
+TEST(Failover, ADeadPrimaryAffectsOnlyItsOwnKeysInLimitersAndCaches) {
+  Cluster cluster;
+  for (const Server& node : cluster.nodes) node.ask("CONFIG", "SET", "cluster-require-full-coverage", "no");
+  const std::string dead = '{' + cluster.key_on(cluster.nodes[0], "k") + '}';
+  const std::string alive = '{' + cluster.key_on(cluster.nodes[1], "k") + '}';
+  const Client redis(cluster.nodes[1].url(), {.on_warning = [](std::string_view) {}});
+  const RateLimiter limiter(redis, "api", {.limit = 1, .period = 1h, .when_down = WhenDown::allow});
+  const Cache<int> cache(redis, "rows", {.second_delete = 0s}, [](std::string_view) { return 1; });
+  EXPECT_TRUE(limiter.acquire(alive));
+  cache.get(alive);
+  cluster.nodes[0].kill();
+
+  EXPECT_TRUE(limiter.acquire(dead).degraded);
+  EXPECT_FALSE(limiter.acquire(alive));
+  EXPECT_EQ(cache.lookup(dead).source, CacheBase::Source::loader);
+  EXPECT_EQ(cache.lookup(alive).source, CacheBase::Source::redis);
+  EXPECT_FALSE(cache.invalidate(Words{dead, alive}));
+  EXPECT_EQ(cache.stats().owed_invalidations, 1);
+  EXPECT_EQ(cluster.nodes[1].ask("EXISTS", "cache:rows:" + alive).integer(), 0);
 }
 
 TEST_F(PatternFaults, ResentRequestsCountOnce) {
@@ -143,7 +225,7 @@ TEST_F(PatternFaults, CommonOperationsTakeTheFewestRoundTrips) {
                               {.algorithm = static_cast<Algorithm>(algorithm), .limit = 9, .timeout = 20s});
     EXPECT_EQ(trips([&] { EXPECT_TRUE(limiter.acquire("k")); }), 1);
   }
-  EXPECT_EQ(trips([&] { EXPECT_TRUE(Lock(client, "door").acquire(1s)); }), 2);
+  EXPECT_EQ(trips([&] { EXPECT_TRUE(Lock(client, "door").acquire(1s).has_value()); }), 2);
   const Cache<int> cache(client, "rows", {.local = CacheOptions::Local::all},
                          [](std::string_view) { return 1; });
   ASSERT_EVENTUALLY(cache.lookup("k").source == CacheBase::Source::local);

@@ -244,10 +244,12 @@ TEST_P(Caches, AGuardSparesTheLoaderAndLearnsOfNewRows) {
 TEST_P(Caches, TheSecondDeleteRemovesWhatALaggingReplicaGave) {
   const Cache<int> cache(redis, "rows", {.second_delete = 1s, .timeout = 20s},
                          [&](std::string_view) { return row.load(); });
-  cache.invalidate("k");
-  EXPECT_EQ(cache.get("k"), 1);
-  row = 2;
-  EXPECT_EVENTUALLY(cache.get("k") == 2);
+  for (const bool all : {false, true}) {
+    all ? cache.invalidate_all() : cache.invalidate("k");
+    EXPECT_EQ(cache.get("k"), row);
+    ++row;
+    EXPECT_EVENTUALLY(cache.get("k") == row);
+  }
 }
 
 TEST_P(Caches, AValueOverTheLimitIsReturnedButNotKept) {

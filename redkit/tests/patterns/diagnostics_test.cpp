@@ -61,7 +61,7 @@ TEST(Diagnosing, ItFindsWhatIsWrongWithARealServerAndNeverUsesKeys) {
   Cache<int>(redis, "lock", {.timeout = 20s}).put("k", 1);
   EXPECT_EQ(worst(diagnose(redis).findings, "eviction").severity, note);
 
-  const auto hold = Lock(redis, "door").try_acquire();
+  const auto hold = Lock(redis.with_prefix("appcache:"), "door").try_acquire();
   Command fill("SADD", Key("crowd\x1b[31m"));
   for (const std::string& id : numbered("", 10'000)) fill.add(id);
   redis.call(fill);

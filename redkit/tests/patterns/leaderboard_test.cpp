@@ -58,7 +58,7 @@ struct Model {
 };
 
 TEST_P(Leaderboards, RandomOperationsMatchAList) {
-  std::mt19937 random(7);
+  std::mt19937 random(static_cast<unsigned>(GetParam()));
   const auto below = [&](int bound) { return static_cast<int>(random() % bound); };
   for (int variant = 0; variant < 4; ++variant) {
     Model model{{.lowest_first = variant % 2 == 1, .shared_ranks = variant >= 2}};

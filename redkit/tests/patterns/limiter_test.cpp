@@ -108,8 +108,11 @@ TEST_P(Limiters, FullCapacityReturnsWhenOverTenThousandEntriesExpireAtOnce) {
   });
   EXPECT_FALSE(limiter(sliding_window, 12'000, 1h).acquire("k"));
   // To a shorter window, they are all too old.
+  const Key hourly("limit:api1:sliding-3600000:k");
+  redis.call("RESTORE", Key("limit:api1:sliding-100:k"), 0, redis.call("DUMP", hourly).string());
   std::this_thread::sleep_for(101ms);
   EXPECT_TRUE(limiter(sliding_window, 12'000, 100ms).acquire("k", 12'000));
+  EXPECT_FALSE(limiter(sliding_window, 12'000, 1h).acquire("k"));
 }
 
 }  // namespace

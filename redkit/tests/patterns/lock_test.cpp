@@ -10,6 +10,9 @@
 namespace redkit::test {
 namespace {
 
+static_assert(std::is_constructible_v<bool, Attempt&> && !std::is_constructible_v<bool, Attempt>,
+              "a hold that ends with the condition must not pass for one");
+
 RUN_ON_EACH_DEPLOYMENT(Locks);
 
 TEST_P(Locks, ProcessesExcludeEachOtherAndFencesRise) {
@@ -29,8 +32,8 @@ TEST_P(Locks, AThreadEntersAgainAndOnlyItsLastHoldFrees) {
   ASSERT_TRUE(outer && inner);
   EXPECT_EQ(inner->fence(), outer->fence());
   EXPECT_EQ(lock.holder()->label, "ann");
-  EXPECT_FALSE(Lock(redis, all_bytes(), {.reentrant = false}).acquire(50ms));
-  EXPECT_FALSE(Lock(another_client(), all_bytes()).try_acquire());
+  EXPECT_FALSE(Lock(redis, all_bytes(), {.reentrant = false}).acquire(50ms).has_value());
+  EXPECT_FALSE(Lock(another_client(), all_bytes()).try_acquire().has_value());
 
   EXPECT_TRUE(outer->release());
   EXPECT_FALSE(outer->release());
@@ -50,16 +53,19 @@ TEST_P(Locks, AFixedLeaseEndsAndItsHolderCannotFreeTheNext) {
   ASSERT_TRUE(second);
   EXPECT_FALSE(first->held());
   EXPECT_EVENTUALLY(first->lost().stop_requested());
-  EXPECT_FALSE(lock.try_acquire());
+  EXPECT_FALSE(lock.try_acquire().has_value());
   EXPECT_FALSE(first->release());
   EXPECT_EQ(lock.holder()->fence, second->fence());
 }
 
 TEST_P(Locks, AHolderLearnsThatItsKeyIsGoneAndTheNextFenceIsStillGreater) {
-  const Lock lock(redis, "door", {.lease = 1500ms});
+  const Lock lock(redis, "door", {.lease = 6s});
   const std::optional<Hold> first = lock.try_acquire();
+  // A key that outlives the first renewal, and not the lease.
+  redis.call("SET", Key("witness"), "", "PX", 5000);
   redis.call("DEL", Key("lock:door"));
   ASSERT_EVENTUALLY(first->lost().stop_requested());
+  EXPECT_EQ(redis.call("EXISTS", Key("witness")).integer(), 1);
   EXPECT_GT(lock.try_acquire()->fence(), first->fence());
 }
 
@@ -89,7 +95,7 @@ TEST_P(Locks, WithTooFewReplicasNothingIsHeld) {
   EXPECT_THROW(static_cast<void>(lock.try_acquire()), NotReplicated);
   EXPECT_EVENTUALLY(!lock.holder());
   if (GetParam() == Deployment::sentinel) {
-    EXPECT_TRUE(Lock(redis, "door", {.replicas = 1, .replica_timeout = 20s}).try_acquire());
+    EXPECT_TRUE(Lock(redis, "door", {.replicas = 1, .replica_timeout = 20s}).try_acquire().has_value());
   }
 }
 
@@ -167,6 +173,13 @@ TEST_P(Idempotency, AnOperationThatThrowsFreesItsKey) {
   EXPECT_EQ(guard.run("k", all_bytes).status, Status::replayed);
 }
 
+TEST_P(Idempotency, AnOperationOfUnknownOutcomeKeepsItsKey) {
+  const IdempotencyGuard guard(redis, "pay", {.lease = 200ms});
+  EXPECT_THROW(static_cast<void>(guard.run("k", []() -> std::string { throw OutcomeUnknown("perhaps"); })),
+               OutcomeUnknown);
+  EXPECT_EQ(guard.run("k", all_bytes).status, Status::abandoned);
+}
+
 TEST_P(Idempotency, ASlowRunStaysInProgressPastItsLease) {
   const IdempotencyGuard guard(redis, "pay", {.wait = 1500ms, .lease = 1s});
   const auto outcome = guard.run("k", [&] {
@@ -212,7 +225,7 @@ TEST_F(Redlocks, ItOutlivesAMinorityAndIsLostWithAMajority) {
   servers[0].freeze();
   const std::optional<Hold> hold = own.acquire(20s);
   ASSERT_TRUE(hold);
-  EXPECT_FALSE(rival.acquire(2s));
+  EXPECT_FALSE(rival.acquire(2s).has_value());
   EXPECT_TRUE(hold->held());
   servers[1].kill();
   EXPECT_EVENTUALLY(hold->lost().stop_requested());
@@ -224,8 +237,8 @@ TEST_F(Redlocks, ATryThatFailsLeavesNothingHeld) {
   std::optional<Hold> hold = lock(options).try_acquire();
   ASSERT_EVENTUALLY(servers[2].ask("HEXISTS", "redlock:shared", "owner").integer() == 1);
   servers[2].ask("FLUSHALL");
-  EXPECT_FALSE(lock(options).try_acquire());
-  EXPECT_EVENTUALLY(servers[2].ask("HEXISTS", "redlock:shared", "ended").integer() == 1);
+  EXPECT_FALSE(lock(options).try_acquire().has_value());
+  EXPECT_EVENTUALLY(servers[2].ask("HEXISTS", "redlock:shared", "void").integer() == 1);
   EXPECT_EQ(servers[2].ask("HEXISTS", "redlock:shared", "owner").integer(), 0);
   EXPECT_TRUE(hold->release());
 }

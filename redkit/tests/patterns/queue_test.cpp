@@ -125,6 +125,19 @@ TEST_P(Queues, AWorkerKeepsASlowJobAndFinishesItBeforeItStops) {
   });
 }
 
+TEST_P(Queues, AHandlerHearsThatItsJobIsNoLongerItsOwn) {
+  on_both({.lease = 600ms}, [](const Queue& queue, const Push& push) {
+    push("job");
+    std::stop_source stop;
+    const auto handle = [&](const Job& job, const std::stop_token& lost) {
+      queue.reject(job, "by someone else");
+      EXPECT_EVENTUALLY(lost.stop_requested());
+      stop.request_stop();
+    };
+    queue.work(handle, stop.get_token());
+  });
+}
+
 TEST_P(Queues, ProcessesShareTheJobsAndOneThatDiesLosesNone) {
   for (const std::string kind : {"list", "stream"}) {
     const Words jobs = numbered("job", 200);
@@ -176,6 +189,9 @@ TEST_P(Queues, TrimmingWaitsForEveryGroupAndReplayGoesBack) {
   EXPECT_EQ(fast.trim(), 45);
   EXPECT_EQ(payloads_of(fast.read_after("0", 2)), (Words{"250", "251"}));
 
+  slow.replay_after(ids.back());
+  EXPECT_EQ(size_of(slow), std::tuple(50, 0, 0));
+  EXPECT_BAD_OPTION("id", slow.replay_after("$"));
   fast.replay_after(ids[297]);
   EXPECT_EQ(size_of(fast), std::tuple(2, 0, 0));
   jobs = fast.take(9, 0s);

@@ -13,7 +13,7 @@ namespace redkit::test {
 
 std::string url_of(std::uint16_t port);
 
-/// Saves nothing, so it restarts empty.
+/// Restarts empty, unless it was told to SAVE.
 class Server {
  public:
   /// `settings` are lines of its configuration file, in which $DIR is its folder.
