@@ -43,8 +43,8 @@ test_packages=(
 
 lint_packages=(
   clang-format-19
-  clang-tidy-19
-  clang-tools-19
+  clang-tidy-22
+  clang-tools-22
   flake8
   git
   lua-check

@@ -23,8 +23,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "headcount" / "clang-tidy"
 CACHE_LIFE_SECONDS = 30 * 86_400
-TIDY = "clang-tidy-19"
-SCANNER = "clang-scan-deps-19"
+TIDY = "clang-tidy-22"
+SCANNER = "clang-scan-deps-22"
 
 
 @dataclass(frozen=True)
