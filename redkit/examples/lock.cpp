@@ -31,12 +31,12 @@ int main(int argc, char** argv) try {
   const redkit::Lock lock(redis, "invoices", {.lease = 10s, .label = "worker-1"});
   Ledger ledger;  // It refuses a fence below the greatest that it has seen.
 
-  if (std::optional<redkit::Hold> hold = lock.acquire(5s)) {
+  if (const auto hold = lock.acquire(5s)) {
     std::cout << "held by " << lock.holder().value().label << '\n';
     for (int invoice = 1; invoice <= 2 && hold->held(); ++invoice) ledger.book(invoice, hold->fence());
 
     const redkit::Client elsewhere(argv[1], {.prefix = "example:"});
-    if (!redkit::Lock(elsewhere, "invoices").try_acquire()) std::cout << "busy for others\n";
+    if (!redkit::Lock(elsewhere, "invoices").try_acquire().has_value()) std::cout << "busy for others\n";
   }
   if (!lock.holder()) std::cout << "free again\n";
 } catch (const std::exception& error) {

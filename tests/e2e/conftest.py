@@ -2,7 +2,6 @@
 
 import os
 import pathlib
-import socket
 import subprocess
 
 import pytest
@@ -44,30 +43,8 @@ def headcount(binary, tmp_path):
 
 @pytest.fixture
 def redis(tmp_path):
-    """redis(*words) sends a command to a redis-server of the test's own, and returns the one-line reply."""
-    port = harness.free_port()
-
-    def command(*words):
-        words = [word.encode() if isinstance(word, str) else word for word in words]
-        request = b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(word), word) for word in words)
-        with socket.create_connection(("127.0.0.1", port), harness.PATIENCE_SECONDS) as connection:
-            connection.sendall(request)
-            return connection.makefile().readline().strip()
-
-    def ready():
-        try:
-            return command("PING") == "+PONG"
-        except ConnectionError:
-            return False
-
-    command.url = f"redis://127.0.0.1:{port}"
-    flags = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(["redis-server", *flags], cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
-        try:
-            harness.eventually(ready)
-            yield command
-        finally:
-            process.kill()
+    with harness.redis_server(tmp_path) as command:
+        yield command
 
 
 @pytest.fixture

@@ -44,6 +44,34 @@ def free_port():
         return listener.getsockname()[1]
 
 
+@contextlib.contextmanager
+def redis_server(folder):
+    """Gives command(*words), which returns a one-line reply of a new Redis. command.url is its address."""
+    port = free_port()
+
+    def command(*words):
+        words = [word.encode() if isinstance(word, str) else word for word in words]
+        request = b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(word), word) for word in words)
+        with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
+            connection.sendall(request)
+            return connection.makefile().readline().strip()
+
+    def ready():
+        try:
+            return command("PING") == "+PONG"
+        except ConnectionError:
+            return False
+
+    command.url = f"redis://127.0.0.1:{port}"
+    flags = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with subprocess.Popen(["redis-server", *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
+        try:
+            eventually(ready)
+            yield command
+        finally:
+            process.kill()
+
+
 def environment(extra=None):
     """This process's environment, without the variables that would configure the binary."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("HEADCOUNT_")}

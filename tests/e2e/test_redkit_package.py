@@ -6,12 +6,11 @@ import os
 import pathlib
 import re
 import shutil
-import socket
 import subprocess
 
 import pytest
 
-from harness import PATIENCE_SECONDS, eventually, free_port
+from harness import PATIENCE_SECONDS, redis_server
 
 REDKIT = pathlib.Path(__file__).resolve().parents[2] / "redkit"
 EXAMPLES = sorted(path.stem for path in (REDKIT / "examples").glob("*.cpp"))
@@ -61,32 +60,11 @@ def unindented(text):
     return "".join(f"\n{line.strip()}" for line in text.splitlines()) + "\n"
 
 
-@contextlib.contextmanager
-def redis_server(folder):
-    port = free_port()
-
-    def ready():
-        try:
-            with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
-                connection.sendall(b"PING\r\n")
-                return connection.makefile().readline().strip() == "+PONG"
-        except ConnectionError:
-            return False
-
-    flags = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(["redis-server", *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
-        try:
-            eventually(ready)
-            yield f"redis://127.0.0.1:{port}"
-        finally:
-            process.kill()
-
-
 @pytest.fixture
 def new_redis(tmp_path):
     """new_redis() starts another server each time, and returns its URL."""
     with contextlib.ExitStack() as servers:
-        yield lambda: servers.enter_context(redis_server(tmp_path))
+        yield lambda: servers.enter_context(redis_server(tmp_path)).url
 
 
 @pytest.fixture(scope="module")
