@@ -3,6 +3,9 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
+#include <map>
+#include <sstream>
 
 namespace redkit::test {
 namespace {
@@ -15,6 +18,18 @@ void await(std::string_view what, const std::function<bool()>& condition) {
 
 bool holds(const Reply& text, std::string_view part) { return text.string().find(part) != std::string::npos; }
 std::string id_of(const Server& node) { return node.ask("CLUSTER", "MYID").string(); }
+
+/// Each primary's epoch, as a node knows it.
+std::map<std::string, std::string> epochs_at(const Server& node) {
+  std::map<std::string, std::string> epochs;
+  std::istringstream lines(node.ask("CLUSTER", "NODES").string());
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream text(line);
+    const Words words(std::istream_iterator<std::string>(text), {});
+    if (words.at(2).ends_with("master")) epochs[words[0]] = words.at(6);
+  }
+  return epochs;
+}
 
 Words node_settings() {
   return {"cluster-enabled yes", "cluster-port $PORT", "cluster-node-timeout 5000",
@@ -179,6 +194,8 @@ std::string Cluster::key_on(const Server& node, std::string_view stem) {
 }
 
 void Cluster::begin_move(int slot, const Server& from, const Server& to) const {
+  // A node that takes a slot before it knows the latest epochs loses it again, and then nobody has it.
+  for (const Server& node : nodes) await("the epochs", [&] { return epochs_at(node) == epochs_at(to); });
   to.ask("CLUSTER", "SETSLOT", slot, "IMPORTING", id_of(from));
   from.ask("CLUSTER", "SETSLOT", slot, "MIGRATING", id_of(to));
 }
