@@ -16,6 +16,7 @@ build_packages=(
   libfmt-dev
   libhiredis-dev
   libicu-dev
+  libjemalloc-dev
   libpugixml-dev
   libroaring-dev
   libspdlog-dev
