@@ -18,7 +18,7 @@ int main(int argc, char** argv) try {
     servers.push_back(redkit::Client(url, {.prefix = "example:"}));
   const redkit::Redlock lock(servers, "nightly-backup", {.lease = 10s});
 
-  if (const auto hold = lock.acquire(5s)) {
+  if (auto hold = lock.acquire(5s)) {
     for (int part = 1; part <= 2 && hold->held(); ++part) std::cout << "copying part " << part << '\n';
     if (!lock.try_acquire().has_value()) std::cout << "busy for a second try\n";
     std::cout << (hold->release() ? "held to the end\n" : "lost on the way\n");
