@@ -199,6 +199,23 @@ TEST_P(Idempotency, ARunThatDiedIsReportedAndRepeatedOnlyIfAskedFor) {
   EXPECT_EQ(guard.run("key", all_bytes).status, Status::ran);
 }
 
+TEST_P(Locks, ItsVoteCountsInARedlock) {
+  const Server other;
+  Server dead;
+  dead.kill();
+  const auto lock = [&] {
+    const std::vector servers{another_client(), Client(other.url()), Client(dead.url(), {.timeout = 10ms})};
+    return Redlock(servers, "door", {.lease = 3s, .server_timeout = 500ms});
+  };
+  const Redlock own = lock();
+  const Redlock rival = lock();
+  Attempt hold = own.acquire(20s);
+  ASSERT_TRUE(hold);
+  EXPECT_FALSE(rival.acquire(3500ms).has_value());
+  EXPECT_TRUE(hold->release());
+  EXPECT_TRUE(rival.acquire(20s).has_value());
+}
+
 class Redlocks : public testing::Test {
  protected:
   Redlock lock(RedlockOptions options = {}) const {
