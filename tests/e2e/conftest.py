@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+import engines
+
 pytest.register_assert_rewrite("harness", "samples")
 
 import harness  # noqa: E402 (its assertions show their operands only if it is registered first)
@@ -42,9 +44,9 @@ def headcount(binary, tmp_path):
 
 
 @pytest.fixture
-def redis(tmp_path):
-    with harness.redis_server(tmp_path) as command:
-        yield command
+def redis():
+    with engines.Redis() as server:
+        yield server
 
 
 @pytest.fixture

@@ -15,6 +15,8 @@ import urllib.parse
 
 import websocket
 
+from engines import free_port
+
 # Generous, because it only costs time when a test fails, and sanitizer builds are slow.
 PATIENCE_SECONDS = 30
 
@@ -37,39 +39,6 @@ def eventually(probe, timeout=PATIENCE_SECONDS):
             if time.monotonic() >= deadline:
                 raise
         time.sleep(0.02)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextlib.contextmanager
-def redis_server(folder):
-    """Gives command(*words), which returns a one-line reply of a new Redis. command.url is its address."""
-    port = free_port()
-
-    def command(*words):
-        words = [word.encode() if isinstance(word, str) else word for word in words]
-        request = b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(word), word) for word in words)
-        with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
-            connection.sendall(request)
-            return connection.makefile().readline().strip()
-
-    def ready():
-        try:
-            return command("PING") == "+PONG"
-        except ConnectionError:
-            return False
-
-    command.url = f"redis://127.0.0.1:{port}"
-    flags = ["--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(["redis-server", *flags], cwd=folder, stdout=subprocess.DEVNULL) as process:
-        try:
-            eventually(ready)
-            yield command
-        finally:
-            process.kill()
 
 
 def environment(extra=None):

@@ -27,10 +27,10 @@ def test_someone_who_comes_in_two_periods_is_one_person_over_both(server, mode):
 
 def test_an_estimate_is_marked_and_is_the_one_that_redis_gives(server, redis):
     site = two_days_of(server, "hll", range(6000), range(4000, 10_000))
-    redis("PFADD", "both", *map(str, range(10_000)))
+    redis.call("PFADD", "both", *map(str, range(10_000)))
     both = site.figures(**TWO_DAYS)
     assert_holds(both, estimated=True, standard_error=STANDARD_ERROR, entries=12_000, peak=6000)
-    assert redis("PFCOUNT", "both") == f":{both['unique']}"
+    assert redis.call("PFCOUNT", "both") == both["unique"]
 
 
 def test_a_window_over_periods_of_different_modes_is_an_estimate(server):
@@ -72,10 +72,10 @@ def test_redis_takes_an_exported_sketch_as_its_own(site, redis, size):
     estimate = site.post("sketches/wifi", {"ids": ids})["unique"]
     exported = site.get("sketches/wifi", format="redis")
     assert len(exported) <= 16 + 12 * 1024
-    assert redis("SET", "exported", exported) == "+OK"
-    redis("PFADD", "own", *ids)
-    counts = {redis("PFCOUNT", *keys) for keys in (["exported"], ["own"], ["exported", "own"])}
-    assert counts == {f":{estimate}"}
+    assert redis.call("SET", "exported", exported) == "OK"
+    redis.call("PFADD", "own", *ids)
+    counts = {redis.call("PFCOUNT", *keys) for keys in (["exported"], ["own"], ["exported", "own"])}
+    assert counts == {estimate}
 
 
 def test_the_estimate_is_that_of_redis_from_one_id_to_ten_million(site, redis):
@@ -84,8 +84,8 @@ def test_the_estimate_is_that_of_redis_from_one_id_to_ten_million(site, redis):
     for start, end in zip(sizes, sizes[1:]):
         ids = [f"id-{n}" for n in range(start, end)]
         estimate = site.post("sketches/all", {"ids": ids, "timestamp": at("08:00")})["unique"]
-        redis("EVAL", add_range, "1", "all", str(start), str(end))
-        assert redis("PFCOUNT", "all") == f":{estimate}", f"with {end} ids"
+        redis.call("EVAL", add_range, "1", "all", str(start), str(end))
+        assert redis.call("PFCOUNT", "all") == estimate, f"with {end} ids"
 
 
 def test_a_sketch_counts_a_period_towards_the_day_on_which_it_starts(server):

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from harness import free_port
+from engines import free_port
 
 
 def test_a_sound_server_gets_its_figures_and_advice(headcount, redis):
-    redis("SETRANGE", "big\x1b[2J", "2000000", "x")
+    redis.call("SETRANGE", "big\x1b[2J", "2000000", "x")
     done = headcount("doctor", "--redis", redis.url)
     assert (done.returncode, done.stderr) == (0, "")
     for part in ("memory", "clients", "hit rate", '"big\\x1b[2J"', "Set appendonly to yes"):
@@ -16,9 +16,9 @@ def test_a_sound_server_gets_its_figures_and_advice(headcount, redis):
 
 
 def test_state_on_a_server_that_evicts_is_a_problem(headcount, redis):
-    redis("CONFIG", "SET", "maxmemory", "100mb", "maxmemory-policy", "allkeys-lru")
-    redis("HSET", b"app:lock:\xff", "owner", "x")
-    redis("SETRANGE", b"\xfe", "2000000", "x")
+    redis.call("CONFIG", "SET", "maxmemory", "100mb", "maxmemory-policy", "allkeys-lru")
+    redis.call("HSET", b"app:lock:\xff", "owner", "x")
+    redis.call("SETRANGE", b"\xfe", "2000000", "x")
     done = headcount("doctor", "--format", "json", "--monitor", "100ms", env={"HEADCOUNT_REDIS": redis.url})
     result = json.loads(done.stdout)
     worst = result["findings"][0]
@@ -29,7 +29,7 @@ def test_state_on_a_server_that_evicts_is_a_problem(headcount, redis):
 
 
 def test_a_wrong_password_is_named_and_never_shown(headcount, redis):
-    redis("CONFIG", "SET", "requirepass", "right")
+    redis.call("CONFIG", "SET", "requirepass", "right")
     done = headcount("doctor", "--redis", redis.url.replace("//", "//:hunter2@"))
     assert (done.returncode, done.stdout) == (2, "")
     assert "WRONGPASS" in done.stderr and "hunter2" not in done.stderr

@@ -10,7 +10,8 @@ import subprocess
 
 import pytest
 
-from harness import PATIENCE_SECONDS, redis_server
+from engines import Redis
+from harness import PATIENCE_SECONDS
 
 REDKIT = pathlib.Path(__file__).resolve().parents[2] / "redkit"
 EXAMPLES = sorted(path.stem for path in (REDKIT / "examples").glob("*.cpp"))
@@ -61,10 +62,10 @@ def unindented(text):
 
 
 @pytest.fixture
-def new_redis(tmp_path):
+def new_redis():
     """new_redis() starts another server each time, and returns its URL."""
     with contextlib.ExitStack() as servers:
-        yield lambda: servers.enter_context(redis_server(tmp_path)).url
+        yield lambda: servers.enter_context(Redis()).url
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,111 @@
+"""A PostgreSQL server."""
+
+import csv
+import io
+import itertools
+import os
+import pwd
+import signal
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .processes import PATIENCE_SECONDS, Daemon, EngineError
+
+# Not "headcount": a schema that is named after the user would be on the search path by accident.
+SUPERUSER = "tester"
+
+ACCESS = f"""\
+host all {SUPERUSER} 127.0.0.1/32 trust
+host all all 127.0.0.1/32 scram-sha-256
+"""
+
+
+def _output_of(command: Sequence[str | Path], **options: Any) -> str:
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+    done = subprocess.run(
+        command, env=variables | {"PGCLIENTENCODING": "UTF8"}, capture_output=True, encoding="utf-8",
+        timeout=PATIENCE_SECONDS, **options,
+    )
+    if done.returncode != 0:
+        raise EngineError(f"{command[0]} exited with status {done.returncode}:\n{done.stderr}")
+    return str(done.stdout)
+
+
+def _hand_over(folder: Path) -> dict[str, Any]:
+    """PostgreSQL refuses root. Gives the folder to another user then, and returns how to run as them."""
+    if os.geteuid() != 0:
+        return {}
+    try:
+        account = pwd.getpwnam("postgres")
+    except KeyError:
+        account = pwd.getpwnam("nobody")
+    os.chown(folder, account.pw_uid, account.pw_gid)
+    return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+
+
+class Postgres(Daemon):
+    """Its superuser needs no password, and any other role does. `settings` go into postgresql.conf.
+
+    Text sorts as in English, as it does on most installations, and so not by its bytes.
+    """
+
+    def __init__(self, **settings: str | int) -> None:
+        super().__init__()
+        self._numbers = itertools.count(1)
+        self._data = self.folder / "data"
+        self._cleanup.callback(self.stop, immediate=True)
+        with self._starting():
+            self._programs = Path(_output_of(["pg_config", "--bindir"]).strip())
+            self._account = _hand_over(self.folder)
+            self._initialise(settings)
+            self.start()
+
+    def start(self) -> None:
+        self._launch([self._programs / "postgres", "-D", self._data], self._ready, **self._account)
+
+    def stop(self, immediate: bool = False) -> None:
+        """A fast shutdown, or an immediate one, which is a crash: the next start replays the log."""
+        self._end(signal.SIGQUIT if immediate else signal.SIGINT)
+
+    def restart(self, immediate: bool = False) -> None:
+        self.stop(immediate)
+        self.start()
+
+    def url_of(self, database: str) -> str:
+        return f"postgresql://{SUPERUSER}@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self) -> str:
+        """The URL of another empty database."""
+        name = f"db{next(self._numbers)}"
+        self.sql(f"CREATE DATABASE {name}")
+        return self.url_of(name)
+
+    def drop_database(self, url: str) -> None:
+        self.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def sql(self, statements: str, url: str | None = None, **values: object) -> list[list[str]]:
+        """Runs statements in the database at `url` and returns their rows. `:'name'` quotes a value."""
+        command: list[str | Path] = [self._programs / "psql", "--no-psqlrc", "--quiet", "--csv", "-t"]
+        command += [f"--set={name}={value}" for name, value in ({"ON_ERROR_STOP": 1} | values).items()]
+        output = _output_of([*command, url or self.url_of("postgres")], input=statements)
+        return list(csv.reader(io.StringIO(output)))
+
+    def _initialise(self, settings: dict[str, str | int]) -> None:
+        _output_of([
+            self._programs / "initdb", "-D", self._data, "--username", SUPERUSER, "--auth=trust", "--no-sync",
+            "--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en",
+        ], cwd=self.folder, **self._account)
+        (self._data / "pg_hba.conf").write_text(ACCESS)
+        address = {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""}
+        with (self._data / "postgresql.conf").open("a") as configuration:
+            configuration.writelines(f"{name} = '{value}'\n" for name, value in (address | settings).items())
+
+    def _ready(self) -> bool:
+        # What pg_ctl reads. After a crash the file may still be the last run's.
+        try:
+            lines = (self._data / "postmaster.pid").read_text().split()
+        except FileNotFoundError:
+            return False
+        return self._process is not None and lines[:1] == [str(self._process.pid)] and lines[-1] == "ready"
