@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import engines
+import store_choice
 
 pytest.register_assert_rewrite("harness", "samples")
 
@@ -14,6 +15,10 @@ import harness  # noqa: E402 (its assertions show their operands only if it is r
 import samples  # noqa: E402
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(store_choice)
 
 
 @pytest.fixture(scope="session")
@@ -49,13 +54,27 @@ def redis():
         yield server
 
 
+@pytest.fixture(scope="session")
+def postgres_of_the_run():
+    # Syncing guards against a crash of the machine, which no test causes.
+    with engines.Postgres(fsync="off") as server:
+        yield server
+
+
 @pytest.fixture
-def make_server(binary, tmp_path_factory):
-    """make_server(*flags, env=None, db=None, start=True) gives another server each time."""
+def postgres(postgres_of_the_run):
+    """A test may stop or freeze it. The next one finds it running, without this one's databases."""
+    yield postgres_of_the_run
+    postgres_of_the_run.reset()
+
+
+@pytest.fixture
+def serve(binary, tmp_path_factory):
+    """serve(*flags, env=None, db=None, redis=None, start=True) gives another server each time."""
     servers = []
 
-    def make(*flags, env=None, db=None, start=True):
-        server = harness.Server(binary, tmp_path_factory.mktemp("server"), flags, env, db)
+    def make(*flags, env=None, db=None, redis=None, start=True):
+        server = harness.Server(binary, tmp_path_factory.mktemp("server"), flags, env, db, redis)
         servers.append(server)
         return server.start() if start else server
 
@@ -64,6 +83,20 @@ def make_server(binary, tmp_path_factory):
         server.kill()
         # pytest shows this only beside a failure.
         print(f"--- end of {server.log_path}\n{server.log[-4000:]}")
+
+
+@pytest.fixture
+def make_server(request, stores):
+    """Like serve(), but each server gets an empty database of its own on the test's stores."""
+    postgres = request.getfixturevalue("postgres") if stores in store_choice.WITH_POSTGRES else None
+    redis = request.getfixturevalue("redis").url if stores in store_choice.WITH_REDIS else None
+    # Last, so that the servers end before their stores.
+    serve = request.getfixturevalue("serve")
+
+    def make(*flags, db=None, **options):
+        return serve(*flags, db=db or postgres and postgres.new_database(), redis=redis, **options)
+
+    return make
 
 
 @pytest.fixture

@@ -74,18 +74,19 @@ def read_reply(connection):
 
 
 class Server:
-    """`headcount serve` on a free loopback port, with its database and log in `folder`.
+    """`headcount serve` on a free loopback port, with its log and by default its database in `folder`.
 
     The port and the database outlive the process, so a restart looks like one to clients.
-    `flags` and `env` may be changed between runs.
+    `flags`, `env`, `db` and the URL `redis` may be changed between runs; None leaves a flag out.
     """
 
-    def __init__(self, binary, folder, flags=(), env=None, db=None):
+    def __init__(self, binary, folder, flags=(), env=None, db=None, redis=None):
         self.binary = binary
         self.folder = folder
         self.flags = list(flags)
         self.env = dict(env or {})
         self.db = db or folder / "headcount.db"
+        self.redis = redis
         self.log_path = folder / "server.log"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -108,7 +109,9 @@ class Server:
     def launch(self):
         """Starts the process without waiting. For a start that must fail, follow it with wait()."""
         assert not self.running, "the server is already running"
-        command = [self.binary, "serve", "--listen", f"127.0.0.1:{self.port}", "--db", self.db, *self.flags]
+        command = [self.binary, "serve", "--listen", f"127.0.0.1:{self.port}", *self.flags]
+        command += ["--db", self.db] if self.db else []
+        command += ["--redis", self.redis] if self.redis else []
         with self.log_path.open("ab") as log:
             self._process = subprocess.Popen(
                 command,
@@ -122,7 +125,9 @@ class Server:
 
     def start(self):
         """Starts the process and returns once /readyz answers 200."""
-        self.launch()
+        return self.launch().await_ready()
+
+    def await_ready(self):
         eventually(self._ready)
         return self
 
@@ -174,7 +179,7 @@ class Server:
         return socket.create_connection(("127.0.0.1", self.port), PATIENCE_SECONDS)
 
     def sql(self, statement, *values):
-        """Runs one statement on the database of a stopped server, and returns its rows."""
+        """Runs one statement on the SQLite file of a stopped server, and returns its rows."""
         assert not self.running, "the database is in use"
         with contextlib.closing(sqlite3.connect(self.db, isolation_level=None)) as database:
             database.execute("PRAGMA foreign_keys = ON")
@@ -207,6 +212,10 @@ class Site:
         self.server = server
         self.id = site_id
         self.path = f"/v1/sites/{urllib.parse.quote(site_id, safe='')}"
+
+    def on(self, server):
+        """The same site, through another server."""
+        return Site(server, self.id)
 
     def request(self, method, route="", body=None, headers=None, **query):
         path = f"{self.path}/{route}" if route else self.path

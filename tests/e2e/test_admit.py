@@ -6,6 +6,8 @@ import pytest
 
 from samples import assert_holds, assert_problem, enter, event, leave
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 
 def limit(site, **capacities):
     site.change({"zones": {zone_id: {"capacity": most} for zone_id, most in capacities.items()}})

@@ -4,6 +4,8 @@ import pytest
 
 from samples import DAY, ahead, assert_holds, assert_problem, at, column, enter, utc, visit
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 TWO_DAYS = {"from_": "2024-03-14", "to": "2024-03-16"}
 STANDARD_ERROR = 0.0081
 
@@ -55,6 +57,7 @@ def test_a_sketch_counts_each_id_once_for_each_period_and_over_several(server):
     assert column(site.get("sketches/wifi", by="all", **TWO_DAYS)["buckets"], "unique") == [4]
 
 
+@pytest.mark.sqlite_file
 def test_a_sketch_survives_a_crash_and_no_file_holds_its_ids(server, site):
     site.post("sketches/wifi", {"ids": [f"secret-{n}" for n in range(20)]})
     assert site.request("POST", "sketches/wifi", {"ids": ["secret-x", None]}).status == 400
@@ -78,6 +81,7 @@ def test_redis_takes_an_exported_sketch_as_its_own(site, redis, size):
     assert counts == {estimate}
 
 
+@pytest.mark.stores("embedded")
 def test_the_estimate_is_that_of_redis_from_one_id_to_ten_million(site, redis):
     add_range = "for n = ARGV[1], ARGV[2] - 1 do redis.call('PFADD', KEYS[1], 'id-' .. n) end"
     sizes = [*range(30), *(round(1.3**n) for n in range(13, 50)), *range(500_000, 10_000_001, 500_000)]

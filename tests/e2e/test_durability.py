@@ -14,6 +14,8 @@ import pytest
 from harness import eventually, read_reply
 from samples import DAY, ago, ahead, assert_holds, assert_problem, enter, event, leave, visit
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 
 def write_until_stopped(site, stop):
     """Sends entries from several threads, calls `stop` in their midst, and returns who was acknowledged."""
@@ -96,6 +98,7 @@ def test_a_stay_that_ran_out_while_the_server_was_down_is_over_at_the_start(serv
     assert site.people() == {"bob": "gym"}
 
 
+@pytest.mark.sqlite_file
 @pytest.mark.parametrize("damage", [
     "UPDATE checkpoints SET bytes = zeroblob(length(bytes))",
     "UPDATE checkpoints SET bytes = substr(bytes, 1, 3)",
@@ -109,6 +112,7 @@ def test_a_damaged_checkpoint_is_recounted_from_the_journal(server, site, damage
     assert site.counts() == {"gym": 1, "building": 2, "floor": 2, "lab": 2}
 
 
+@pytest.mark.sqlite_file
 def test_a_damaged_block_is_an_error_and_never_a_wrong_figure(server, site):
     site.send(visit("ann", "gym", "08:00", "09:00"))
     server.terminate()
@@ -118,6 +122,7 @@ def test_a_damaged_block_is_an_error_and_never_a_wrong_figure(server, site):
     assert site.send(enter("cat", "gym"))["count"] == 1
 
 
+@pytest.mark.sqlite_file
 def test_a_full_disk_refuses_writes_and_the_same_events_are_accepted_once_there_is_room(server, site):
     site.send(enter("ann", "gym"))
     events = [enter("bob", "gym", ago(seconds=1)), enter("cat", "gym", event_id="e1")]
@@ -134,6 +139,7 @@ def test_a_full_disk_refuses_writes_and_the_same_events_are_accepted_once_there_
     assert server.restart(crash=True).site(site.id).counts() == {"gym": 3}
 
 
+@pytest.mark.sqlite_file
 def test_reads_and_expiry_go_on_while_the_disk_is_full(server, site):
     site.send([*visit("ann", "gym", "08:00", "09:00"), enter("bob", "gym", expires_at=ahead(seconds=1.5))])
     with full_disk(server), site.live() as feed:
@@ -143,6 +149,7 @@ def test_reads_and_expiry_go_on_while_the_disk_is_full(server, site):
         assert len(site.listing("events")) == 3
 
 
+@pytest.mark.sqlite_file
 @pytest.mark.parametrize("method, route, body", [
     ("POST", "admit", enter("bob", "gym")),
     ("PATCH", "", {"max_stay": "1s"}),

@@ -7,6 +7,8 @@ import pytest
 
 from samples import ago, ahead, assert_holds, assert_problem, at, column, enter, event, leave
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 NDJSON = {"Content-Type": "application/x-ndjson"}
 
 

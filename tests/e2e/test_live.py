@@ -5,6 +5,8 @@ import websocket
 
 from samples import CAMPUS, ahead, assert_holds, column, enter, event, leave
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 GOING_AWAY = 1001
 
 

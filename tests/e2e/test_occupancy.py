@@ -2,10 +2,14 @@
 
 import datetime
 
+import pytest
+
 from harness import eventually
 from samples import (
     CAMPUS, ago, ahead, assert_holds, at, column, csv_rows, enter, event, leave, mid_period, utc, visit,
 )
+
+pytestmark = pytest.mark.stores("embedded", "shared")
 
 
 def test_a_person_counts_once_in_their_zone_and_in_each_above_it(site):

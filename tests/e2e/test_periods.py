@@ -2,7 +2,11 @@
 
 import datetime
 
+import pytest
+
 from samples import DAY, ago, assert_holds, at, column, enter, event, leave, mid_period, visit
+
+pytestmark = pytest.mark.stores("embedded", "shared")
 
 THREE_DAYS = {"from_": "2024-03-14", "to": "2024-03-17"}
 
@@ -36,6 +40,7 @@ def test_a_period_starts_once_where_the_clock_skips_its_time(server):
     ]
 
 
+@pytest.mark.sqlite_file
 def test_periods_that_ended_while_the_server_was_down_are_archived_after_its_start(server):
     site = server.new_site()
     site.send([*visit("ann", "lab", "08:00", "09:00"), enter("bob", "lab", at("20:00"))])

@@ -4,6 +4,8 @@ import pytest
 
 from samples import CAMPUS, DAY, ago, at, column, enter, mid_period, visit
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 
 @pytest.fixture
 def site(server):

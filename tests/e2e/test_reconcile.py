@@ -3,8 +3,12 @@
 import concurrent.futures
 import threading
 
+import pytest
+
 from harness import eventually
 from samples import DAY, ago, assert_holds, at, column, enter, event, leave, mid_period, visit
+
+pytestmark = pytest.mark.stores("embedded", "shared")
 
 DAY_IN_MICROSECONDS = 86_400_000_000
 
@@ -33,6 +37,7 @@ def test_each_run_is_recorded_and_a_sound_count_has_no_difference(server, site):
     assert site.listing("reconciliations", limit=1) == runs[::-1]
 
 
+@pytest.mark.sqlite_file
 def test_damaged_live_state_is_reported_exactly_and_repaired_while_events_arrive(server):
     site = damaged_site(server)
     stop, sent = threading.Event(), []
@@ -58,6 +63,7 @@ def test_damaged_live_state_is_reported_exactly_and_repaired_while_events_arrive
     assert site.counts() == {"gym": 2, "hall": 5, "lab": len(sent), "yard": len(sent)}
 
 
+@pytest.mark.sqlite_file
 def test_a_repair_is_pushed_and_logged_and_outlasts_a_restart(server):
     site = damaged_site(server)
     with site.live() as feed:
@@ -69,6 +75,7 @@ def test_a_repair_is_pushed_and_logged_and_outlasts_a_restart(server):
     assert set(site.people()) == {"ann", "bob"}
 
 
+@pytest.mark.sqlite_file
 def test_a_repair_outlasts_a_crash_straight_after_it(server):
     site = damaged_site(server)
     site.post("reconcile")
@@ -76,6 +83,7 @@ def test_a_repair_outlasts_a_crash_straight_after_it(server):
     assert set(site.people()) == {"ann", "bob"}
 
 
+@pytest.mark.sqlite_file
 def test_a_full_run_rebuilds_damaged_history(server):
     site = server.new_site()
     site.send(visit("ann", "lab", "08:00", "09:00"))
@@ -89,6 +97,7 @@ def test_a_full_run_rebuilds_damaged_history(server):
     assert column(site.archived(**DAY), "entries") == [1]
 
 
+@pytest.mark.sqlite_file
 def test_a_scheduled_run_that_fell_due_while_the_server_was_down_is_made_up(server):
     site = server.new_site({"reconcile_at": [ago(hours=12).strftime("%H:%M")]})
     site.post("reconcile")

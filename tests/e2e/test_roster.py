@@ -4,6 +4,8 @@ import pytest
 
 from samples import DAY, ago, assert_holds, assert_problem, at, column, enter, event, swipe, utc
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 CSV = {"Content-Type": "text/csv"}
 NOON = at("12:00")
 ANN = {"person_id": "ann", "name": "Ann Lee", "groups": ["3b", "choir"], "cards": [{"card_id": "7001"}]}

@@ -6,6 +6,8 @@ from samples import (
     DAY, ago, ahead, assert_holds, assert_problem, at, column, enter, event, leave, mid_period,
 )
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 
 def chain(depth):
     return {"z1": {}} | {f"z{n + 1}": {"parent_id": f"z{n}"} for n in range(1, depth)}

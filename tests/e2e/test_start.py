@@ -7,8 +7,12 @@ import sqlite3
 import stat
 import subprocess
 
+import pytest
+
 from harness import PATIENCE_SECONDS, environment
 from samples import enter
+
+pytestmark = pytest.mark.sqlite_file
 
 
 def assert_refused_untouched(server, cause):

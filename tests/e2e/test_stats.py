@@ -8,6 +8,8 @@ from samples import (
     CAMPUS, DAY, ago, ahead, assert_holds, at, column, csv_rows, enter, event, leave, utc, visit,
 )
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 
 @pytest.fixture
 def site(server):

@@ -7,6 +7,8 @@ import pytest
 from harness import eventually
 from samples import ahead, assert_holds, at, column, enter, event, leave, swipe
 
+pytestmark = pytest.mark.stores("embedded", "shared")
+
 TRACE_ID = "5b8aa5a2d2c872e8321cf37308d69df2"
 TRACEPARENT = {"traceparent": f"00-{TRACE_ID}-051581bf3cb55c13-01"}
 

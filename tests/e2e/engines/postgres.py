@@ -54,6 +54,7 @@ class Postgres(Daemon):
     def __init__(self, **settings: str | int) -> None:
         super().__init__()
         self._numbers = itertools.count(1)
+        self._databases: list[str] = []
         self._data = self.folder / "data"
         self._cleanup.callback(self.stop, immediate=True)
         with self._starting():
@@ -80,10 +81,16 @@ class Postgres(Daemon):
         """The URL of another empty database."""
         name = f"db{next(self._numbers)}"
         self.sql(f"CREATE DATABASE {name}")
+        self._databases.append(name)
         return self.url_of(name)
 
-    def drop_database(self, url: str) -> None:
-        self.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+    def reset(self) -> None:
+        """Undoes a freeze or a stop, and drops the databases that new_database() made."""
+        self.thaw()
+        if not self.running:
+            self.start()
+        self.sql("".join(f"DROP DATABASE IF EXISTS {name} WITH (FORCE);" for name in self._databases))
+        self._databases.clear()
 
     def sql(self, statements: str, url: str | None = None, **values: object) -> list[list[str]]:
         """Runs statements in the database at `url` and returns their rows. `:'name'` quotes a value."""

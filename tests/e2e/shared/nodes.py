@@ -1,0 +1,65 @@
+"""Several servers on the same stores."""
+
+from harness import eventually
+
+LIVE_KEYS = "headcount:*:live:*"
+
+
+class Deployment:
+    """An empty PostgreSQL database, a Redis, and the `nodes` that have been started on them."""
+
+    def __init__(self, serve, postgres, redis):
+        self.postgres = postgres
+        self.redis = redis
+        self.db = postgres.new_database()
+        self.nodes = []
+        self._serve = serve
+        self._key_prefixes = {}
+
+    def start(self, number, *flags, redis=None):
+        """Starts so many more nodes, all at once. `redis` is another way to Redis, for those alone."""
+        url = redis or self.redis.url
+        nodes = [self._serve(*flags, db=self.db, redis=url, start=False).launch() for _ in range(number)]
+        self.nodes += nodes
+        return [node.await_ready() for node in nodes]
+
+    def new_site(self, settings):
+        """Creates a site, and returns it as seen through each node."""
+        self.nodes[0].site().get("occupancy")
+        eventually(lambda: bool(self._prefixes()))
+        others = self._prefixes()
+        site = self.nodes[0].new_site(settings)
+        eventually(lambda: self._prefixes() > others)
+        (self._key_prefixes[site.id],) = self._prefixes() - others
+        return [site.on(node) for node in self.nodes]
+
+    def live_keys(self, site):
+        """{suffix: key} of what Redis holds of the site's live state."""
+        parts = ((key, *key.partition(":live:")) for key in self.redis.keys(LIVE_KEYS))
+        return {suffix: key for key, prefix, _, suffix in parts if prefix == self._key_prefixes[site.id]}
+
+    def leader(self):
+        """Waits until just one of the running nodes leads."""
+
+        def only():
+            leaders = [node for node in self.nodes if node.running and leads(node)]
+            assert len(leaders) == 1
+            return leaders[0]
+
+        return eventually(only)
+
+    def follower(self):
+        leader = self.leader()
+        return next(node for node in self.nodes if node.running and node is not leader)
+
+    def sql(self, statements, **values):
+        return self.postgres.sql(statements, self.db, **values)
+
+    def _prefixes(self):
+        return {key.partition(":live:")[0] for key in self.redis.keys(LIVE_KEYS)}
+
+
+def leads(node):
+    reply = node.request("GET", "/v1/node")
+    assert reply.status == 200, reply.body
+    return reply.body["leader"]

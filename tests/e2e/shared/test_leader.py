@@ -1,0 +1,58 @@
+"""One node does the background work, and another takes over from it."""
+
+import os
+import signal
+
+import pytest
+
+from harness import eventually
+from nodes import leads
+from samples import DAY, ahead, column, enter, visit
+
+
+def test_nodes_have_different_names_and_one_of_them_leads(deployment):
+    nodes = deployment.start(3)
+    leader = deployment.leader()
+    documents = [node.request("GET", "/v1/node").body for node in nodes]
+    assert len(set(column(documents, "name"))) == 3
+    assert column(documents, "leader") == [node is leader for node in nodes]
+
+
+def test_a_node_without_redis_leads(serve):
+    node = serve()
+    eventually(lambda: leads(node))
+
+
+@pytest.mark.parametrize("end", ["kill", "terminate"])
+def test_expiry_and_archiving_go_on_when_the_leader_has_gone(deployment, sites, end):
+    leader, survivor = deployment.leader(), sites[0].on(deployment.follower())
+    with survivor.live() as feed:
+        sites[0].on(leader).send(enter("ann", "gym", expires_at=ahead(seconds=2)))
+        feed.receive_until(lambda document: document["count"] == 1)
+        getattr(leader, end)()
+        survivor.send(visit("bob", "lab", "08:00", "09:00"))
+        feed.receive_until(lambda document: document["count"] == 0)
+    assert column(survivor.archived(**DAY), "entries") == [1]
+    assert deployment.leader() is survivor.server
+
+
+def test_a_leader_that_stalls_is_replaced_and_catches_up_when_it_wakes(deployment, sites):
+    stalled, other = sites[0].on(deployment.leader()), sites[0].on(deployment.follower())
+    other.send(visit("ann", "lab", "08:00", "09:00"))
+    other.archived(**DAY)
+    os.kill(stalled.server.pid, signal.SIGSTOP)
+    eventually(lambda: leads(other.server))
+    other.send([*visit("bob", "lab", "08:00", "09:00"), enter("cat", "gym")])
+    assert column(other.archived(**DAY), "entries") == [2]
+    os.kill(stalled.server.pid, signal.SIGCONT)
+    assert stalled.people() == {"cat": "gym"}
+    assert deployment.leader() is other.server
+    assert column(stalled.archived(**DAY), "entries") == [2]
+
+
+def test_one_node_leads_again_after_a_flush(deployment, sites):
+    deployment.leader()
+    deployment.redis.flush()
+    sites[0].send(visit("ann", "lab", "08:00", "09:00"))
+    assert column(sites[1].archived(**DAY), "entries") == [1]
+    deployment.leader()

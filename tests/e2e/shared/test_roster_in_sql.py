@@ -1,0 +1,153 @@
+"""A roster that another program edits in PostgreSQL, behind the cache."""
+
+import json
+
+import pytest
+
+from harness import eventually
+from probes import alerts_of, await_alert
+from samples import DAY, at, column, enter, swipe
+
+ANN = {"person_id": "ann", "name": "Ann Lee", "groups": ["3b"], "cards": [{"card_id": "7001"}]}
+BOB = {"person_id": "bob", "name": "李波", "groups": [], "cards": [{"card_id": "7002"}]}
+
+SITE = "(SELECT site FROM headcount.sites WHERE site_id = :'site_id')"
+INSERT = f"INSERT INTO headcount.roster (site, person_id, member) VALUES ({SITE}, :'person_id', :'member')"
+UPDATE = f"UPDATE headcount.roster SET member = :'member' WHERE site = {SITE} AND person_id = :'person_id'"
+DELETE = f"DELETE FROM headcount.roster WHERE site = {SITE} AND person_id = :'person_id'"
+
+
+@pytest.fixture
+def sites(sites):
+    """Ann is on the roster, and each node has been asked for her and for Bob, who is not."""
+    sites[0].post("roster", [ANN])
+    assert [member(site, person_id) for site in sites for person_id in ("ann", "bob")] == [ANN, None] * 2
+    return sites
+
+
+@pytest.fixture
+def edit(deployment, sites):
+    def run(statement, person_id, member=None):
+        deployment.sql(statement, site_id=sites[0].id, person_id=person_id, member=json.dumps(member))
+
+    return run
+
+
+def member(site, person_id):
+    reply = site.request("GET", f"roster/{person_id}")
+    assert reply.status in (200, 404), reply.body
+    return reply.body if reply.status == 200 else None
+
+
+def await_member(sites, person_id, expected):
+    for site in sites:
+        eventually(lambda: member(site, person_id) == expected)
+
+
+def stored(deployment):
+    rows = deployment.sql("SELECT member FROM headcount.roster ORDER BY person_id")
+    return [json.loads(text) for (text,) in rows]
+
+
+def test_the_table_holds_what_the_api_shows(deployment, sites):
+    assert stored(deployment) == [ANN]
+
+
+def test_an_insert_an_update_and_a_delete_each_show_on_all_nodes(sites, edit):
+    edit(INSERT, "bob", BOB)
+    await_member(sites, "bob", BOB)
+    renamed = ANN | {"name": "Ann O'Neil"}
+    edit(UPDATE, "ann", renamed)
+    await_member(sites, "ann", renamed)
+    edit(DELETE, "bob")
+    await_member(sites, "bob", None)
+    for site in sites:
+        eventually(lambda: site.get("roster")["people"] == [renamed])
+    assert sites[0].listing("alerts") == []
+
+
+def test_a_changed_card_recounts_earlier_swipes(sites, edit):
+    version = sites[0].send([
+        enter("ann", "gym", at("08:00")), swipe("9", "gym", at("08:00")), swipe("9", "lab"),
+    ])["version"]
+    assert column(sites[0].archived(from_=at("12:00", 13), to=at("12:00")), "unique").count(2) >= 1
+    edit(UPDATE, "ann", ANN | {"cards": [{"card_id": "9"}]})
+    for site in sites:
+        eventually(lambda: site.people() == {"ann": "lab"})
+        assert site.figures(**DAY)["unique"] == 1
+        assert site.get("occupancy")["version"] > version
+
+
+def test_one_transaction_may_hand_a_card_on(sites, edit):
+    sites[0].send(swipe("7001", "gym"))
+    heir = BOB | {"cards": ANN["cards"]}
+    edit(f"BEGIN; {INSERT}; DELETE FROM headcount.roster WHERE person_id = 'ann'; COMMIT", "bob", heir)
+    for site in sites:
+        eventually(lambda: site.people() == {"bob": "gym"})
+    assert sites[0].listing("alerts") == []
+
+
+def test_a_bulk_load_shows_whole(deployment, sites):
+    deployment.sql(f"""
+        INSERT INTO headcount.roster (site, person_id, member)
+        SELECT {SITE}, 'p' || n, json_build_object('person_id', 'p' || n, 'groups', json_build_array('new'))
+        FROM generate_series(1, 5000) AS n
+    """, site_id=sites[0].id)
+    for site in sites:
+        eventually(lambda: len(site.get("roster", group="new")["people"]) == 5000)
+        eventually(lambda: all(member(site, f"p{n}") for n in range(1, 5001, 100)))
+
+
+@pytest.mark.parametrize("statement, person, naming", [
+    (UPDATE, ANN | {"colour": "red"}, "colour"),
+    (INSERT, BOB | {"cards": ANN["cards"]}, "7001"),
+], ids=["unknown field", "card held twice"])
+def test_an_edit_that_is_not_valid_is_undone_and_told_of(deployment, sites, edit, statement, person, naming):
+    edit(statement, person["person_id"], person)
+    alert = await_alert(sites[1], "roster_edit_refused")
+    assert naming in alert["message"] and alert["resolved_at"]
+    eventually(lambda: stored(deployment) == [ANN])
+    for site in sites:
+        assert [member(site, "ann"), member(site, "bob")] == [ANN, None]
+    edit(INSERT, "bob", BOB)
+    await_member(sites, "bob", BOB)
+    assert len(alerts_of(sites[0], "roster_edit_refused")) == 1
+
+
+def test_an_edit_made_while_no_node_ran_shows_after_the_start(deployment, sites, edit):
+    for node in deployment.nodes:
+        node.terminate()
+    edit(INSERT, "bob", BOB)
+    edit(DELETE, "ann")
+    later = [sites[0].on(*deployment.start(1))]
+    await_member(later, "bob", BOB)
+    await_member(later, "ann", None)
+
+
+def test_an_edit_whose_notification_nobody_heard_shows_too(sites, edit):
+    hang_up = """
+        SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+        WHERE datname = current_database() AND pid <> pg_backend_pid()
+    """
+    edit(f"{hang_up}; {INSERT}", "bob", BOB)
+    await_member(sites, "bob", BOB)
+
+
+def test_an_edit_made_while_redis_was_frozen_is_not_hidden_by_what_it_had_cached(deployment, sites, edit):
+    deployment.redis.freeze()
+    edit(DELETE, "ann")
+    edit(INSERT, "bob", BOB)
+    eventually(lambda: sites[0].get("occupancy")["stale"])
+    deployment.redis.thaw()
+    await_member(sites, "ann", None)
+    await_member(sites, "bob", BOB)
+
+
+def test_losing_the_cache_or_the_filter_hides_nobody(deployment, sites):
+    people = [{"person_id": f"p{n}", "name": None, "groups": [], "cards": []} for n in range(50)]
+    sites[0].post("roster", people)
+    for person, key in zip(people, [key for key in deployment.redis.keys() if ":live:" not in key]):
+        deployment.redis.call("DEL", key)
+        assert member(sites[1], person["person_id"])
+    deployment.redis.flush()
+    assert all(member(site, person["person_id"]) for person in people for site in sites)
