@@ -33,6 +33,8 @@ class WriteBehindCounters {
 
   /// Is never resent, so it may throw OutcomeUnknown.
   void add(std::string_view counter, std::int64_t amount = 1) const;
+  /// The same for many counters, in one round trip and one step.
+  void add_all(const Amounts& amounts) const;
   /// What the database lacks of a counter, given the batch number that it has recorded.
   std::int64_t unflushed(std::string_view counter, std::int64_t recorded_batch) const;
 

@@ -39,6 +39,14 @@ void WriteBehindCounters::add(std::string_view counter, std::int64_t amount) con
   client_.call("HINCRBY", Key(stem_), counter, amount);
 }
 
+void WriteBehindCounters::add_all(const Amounts& amounts) const {
+  if (amounts.empty()) return;
+  std::vector<Command> commands;
+  commands.reserve(amounts.size());
+  for (const auto& [counter, amount] : amounts) commands.emplace_back("HINCRBY", Key(stem_), counter, amount);
+  for (const Reply& reply : client_.transaction(commands)) reply.check();
+}
+
 std::int64_t WriteBehindCounters::unflushed(std::string_view counter, std::int64_t recorded_batch) const {
   const Reply replies = call_idempotent(client_, scripts::look(), Key(stem_), Key(stem_ + ":batch"),
                                         Key(stem_ + ":number"), counter);

@@ -70,8 +70,11 @@ TEST_P(WriteBehind, TheDatabaseAndWhatIsUnflushedAlwaysMakeTheTotal) {
   const WriteBehindCounters counters(redis, "{views");
   Database database;
   const auto total = [&] { return database.sums["a"] + counters.unflushed("a", database.recorded); };
-  counters.add("a", 5);
-  for (const std::string& counter : numbered(all_bytes(), 2500)) counters.add(counter, -1);
+  counters.add("a", 4);
+  WriteBehindCounters::Amounts many{{"a", 1}};
+  for (const std::string& counter : numbered(all_bytes(), 2500)) many[counter] = -1;
+  counters.add_all(many);
+  counters.add_all({});
   const auto fail_after_commit = [&](const WriteBehindCounters::Batch& batch) {
     counters.add("a", 2);
     EXPECT_EQ(total(), 7);
