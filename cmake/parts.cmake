@@ -12,13 +12,19 @@ function(headcount_part name)
   target_link_libraries(headcount_${name} PUBLIC ${part_USES})
 endfunction()
 
-# headcount_tests(NAME SOURCES ... USES ...) makes the GoogleTest program NAME_tests.
+# headcount_tests(NAME [AS_ONE] SOURCES ... USES ...) makes the GoogleTest program NAME_tests. With AS_ONE,
+# CTest runs it once rather than for each test, so that they share their servers.
 function(headcount_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 tests AS_ONE "" "SOURCES;USES")
   add_executable(${name}_tests ${tests_SOURCES})
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
   # Test code is short-lived; optimising it would only lengthen the build.
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE ${tests_USES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  if(tests_AS_ONE)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  else()
+    gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  endif()
 endfunction()

@@ -17,6 +17,7 @@ build_packages=(
   libhiredis-dev
   libicu-dev
   libjemalloc-dev
+  libpq-dev
   libpugixml-dev
   libroaring-dev
   libspdlog-dev
@@ -35,6 +36,7 @@ test_packages=(
   libgmock-dev
   libgtest-dev
   openssl
+  postgresql-15
   python3-openpyxl
   python3-pytest
   python3-websocket
@@ -55,6 +57,7 @@ lint_packages=(
 )
 
 bench_packages=(
+  postgresql-15
   python3
   redis-server
   redis-tools
@@ -64,5 +67,6 @@ bench_packages=(
 # PACKAGE:SERVICE for each daemon that the packages above bring, directly or as a dependency. Tests
 # run servers of their own, so a service that is here only because of us is left disabled.
 package_services=(
+  postgresql-common:postgresql
   redis-server:redis-server
 )

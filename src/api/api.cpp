@@ -74,6 +74,8 @@ struct Api::Parts {
   Services services;
   std::vector<Endpoint> endpoints;
   Workers workers{kWorkers, kMostWaiting};
+  /// They wait for the rate limiter.
+  Workers doorkeepers{services.limiter ? kWorkers : 0, 16 * kMostWaiting};
 
   Answer dispatch(Call& call) {
     check_origin(call.request);
@@ -92,22 +94,50 @@ struct Api::Parts {
     return response;
   }
 
+  /// Has `next` go on with the call on another thread. `offer` is false if it cannot take that.
+  static Answer hand_over(Call& call, const auto& offer, auto next) {
+    const auto taken = std::make_shared<Call>(std::move(call));
+    if (!offer([taken, next] { answer_safely(*taken, next); }))
+      taken->respond(response_to({"unavailable", "too many requests are waiting"}));
+    return std::nullopt;
+  }
+
   Answer run(const Endpoint& endpoint, Call& call) {
     endpoint.check(call);
     const Route& route = endpoint.route;
+    if (!services.limiter || route.needs < Route::Needs::a_permit) return bring_site_up(route, call);
+    return hand_over(
+        call, [&](auto job) { return doorkeepers.offer(std::move(job)); },
+        [this, &route](Call& taken) -> Answer {
+          const std::optional<Duration> wait = services.limiter(taken.request.peer);
+          if (!wait) return bring_site_up(route, taken);
+          http::Response response =
+              http::problem_response(429, {"rate_limited", "this address has sent too many requests"});
+          response.headers.emplace_back(
+              "Retry-After", std::to_string(std::chrono::ceil<std::chrono::seconds>(*wait).count()));
+          return response;
+        });
+  }
+
+  Answer bring_site_up(const Route& route, Call& call) {
+    if (!services.lookout || route.needs < Route::Needs::known_site) return answer(route, call);
+    const std::string site_id = call.arguments.empty() ? "" : call.arguments.front();
+    if (route.needs == Route::Needs::known_site && services.sites.find(site_id)) return answer(route, call);
+    return hand_over(
+        call, [&](auto job) { return services.lookout->when_current(site_id, std::move(job)); },
+        [this, &route](Call& taken) { return answer(route, taken); });
+  }
+
+  Answer answer(const Route& route, Call& call) {
     if (route.runs == Route::Runs::at_once || (route.runs == Route::Runs::by_moment && !call.text("at")))
       return route.answer(call);
-    const auto taken = std::make_shared<Call>(std::move(call));
-    if (!workers.offer([taken, &route] { answer_safely(*taken, route.answer); })) {
-      taken->respond(response_to({"unavailable", "too many requests are waiting"}));
-    }
-    return std::nullopt;
+    return hand_over(call, [&](auto job) { return workers.offer(std::move(job)); }, route.answer);
   }
 };
 
 Api::Api(Services services) : parts_(new Parts{std::move(services)}) {
-  for (const auto routes : {ingest_routes, occupancy_routes, site_routes, history_routes, proof_routes,
-                            roster_routes, attendance_routes, sketch_routes}) {
+  for (const auto routes : {ingest_routes, occupancy_routes, site_routes, history_routes, ranking_routes,
+                            status_routes, proof_routes, roster_routes, attendance_routes, sketch_routes}) {
     for (const Route& route : routes())
       parts_->endpoints.push_back({route, http::parse_target(route.path).value().path});
   }

@@ -5,8 +5,13 @@
 
 #include "http/message.hpp"
 #include "ingest/writer.hpp"
+#include "sites/shortcuts.hpp"
+#include "upkeep/lookout.hpp"
 
 namespace headcount {
+
+/// Takes one request from a client's address, or says how long until it can. It may wait for a server.
+using Limiter = std::function<std::optional<Duration>(const std::string& address)>;
 
 /// What the routes work with. Each outlives the Api.
 struct Services {
@@ -16,6 +21,10 @@ struct Services {
   /// For a site whose settings name no time zone: the site `default`, and any other.
   std::string default_site_timezone = "UTC";
   std::string other_sites_timezone = "UTC";
+  /// Set where other nodes may change the sites.
+  Lookout* lookout = nullptr;
+  Shortcuts shortcuts;
+  Limiter limiter;  ///< Optional.
 };
 
 /// The routes of docs/api.md. Safe to use from any thread.

@@ -1,6 +1,7 @@
 #include "api/call.hpp"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -70,6 +71,15 @@ std::size_t Call::limit(std::size_t usual) const {
   constexpr std::int64_t kLargestPage = 10'000;
   return text("limit") ? parse_whole(*text("limit"), "limit", 1, kLargestPage) : usual;
 }
+
+std::string Call::id_cursor() const {
+  std::string id;
+  if (absl::WebSafeBase64Unescape(std::string(text("cursor").value_or("")), &id) && clean_id(id, "cursor"))
+    return id;
+  throw Refusal("bad_value", "cursor is not a next_cursor of this route");
+}
+
+json::value cursor_after(const std::string& id) { return text_or_null(absl::WebSafeBase64Escape(id)); }
 
 Window Call::open_window(const TimeZone& zone) const {
   const Window window{time("from", zone).value_or(kDawn), time("to", zone).value_or(kNever)};

@@ -57,6 +57,8 @@ struct Call {
   std::optional<std::size_t> choice(std::string_view name,
                                     std::initializer_list<std::string_view> choices) const;
   std::size_t limit(std::size_t usual = 100) const;
+  /// The id that cursor_after was given, or an empty one.
+  std::string id_cursor() const;
 
   /// `from` and `to`. Left out, `to` is the end of the current period, and `from` the start of the
   /// period that `to` ends.
@@ -76,5 +78,24 @@ std::int64_t parse_whole(std::string_view text, std::string_view name, std::int6
 
 /// {person_id, name}, to start a row with.
 json::object person_row(const std::string& person_id, const Roster& roster);
+
+/// The next_cursor of a list that goes by id and has more after this one; null for an empty id.
+json::value cursor_after(const std::string& id);
+
+/// Answers with a page of a logbook's entries. `fetch` reads them, and `row` shows one.
+http::Response list_entries(const Call& call, std::string_view key, const auto& fetch, const auto& row,
+                            std::vector<std::string> columns) {
+  const std::size_t limit = call.limit();
+  auto entries =
+      fetch(Page{call.text("cursor") ? parse_whole(*call.text("cursor"), "cursor", 0, INT64_MAX) : INT64_MAX,
+                 limit + 1});
+  const bool more = entries.size() > limit;
+  if (more) entries.pop_back();
+  json::object document;
+  json::array& rows = document[key].emplace_array();
+  for (const auto& entry : entries) rows.emplace_back(row(entry));
+  document["next_cursor"] = text_or_null(more ? std::to_string(entries.back().id) : "");
+  return call.listing(document, key, std::move(columns));
+}
 
 }  // namespace headcount

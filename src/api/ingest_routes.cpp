@@ -74,7 +74,7 @@ http::Response response_of(const Receipt& receipt) {
 
 Answer submit(Call& call, Framing framing) {
   Result<Submission> read =
-      read_submission(call.site(), call.request.body, framing, trace_id_of(call.request));
+      read_submission(call.site(), std::move(call.request.body), framing, trace_id_of(call.request));
   if (!read && framing == Framing::json && read.error().message.find("extra data") != std::string::npos) {
     read.error().message += "; for one event a line, send Content-Type: application/x-ndjson";
   }
@@ -100,8 +100,8 @@ Answer admit(Call& call) { return submit(call, Framing::admit); }
 
 Routes ingest_routes() {
   using enum Route::Runs;
-  return {{"POST", "/v1/sites/{site}/events", {}, at_once, post_events},
-          {"POST", "/v1/sites/{site}/admit", {}, at_once, admit}};
+  return {{"POST", "/v1/sites/{site}/events", {}, at_once, post_events, Route::Needs::known_site},
+          {"POST", "/v1/sites/{site}/admit", {}, at_once, admit, Route::Needs::known_site}};
 }
 
 }  // namespace headcount

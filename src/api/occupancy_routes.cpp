@@ -1,7 +1,5 @@
 // How many are here, and who: now, at a past moment, and as it changes.
 
-#include <absl/strings/escaping.h>
-
 #include "api/routes.hpp"
 #include "formats/figures_json.hpp"
 #include "formats/times.hpp"
@@ -72,17 +70,29 @@ Answer occupancy(Call& call) {
                       {"zone_id", "parent_id", "name", "count", "identified", "capacity"});
 }
 
+std::optional<PeoplePage> live_people(const Site::State& state, const PeopleQuery& query) {
+  try {
+    return state.fault ? std::nullopt : std::optional(state.live->people(query));
+  } catch (const StoreError&) {
+    return std::nullopt;
+  }
+}
+
 Answer people(Call& call) {
   const Site::SharedState state = call.site()->state();
   const Rulebook& rulebook = *state->head.rulebook;
-  PeopleQuery query{
-      .zone_id = call.id("zone_id"), .person_id = call.id("person_id"), .limit = call.limit(1000)};
-  if (!absl::WebSafeBase64Unescape(std::string(call.text("cursor").value_or("")), &query.after)) {
-    throw Refusal("bad_value", "cursor is not a next_cursor of this route");
-  }
+  const PeopleQuery query{.zone_id = call.id("zone_id"),
+                          .person_id = call.id("person_id"),
+                          .after = call.id_cursor(),
+                          .limit = call.limit(1000)};
   const std::optional<Instant> at = call.time("at", rulebook.timezone());
-  const PeoplePage page =
-      at ? call.past().replay_until(*at + kMoment)->people(query) : state->live->people(query);
+  const std::optional<PeoplePage> live = at ? std::nullopt : live_people(*state, query);
+  // Who is inside matters most when things go wrong, so without Redis the journal answers.
+  const auto replayed = [&] {
+    Past past = call.past();
+    return past.replay_until(at.value_or(past.site().clock) + kMoment)->people(query);
+  };
+  const PeoplePage page = live ? *live : replayed();
 
   json::array rows;
   for (const Presence& person : page.people) {
@@ -91,10 +101,11 @@ Answer people(Call& call) {
     row["last_seen"] = format_time(person.last_seen, rulebook.timezone());
     rows.emplace_back(std::move(row));
   }
-  const std::string cursor = page.more ? absl::WebSafeBase64Escape(page.people.back().person_id) : "";
-  return call.listing(
-      {{"people", std::move(rows)}, {"next_cursor", text_or_null(cursor)}, {"stale", !at && state->behind}},
-      "people", {"person_id", "name", "zone_id", "last_seen"});
+
+  return call.listing({{"people", std::move(rows)},
+                       {"next_cursor", cursor_after(page.more ? page.people.back().person_id : "")},
+                       {"stale", !at && (state->behind || !live)}},
+                      "people", {"person_id", "name", "zone_id", "last_seen"});
 }
 
 }  // namespace

@@ -91,22 +91,6 @@ Answer corrections(Call& call) {
                       "removed", "trace_id"});
 }
 
-/// Answers with a page of a logbook's entries. `fetch` reads them, and `row` shows one.
-http::Response list_entries(const Call& call, std::string_view key, const auto& fetch, const auto& row,
-                            std::vector<std::string> columns) {
-  const std::size_t limit = call.limit();
-  auto entries =
-      fetch(Page{call.text("cursor") ? parse_whole(*call.text("cursor"), "cursor", 0, INT64_MAX) : INT64_MAX,
-                 limit + 1});
-  const bool more = entries.size() > limit;
-  if (more) entries.pop_back();
-  json::object document;
-  json::array& rows = document[key].emplace_array();
-  for (const auto& entry : entries) rows.emplace_back(row(entry));
-  document["next_cursor"] = text_or_null(more ? std::to_string(entries.back().id) : "");
-  return call.listing(document, key, std::move(columns));
-}
-
 Answer rejected(Call& call) {
   const Standpoint site = call.site()->state()->head;
   return list_entries(

@@ -8,26 +8,37 @@
 #include "formats/ids.hpp"
 #include "formats/roster_json.hpp"
 #include "ingest/amendments.hpp"
+#include "sites/heads.hpp"
 
 namespace headcount {
 namespace {
 
 SharedRulebook rulebook_of(const Call& call) { return call.site()->state()->head.rulebook; }
 
-const Member& member_in(const Roster& roster, const std::string& person_id) {
-  if (const Member* member = roster.find(person_id)) return *member;
-  throw Refusal("not_found", fmt::format("{} is not on the roster", in_quotes(person_id)));
+Refusal not_on_roster(const std::string& person_id) {
+  return {"not_found", fmt::format("{} is not on the roster", in_quotes(person_id))};
 }
 
-/// Applies what `edit` makes of the roster as it stands on the writer's thread.
+const Member& member_in(const Roster& roster, const std::string& person_id) {
+  if (const Member* member = roster.find(person_id)) return *member;
+  throw not_on_roster(person_id);
+}
+
+/// Applies what `edit` makes of the roster as it stands in the site's turn.
 http::Response amend(const Call& call, const std::function<RosterChange(const Roster&)>& edit) {
-  return call.services.writer.run([&](Committer& committer) {
-    const std::shared_ptr<Site> site = call.site();
-    need(change_roster(committer, *site, edit(rulebook_of(call)->roster())));
-    const Standpoint head = site->state()->head;
-    return http::json_response(
-        {{"people", head.rulebook->roster().members().size()}, {"version", head.position}});
+  const std::shared_ptr<Site> site = call.site();
+  std::vector<std::string> named;
+  const Standpoint head = call.services.writer.run([&](Committer& committer) {
+    RosterChange change = edit(committer.enter(*site).rulebook->roster());
+    named = change.removed;
+    for (const Member& member : change.put) named.push_back(member.person_id);
+    need(change_roster(committer, *site, std::move(change)));
+    return site->state()->head;
   });
+  // The database tells the leader too, but the next read may come first.
+  if (RosterCache* cache = call.services.shortcuts.roster) cache->forget(site->key(), named);
+  return http::json_response(
+      {{"people", head.rulebook->roster().members().size()}, {"version", head.position}});
 }
 
 /// JSON in the form that GET gives; anything else is a file.
@@ -83,9 +94,27 @@ Answer get_roster(Call& call) {
   return csv_response(csv.take(), "roster");
 }
 
+/// Asks the journal only for someone whom the cache does not have, and its filter does not rule out.
+std::optional<std::string> shared_member(const Call& call, RosterCache& cache, const Site::State& state) {
+  const std::string& person_id = call.arguments[1];
+  const RosterCache::Load load = [&]() -> std::optional<std::string> {
+    const SharedRulebook rulebook = newest_head(call.services.stores.journal, state.head).rulebook;
+    const Member* member = rulebook->roster().find(person_id);
+    return member ? std::optional(to_text(to_json(*member, {}))) : std::nullopt;
+  };
+  return state.fault ? load() : cache.find(state.head.key, person_id, load);
+}
+
 Answer get_member(Call& call) {
-  const SharedRulebook rulebook = rulebook_of(call);
-  return http::json_response(to_json(member_in(rulebook->roster(), call.arguments[1]), rulebook->timezone()));
+  const Site::SharedState state = call.site()->state();
+  const Rulebook& rulebook = *state->head.rulebook;
+  RosterCache* cache = call.services.shortcuts.roster;
+  if (!cache || !call.services.lookout->journal_answers())
+    return http::json_response(to_json(member_in(rulebook.roster(), call.arguments[1]), rulebook.timezone()));
+  const std::optional<std::string> text = shared_member(call, *cache, *state);
+  if (!text) throw not_on_roster(call.arguments[1]);
+  return http::json_response(
+      to_json(read_member(parse_json(*text).value(), {}, "member").value(), rulebook.timezone()));
 }
 
 Member member_sent(const Call& call, json::value fields) {
@@ -129,7 +158,7 @@ Routes roster_routes() {
   return {{"GET", "/v1/sites/{site}/roster", {"group", "format"}, on_worker, get_roster},
           {"POST", "/v1/sites/{site}/roster", {"encoding", "date_order", "map"}, on_worker, merge_roster},
           {"PUT", "/v1/sites/{site}/roster", {"encoding", "date_order", "map"}, on_worker, replace_roster},
-          {"GET", "/v1/sites/{site}/roster/{person_id}", {}, at_once, get_member},
+          {"GET", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, get_member, Route::Needs::known_site},
           {"PUT", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, put_member},
           {"DELETE", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, delete_member},
           {"POST", "/v1/sites/{site}/roster/{person_id}/cards", {}, on_worker, bind_card}};

@@ -15,6 +15,14 @@ struct Route {
     by_moment,  ///< On a worker only when it is asked about the past, with `at`.
   };
 
+  /// What comes before it runs; each includes those above.
+  enum class Needs : std::uint8_t {
+    nothing,
+    a_permit,      ///< From the rate limiter.
+    known_site,    ///< A site that this node does not have is looked for in the journal.
+    current_site,  ///< The site, or without one every site, shows what other nodes have done.
+  };
+
   std::string_view method;
   /// A {name} matches any one segment.
   std::string_view path;
@@ -23,6 +31,7 @@ struct Route {
   Runs runs;
   /// Returns nothing if it has taken Call::respond, to answer later.
   std::optional<http::Response> (*answer)(Call&);
+  Needs needs = Needs::current_site;
 };
 
 using Routes = std::vector<Route>;
@@ -32,6 +41,8 @@ Routes site_routes();
 Routes ingest_routes();
 Routes occupancy_routes();
 Routes history_routes();
+Routes ranking_routes();
+Routes status_routes();
 Routes proof_routes();
 Routes roster_routes();
 Routes attendance_routes();

@@ -1,4 +1,4 @@
-// Health, sites and their settings.
+// Sites and their settings.
 
 #include "api/routes.hpp"
 #include "formats/settings_json.hpp"
@@ -15,26 +15,22 @@ Answer welcome(Call& /*call*/) {
       "Send events to /v1/sites/default/events, and read the count at /v1/sites/default/occupancy.\n"};
 }
 
-Answer health(Call& /*call*/) { return http::json_response({{"status", "ok"}}); }
-
-Answer readiness(Call& call) {
-  if (call.services.writer.failing())
-    throw Refusal("unavailable", "the database is not taking writes; its disk may be full");
-  return health(call);
-}
-
 Answer list_sites(Call& call) {
   json::array sites;
   std::int64_t total = 0;
+  bool any_stale = false;
   for (const std::shared_ptr<Site>& site : call.services.sites.all()) {
     const Site::SharedState state = site->state();
     const std::int64_t count = state->live->count("");
+    const bool stale = state->behind || state->live->sensors_stale_from();
     total += count;
+    any_stale |= stale;
     sites.push_back({{"site_id", site->id()},
                      {"name", text_or_null(state->head.rulebook->settings().name)},
-                     {"count", count}});
+                     {"count", count},
+                     {"stale", stale}});
   }
-  return http::json_response({{"sites", std::move(sites)}, {"count", total}});
+  return http::json_response({{"sites", std::move(sites)}, {"count", total}, {"stale", any_stale}});
 }
 
 Answer get_settings(Call& call) {
@@ -63,21 +59,20 @@ http::Response change(const Call& call, Committer& committer, const SiteSettings
 Answer put_settings(Call& call) {
   const SiteSettings settings = settings_of(call, document_of(call));
   return call.services.writer.run([&](Committer& committer) {
-    if (call.services.sites.find(call.arguments.front())) {
-      if (call.request.body.empty())
-        throw Refusal("bad_value", "the body is empty; to clear every setting, send {}");
-      return change(call, committer, settings);
-    }
-    committer.create_site(call.arguments.front(), settings);
-    return http::json_response(to_json(settings), 201);
+    const std::string& site_id = call.arguments.front();
+    if (!call.services.sites.find(site_id) && committer.create_site(site_id, settings))
+      return http::json_response(to_json(settings), 201);
+    if (call.request.body.empty())
+      throw Refusal("bad_value", "the body is empty; to clear every setting, send {}");
+    return change(call, committer, settings);
   });
 }
 
 Answer patch_settings(Call& call) {
   const json::value patch = document_of(call);
-  // On the writer's thread, so that two patches never lose each other's changes.
+  // In the site's turn, so that two patches never lose each other's changes.
   return call.services.writer.run([&](Committer& committer) {
-    json::value document = to_json(call.site()->state()->head.rulebook->settings());
+    json::value document = to_json(committer.enter(*call.site()).rulebook->settings());
     merge_patch(document, patch);
     return change(call, committer, settings_of(call, document));
   });
@@ -90,28 +85,16 @@ Answer delete_site(Call& call) {
   return http::Response{204};
 }
 
-Answer status(Call& call) {
-  Past past = call.past();
-  return http::json_response({{"site_id", past.site().id},
-                              {"version", past.site().position},
-                              {"events", past.site().events},
-                              {"stale", call.site()->occupancy("", past.site().clock).stale},
-                              {"pending", rollup_is_due(past, call.services.stores.slicing)}});
-}
-
 }  // namespace
 
 Routes site_routes() {
   using enum Route::Runs;
-  return {{"GET", "/", {}, at_once, welcome},
-          {"GET", "/healthz", {}, at_once, health},
-          {"GET", "/readyz", {}, at_once, readiness},
+  return {{"GET", "/", {}, at_once, welcome, Route::Needs::a_permit},
           {"GET", "/v1/sites", {}, at_once, list_sites},
           {"GET", "/v1/sites/{site}", {}, at_once, get_settings},
           {"PUT", "/v1/sites/{site}", {"from"}, on_worker, put_settings},
           {"PATCH", "/v1/sites/{site}", {"from"}, on_worker, patch_settings},
-          {"DELETE", "/v1/sites/{site}", {}, on_worker, delete_site},
-          {"GET", "/v1/sites/{site}/status", {}, on_worker, status}};
+          {"DELETE", "/v1/sites/{site}", {}, on_worker, delete_site}};
 }
 
 }  // namespace headcount

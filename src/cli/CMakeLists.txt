@@ -1,7 +1,7 @@
 headcount_part(cli
-  SOURCES client.cpp doctor.cpp exit_status.cpp import.cpp reading_flags.cpp report.cpp report_output.cpp
-          roster.cpp serve.cpp text_table.cpp
-  USES headcount_api headcount_files headcount_sqlite CURL::libcurl ICU::i18n redkit::redkit)
+  SOURCES backend.cpp client.cpp doctor.cpp exit_status.cpp import.cpp migrate.cpp reading_flags.cpp report.cpp
+          report_output.cpp roster.cpp serve.cpp text_table.cpp
+  USES headcount_api headcount_files headcount_postgres headcount_redis headcount_sqlite CURL::libcurl ICU::i18n)
 
 add_executable(headcount main.cpp)
 target_link_libraries(headcount PRIVATE headcount_cli)

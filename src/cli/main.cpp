@@ -9,6 +9,7 @@
 #include "cli/doctor.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/import.hpp"
+#include "cli/migrate.hpp"
 #include "cli/report.hpp"
 #include "cli/roster.hpp"
 #include "cli/serve.hpp"
@@ -67,14 +68,33 @@ void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
 CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
   CLI::App& command = *app.add_subcommand("serve", "Take events over HTTP and keep the live count");
   add_text(command, "--listen", "HOST:PORT", options.listen, "Where to listen");
-  add_text(command, "--db", "FILE", options.db, "The database, which is made if there is none");
+  add_text(command, "--db", "DB", options.db,
+           "A SQLite file, which is made if there is none, or postgresql://...")
+      ->envname("HEADCOUNT_DB");
+  add_text(command, "--redis", "URL", options.redis, "Keep live state there, to share it with other nodes")
+      ->envname("HEADCOUNT_REDIS");
+  add_text(command, "--rate-limit", "N/DURATION", options.rate_limit,
+           "Requests from one address to all nodes, such as 600/1m");
   add_text(command, "--timezone", "TZ", options.timezone,
            "For sites whose settings name none, such as Asia/Shanghai");
   add_text(command, "--log-level", "LEVEL", options.log_level, "")
       ->check(CLI::IsMember({"info", "warn", "error", "off"}));
   return command.footer(R"(Examples:
   headcount serve
-  headcount serve --db school.db --timezone Asia/Shanghai --listen 127.0.0.1:9000)");
+  headcount serve --db school.db --timezone Asia/Shanghai --listen 127.0.0.1:9000
+  headcount serve --db postgresql://headcount@10.0.0.5/headcount --redis redis://10.0.0.6)");
+}
+
+CLI::App* add_migrate(CLI::App& app, MigrateOptions& options) {
+  CLI::App& command =
+      *app.add_subcommand("migrate", "Copy a database between SQLite and PostgreSQL, and verify it");
+  add_text(command, "--from", "DB", options.from, "A SQLite file or postgresql://..., with no server on it")
+      ->required();
+  add_text(command, "--to", "DB", options.to, "A new one of either kind")->required();
+  return command.footer(R"(Examples:
+  headcount migrate --from headcount.db --to postgresql://headcount@10.0.0.5/headcount
+
+After an interruption, the same command goes on where it stopped.)");
 }
 
 CLI::App* add_report(CLI::App& app, ReportOptions& options) {
@@ -156,11 +176,13 @@ int run(int argc, char** argv) {
   ImportOptions imports;
   RosterOptions roster;
   DoctorOptions doctor;
+  MigrateOptions migrate;
   const CLI::App* serve_command = add_serve(app, serve);
   const CLI::App* report_command = add_report(app, report);
   const CLI::App* import_command = add_import(app, imports);
   const CLI::App* roster_command = add_roster(app, roster);
   const CLI::App* doctor_command = add_doctor(app, doctor);
+  const CLI::App* migrate_command = add_migrate(app, migrate);
 
   try {
     app.parse(argc, argv);
@@ -172,6 +194,7 @@ int run(int argc, char** argv) {
   if (import_command->parsed()) return run_import(imports);
   if (roster_command->parsed()) return run_roster(roster);
   if (doctor_command->parsed()) return run_doctor(doctor);
+  if (migrate_command->parsed()) return run_migrate(migrate);
   std::cerr << app.help();
   return kFailed;
 }

@@ -1,7 +1,6 @@
-// The one place that knows which stores a server stands on.
-
 #include "cli/serve.hpp"
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <unicode/timezone.h>
@@ -9,18 +8,18 @@
 #include <csignal>
 
 #include "api/api.hpp"
+#include "cli/backend.hpp"
 #include "cli/exit_status.hpp"
+#include "formats/durations.hpp"
 #include "formats/ids.hpp"
 #include "http/server.hpp"
-#include "live/memory_store.hpp"
 #include "log/log.hpp"
-#include "sqlite/stores.hpp"
+#include "upkeep/errands.hpp"
 #include "upkeep/keeper.hpp"
+#include "upkeep/mender.hpp"
 
 namespace headcount {
 namespace {
-
-Instant system_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
 std::string machine_timezone() {
   const std::unique_ptr<icu::TimeZone> zone(icu::TimeZone::detectHostTimeZone());
@@ -48,18 +47,27 @@ sigset_t prepare_process() {
   return stop;
 }
 
-void serve(const ServeOptions& options, const sigset_t& stop_signals) {
-  sqlite::Database database(options.db);
+Result<RateLimit> parse_rate_limit(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  RateLimit limit;
+  constexpr std::int64_t kMostRequests = 1'000'000'000;
+  if (slash == std::string::npos || !absl::SimpleAtoi(text.substr(0, slash), &limit.requests) ||
+      limit.requests < 1 || limit.requests > kMostRequests) {
+    return refuse("bad_value", "--rate-limit must be a number of requests and a duration, such as 600/1m");
+  }
+  if (auto read = store(limit.period, parse_duration(text.substr(slash + 1), "--rate-limit's duration"));
+      !read)
+    return refuse(read.error());
+  if (limit.period < std::chrono::milliseconds{1} || limit.period > std::chrono::days{1})
+    return refuse("bad_value", "--rate-limit's duration must be from a millisecond to a day");
+  return limit;
+}
+
+void serve(const ServeOptions& options, std::optional<RateLimit> limit, const sigset_t& stop_signals) {
+  const Backend backend(options.db, options.redis);
+  const Stores& stores = backend.stores();
   // Before the writer, whose last replies and wake-ups go through it.
   http::Server server(options.listen);
-
-  const auto journal = sqlite::journal_in(database);
-  const auto logbook = sqlite::logbook_in(database);
-  const auto checkpoints = sqlite::checkpoints_in(database);
-  const auto history = sqlite::history_in(database);
-  const auto sketches = sqlite::sketches_in(database);
-  MemoryStore live;
-  const Stores stores{*journal, *logbook, live, *checkpoints, *history, *sketches, system_time};
 
   Sites sites;
   std::optional<Writer> writer;
@@ -72,7 +80,7 @@ void serve(const ServeOptions& options, const sigset_t& stop_signals) {
       });
     }
   } catch (const std::runtime_error& error) {
-    throw StoreError(fmt::format("cannot use the database {}: {}", options.db, error.what()));
+    throw StoreError(fmt::format("cannot use the database {}: {}", backend.database_name(), error.what()));
   }
   const std::string in_use = sites.find(kDefaultSite)->state()->head.rulebook->settings().timezone;
   if (!options.timezone.empty() && in_use != options.timezone) {
@@ -80,13 +88,21 @@ void serve(const ServeOptions& options, const sigset_t& stop_signals) {
                           in_use));
   }
 
-  Keeper keeper(stores, sites, *writer);
-  Api api({stores, sites, *writer, timezone, options.timezone.empty() ? "UTC" : options.timezone});
+  std::optional<Lookout> lookout;
+  std::optional<Mender> mender;
+  if (stores.peers) {
+    lookout.emplace(stores, sites);
+    mender.emplace(stores, sites, *writer);
+  }
+  const Keeper keeper(stores, sites, *writer);
+  const Errands errands(stores, sites, *writer);
+  Api api({stores, sites, *writer, timezone, options.timezone.empty() ? "UTC" : options.timezone,
+           lookout ? &*lookout : nullptr, backend.shortcuts(), limit ? backend.limiter(*limit) : nullptr});
   server.start([&](http::Request request, http::Respond respond) {
     api.handle(std::move(request), std::move(respond));
   });
   log::info(fmt::format("listening on {} with the database {}; the site \"default\" is in {}",
-                        server.address(), printable(options.db), in_use));
+                        server.address(), printable(backend.database_name()), in_use));
 
   int received = 0;
   sigwait(&stop_signals, &received);
@@ -99,10 +115,17 @@ void serve(const ServeOptions& options, const sigset_t& stop_signals) {
 int run_serve(const ServeOptions& options) {
   if (const auto zone = TimeZone::named(options.timezone); !zone && !options.timezone.empty())
     return fail(zone.error().message);
+  std::optional<RateLimit> limit;
+  if (!options.rate_limit.empty()) {
+    const Result<RateLimit> read = parse_rate_limit(options.rate_limit);
+    if (!read) return fail(read.error().message);
+    if (options.redis.empty()) return fail("--rate-limit needs --redis, where the nodes keep its counts");
+    limit = *read;
+  }
   const sigset_t stop_signals = prepare_process();
   log::start(options.log_level);
   try {
-    serve(options, stop_signals);
+    serve(options, limit, stop_signals);
   } catch (const std::runtime_error& error) {
     log::stop();
     return fail(error.what());

@@ -1,7 +1,6 @@
 #include "counting/occupancy.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace headcount {
 
@@ -35,32 +34,34 @@ Occupancy occupancy_of(std::string_view zone_id, Instant time, const Zones& zone
   return occupancy;
 }
 
+void PeopleSearch::add(std::string_view id, std::span<const Move> moves) {
+  const Move* stay = latest_stay(moves, zone_, layout_, zones_);
+  if (!stay) return;
+  first_[std::string(id)] = {stay->zone, stay->time};
+  if (first_.size() > query_.limit + 1) first_.erase(std::prev(first_.end()));
+}
+
+PeoplePage PeopleSearch::page() && {
+  PeoplePage page{.more = first_.size() > query_.limit};
+  if (page.more) first_.erase(std::prev(first_.end()));
+  for (const auto& [id, stay] : first_) page.people.push_back({id, zones_.id(stay.first), stay.second});
+  return page;
+}
+
 PeoplePage people_of(const PeopleQuery& query, const Zones& zones, const Layout& layout, const Names& people,
                      const std::function<std::span<const Move>(Names::Index)>& moves_of) {
   const std::optional<ZoneIndex> zone = zones.find(query.zone_id);
   if (!zone) return {};
-
-  // The smallest ids so far: a page of them, and one more to tell whether another page follows.
-  std::map<std::string_view, const Move*> first;
+  PeopleSearch search(query, *zone, zones, layout);
   const auto consider = [&](Names::Index person) {
-    const std::string_view id = people[person];
-    if (id <= query.after || (first.size() > query.limit && id > first.rbegin()->first)) return;
-    const Move* stay = latest_stay(moves_of(person), *zone, layout, zones);
-    if (!stay) return;
-    first.emplace(id, stay);
-    if (first.size() > query.limit + 1) first.erase(std::prev(first.end()));
+    if (search.wants(people[person])) search.add(people[person], moves_of(person));
   };
   if (query.person_id.empty()) {
     for (Names::Index person = 0; person < people.end(); ++person) consider(person);
   } else if (const auto person = people.find(query.person_id)) {
     consider(*person);
   }
-
-  PeoplePage page{.more = first.size() > query.limit};
-  if (page.more) first.erase(std::prev(first.end()));
-  for (const auto& [id, stay] : first)
-    page.people.push_back({std::string(id), zones.id(stay->zone), stay->time});
-  return page;
+  return std::move(search).page();
 }
 
 }  // namespace headcount

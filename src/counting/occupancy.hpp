@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,6 +60,29 @@ struct Presence {
 struct PeoplePage {
   std::vector<Presence> people;  ///< By id.
   bool more = false;
+};
+
+/// Makes a page from people who come in any order, and perhaps twice. Its arguments outlive it.
+class PeopleSearch {
+ public:
+  /// `zone` is the query's.
+  PeopleSearch(const PeopleQuery& query, ZoneIndex zone, const Zones& zones, const Layout& layout)
+      : query_(query), zone_(zone), zones_(zones), layout_(layout) {}
+
+  /// False if the id rules someone out already.
+  bool wants(std::string_view id) const {
+    return id > query_.after && (first_.size() <= query_.limit || id < first_.rbegin()->first);
+  }
+  void add(std::string_view id, std::span<const Move> moves);
+  PeoplePage page() &&;
+
+ private:
+  const PeopleQuery& query_;
+  ZoneIndex zone_;
+  const Zones& zones_;
+  const Layout& layout_;
+  /// The smallest ids so far: a page of them, and one more to tell whether another page follows.
+  std::map<std::string, std::pair<ZoneIndex, Instant>> first_;
 };
 
 /// `moves_of` gives the moves of the person with that number in `people`.

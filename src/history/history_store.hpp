@@ -90,8 +90,8 @@ class HistoryStore {
   virtual bool advance(SiteKey site, Position cursor, Position next, std::span<const Instant> dirty_ends,
                        std::optional<Instant> void_from) = 0;
 
-  /// Adds a slice that starts at kDawn or where one ends; else it returns false too. If a stored slice
-  /// starts there, the new one ends no later. What it leaves of that one stays, dirty and with no pieces;
+  /// Adds a slice that starts at kDawn or where one ends, and ends no later than a stored one that starts
+  /// there; else it returns false too. What it leaves of that one stays, dirty and with no pieces;
   /// if it leaves nothing and the digests differ, the next slice becomes dirty. Archives that overlap go.
   virtual bool put_slice(SiteKey site, Position cursor, const Slice& slice, const Closing& closing,
                          std::span<const RollupRow> rows) = 0;

@@ -9,12 +9,13 @@ void drop_history(HistoryStore& store, SiteKey site, Instant from) {
     cursor = store.view(site)->cursor();
 }
 
-Past::Past(Journal& journal, HistoryStore& store, SiteKey key, const std::function<Standpoint()>& standpoint)
+Past::Past(Journal& journal, HistoryStore& store, SiteKey key,
+           const std::function<Standpoint(Position)>& standpoint)
     : journal_(journal),
       store_(store),
       view_(store.view(key)),
       cursor_(view_->cursor()),
-      site_(standpoint()) {
+      site_(standpoint(cursor_)) {
   const auto end_by = [&](Instant time) {
     const std::optional<Slice> slice = view_->last_ending_by(time);
     return slice ? slice->window.to : kDawn;
@@ -27,7 +28,8 @@ Past::Past(Journal& journal, HistoryStore& store, SiteKey key, const std::functi
     if (!changes.minutes.empty()) changed = std::min<Instant>(changed, changes.minutes.front());
     changed = std::min(changed, changes.recount_from.value_or(kNever));
   }
-  settled_until_ = end_by(changed);
+  // History that is ahead of the standpoint may hold events that must not show.
+  settled_until_ = cursor_ > site_.position ? kDawn : end_by(changed);
 }
 
 Instant Past::opening_time(Instant time) {

@@ -23,8 +23,10 @@ void drop_history(HistoryStore& store, SiteKey site, Instant from);
 /// replays for the rest. Nothing that happens after it is made shows. For one thread, and a short life.
 class Past {
  public:
-  /// Calls `standpoint` once the history is pinned, so that the history is never ahead of it.
-  Past(Journal& journal, HistoryStore& store, SiteKey key, const std::function<Standpoint()>& standpoint);
+  /// Calls `standpoint` with the history's cursor once that is pinned, so that it can give one that is not
+  /// behind it.
+  Past(Journal& journal, HistoryStore& store, SiteKey key,
+       const std::function<Standpoint(Position)>& standpoint);
 
   const Standpoint& site() const { return site_; }
   const Rulebook& rulebook() const { return *site_.rulebook; }

@@ -64,7 +64,7 @@ Rollup::Rollup(Journal& journal, HistoryStore& store, Standpoint site, SlicePoli
     : journal_(journal), store_(store), site_(std::move(site)), policy_(policy) {}
 
 bool Rollup::step() {
-  Past past(journal_, store_, site_.key, [&] { return site_; });
+  Past past(journal_, store_, site_.key, [&](Position) { return site_; });
   if (past.history().cursor() > site_.position) return false;
   if (past.history().cursor() < site_.position) return note_changes(past);
   if (const std::optional<Cut> cut = next_cut(past, policy_))

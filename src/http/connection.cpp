@@ -42,7 +42,11 @@ void write_head(std::string& head, const Response& response, bool keep_alive) {
 
 class Connection final : public Peer, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Loop& loop, Socket socket) : loop_(loop), socket_(std::move(socket)) { buffer_.reserve(2048); }
+  Connection(Loop& loop, Socket socket) : loop_(loop), socket_(std::move(socket)) {
+    buffer_.reserve(2048);
+    error_code gone;
+    peer_ = socket_.remote_endpoint(gone).address().to_string();
+  }
 
   void read_request() {
     parser_.emplace();
@@ -119,7 +123,8 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     Request request{.method = head ? "GET" : std::string(wire.method_string()),
                     .target = std::string(wire.target()),
                     .body = std::move(wire.body()),
-                    .websocket = beast::websocket::is_upgrade(wire)};
+                    .websocket = beast::websocket::is_upgrade(wire),
+                    .peer = peer_};
     request.headers.reserve(8);
     for (const auto& header : wire) request.headers.emplace_back(header.name_string(), header.value());
     loop_.handler(std::move(request), [self = shared_from_this()](Response response) {
@@ -183,6 +188,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
 
   Loop& loop_;
   Socket socket_;
+  std::string peer_;
   beast::flat_buffer buffer_;
   std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
   std::string head_;

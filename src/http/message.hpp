@@ -24,6 +24,7 @@ struct Request {
   Headers headers;
   std::string body;
   bool websocket = false;  ///< It asks for an upgrade.
+  std::string peer;        ///< The client's IP address.
 
   /// Empty if there is none. Letter case does not matter.
   std::string_view header(std::string_view name) const;

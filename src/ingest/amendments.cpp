@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/ids.hpp"
+#include "formats/roster_json.hpp"
 #include "log/log.hpp"
 #include "sites/recount.hpp"
 
@@ -15,7 +16,7 @@ void amend(Committer& committer, Site& site, Standpoint standpoint, decltype(Rec
   standpoint.rulebook = std::make_shared<const Rulebook>(std::move(rulebook));
   std::shared_ptr<LiveState> live;
   if (recount_from) {
-    Past past(stores.journal, stores.history, site.key(), [&] { return standpoint; });
+    Past past(stores.journal, stores.history, site.key(), [&](Position) { return standpoint; });
     past.distrust_from(*recount_from);
     live = recount(stores, past);
     live->set_activity(site.state()->live->activity());
@@ -24,6 +25,56 @@ void amend(Committer& committer, Site& site, Standpoint standpoint, decltype(Rec
   committer.commit(site, std::move(change), standpoint.rulebook, std::move(live), recount_from);
   log::info(
       fmt::format("site={} changed its {} version={}", in_quotes(site.id()), what, standpoint.position + 1));
+}
+
+/// What the last edit of each person makes of them.
+Result<RosterChange> change_of(std::span<const RosterEdit> edits) {
+  RosterChange change;
+  std::map<std::string, std::string_view> last;
+  for (const RosterEdit& edit : edits) {
+    change.adopts.push_back(edit.id);
+    last[edit.person_id] = edit.member;
+  }
+  for (const auto& [person_id, text] : last) {
+    if (text.empty()) {
+      change.removed.push_back(person_id);
+      continue;
+    }
+    Result<Member> member =
+        parse_json(text).and_then([](const auto& row) { return read_member(row, {}, "member"); });
+    if (member && member->person_id != person_id)
+      member = refuse("bad_value", "member.person_id is not the row's person_id");
+    if (!member) return refuse(member.error().code, in_quotes(person_id) + ": " + member.error().message);
+    change.put.push_back(*std::move(member));
+  }
+  return change;
+}
+
+void undo(Committer& committer, Site& site, std::span<const RosterEdit> edits, const Problem& problem) {
+  const Standpoint head = committer.enter(site);
+  RosterChange change;
+  std::vector<Rejection> rejected;
+  for (const RosterEdit& edit : edits) {
+    const Member* member = head.rulebook->roster().find(edit.person_id);
+    member ? change.put.push_back(*member) : change.removed.push_back(edit.person_id);
+    if (edit.member.empty()) continue;
+    rejected.push_back({.time = head.clock,
+                        .index = std::ssize(rejected),
+                        .trace_id = "roster-edit",
+                        .problem = problem,
+                        .payload = printable(edit.member)});
+  }
+  const Stores& stores = committer.stores();
+  stores.logbook.add_rejections(site.key(), rejected);
+  committer.commit(site, std::move(change), head.rulebook);
+  const Alert alert{0,
+                    site.key(),
+                    "roster_edit_refused",
+                    "An edit of the roster in the database was undone: " + problem.message,
+                    head.clock,
+                    head.clock};
+  log::error(fmt::format("site={} alert={} {}", in_quotes(site.id()), alert.kind, alert.message));
+  stores.alerts.raise(alert);
 }
 
 }  // namespace
@@ -60,7 +111,7 @@ Result<void> change_roster(Committer& committer, Site& site, RosterChange change
     const Member* known = before.find(member.person_id);
     return known && *known == member;
   });
-  if (change.put.empty() && change.removed.empty()) return {};
+  if (change.put.empty() && change.removed.empty() && change.adopts.empty()) return {};
 
   std::optional<Instant> recount_from;
   for (const auto& [differ_from, cards] : before.cards_that_differ(*after)) {
@@ -70,6 +121,17 @@ Result<void> change_roster(Committer& committer, Site& site, RosterChange change
   amend(committer, site, standpoint, std::move(change), standpoint.rulebook->with_roster(*std::move(after)),
         recount_from);
   return {};
+}
+
+void adopt_roster_edits(Committer& committer, Site& site) {
+  committer.settle(site);
+  // Only now, since another node may have adopted them before this turn.
+  std::vector<RosterEdit> edits = committer.stores().journal.roster_edits();
+  std::erase_if(edits, [&](const RosterEdit& edit) { return edit.site != site.key(); });
+  if (edits.empty()) return;
+  const Result<void> adopted = change_of(edits).and_then(
+      [&](RosterChange change) { return change_roster(committer, site, std::move(change)); });
+  if (!adopted) undo(committer, site, edits, adopted.error());
 }
 
 }  // namespace headcount

@@ -7,8 +7,9 @@
 #include "counting/limits.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
+#include "live/memory_store.hpp"
 #include "log/log.hpp"
-#include "sites/recount.hpp"
+#include "sites/following.hpp"
 
 namespace headcount {
 namespace {
@@ -19,34 +20,109 @@ using namespace std::chrono_literals;
 constexpr Duration kShortestTick = 20ms;
 constexpr Duration kLongestTick = 1s;
 
+/// Expiry is the leader's work. Others do it when it is this late, so that a count is never wrong for want of
+/// one.
+constexpr Duration kLeadersHeadStart = 200ms;
+
 tl::unexpected<Problem> unavailable(const std::exception& error) {
+  const bool unknown = dynamic_cast<const CommitUnknown*>(&error) != nullptr;
   return refuse("unavailable",
-                fmt::format("nothing was stored, because the database failed: {}", error.what()));
+                fmt::format("{}, because the database failed: {}",
+                            unknown ? "it is not known whether the events were stored" : "nothing was stored",
+                            error.what()));
 }
 
 }  // namespace
 
-Committer::Committer(const Stores& stores, Sites& sites) : stores_(stores), sites_(sites) {
-  for (const Standpoint& head : stores.journal.sites()) open(head, load_live(stores, head));
-  tick();
-}
-
-void Committer::open(const Standpoint& head, std::shared_ptr<LiveState> live) {
-  if (head.clock > stores_.now() + kMaxLead) {
+Committer::Committer(const Stores& stores, Sites& sites)
+    : stores_(stores), sites_(sites), takes_turns_(stores.peers != nullptr) {
+  for (const Standpoint& head : stores.journal.sites()) {
+    open_site(stores, sites, head);
+    if (head.clock <= stores_.now() + kMaxLead) continue;
     log::warn(
         fmt::format("site={} last ran at {}, later than this machine's clock; its deadlines wait until then",
                     in_quotes(head.id), format_time(head.clock, {})));
   }
-  auto site = std::make_shared<Site>(Site::State{head, std::move(live)});
-  gates_.try_emplace(head.key, site, stores_.journal);
-  sites_.add(std::move(site));
+  tick();
+}
+
+Gate& Committer::gate_of(Site& site) {
+  const auto found = gates_.find(site.key());
+  if (found != gates_.end()) return found->second;
+  return gates_.try_emplace(site.key(), site.shared_from_this(), stores_.journal).first->second;
+}
+
+bool Committer::has_turn_at(const Site& site) const {
+  return !takes_turns_ || (turn_ && std::ranges::binary_search(turn_->sites, site.key()));
+}
+
+void Committer::take_turn(std::span<const std::shared_ptr<Site>> sites) {
+  if (!takes_turns_ || sites.empty()) return;
+  end_turn();
+  // As they were before the journal is asked, so that an earlier head means that it has gone back.
+  std::map<SiteKey, std::pair<Site*, Site::SharedState>> known;
+  for (const std::shared_ptr<Site>& site : sites) {
+    if (!known.contains(site->key())) known[site->key()] = {site.get(), site->state()};
+  }
+  OwnTurn own;
+  for (const auto& [key, site] : known) own.sites.push_back(key);
+  in_journal([&] {
+    own.turn = stores_.journal.take_turn(own.sites);
+    for (const auto& [key, site] : known) join(*site.first, site.second->head, own.turn);
+  });
+  turn_ = std::move(own);
+}
+
+void Committer::join(Site& site, const Standpoint& known, const Turn& turn) {
+  const auto found = std::ranges::find(turn.heads, site.key(), &Standpoint::key);
+  const std::optional<Standpoint> head =
+      found == turn.heads.end() ? std::nullopt : with_rulebook(stores_.journal, *found, known);
+  if (!head) return sites_.remove(site);
+  if (head->position < known.position) rewind(stores_, site, *head);
+  gate_of(site).follow(*head, turn.spell);
+  follow_head(stores_, site, *head, false);
+}
+
+std::shared_ptr<Site> Committer::find_in_journal(const std::string& id) {
+  for (const Standpoint& head : stores_.journal.heads({&id, 1})) {
+    const std::optional<Standpoint> site = head.id == id ? stores_.journal.site(head.key) : std::nullopt;
+    if (site) return open_site(stores_, sites_, *site);
+  }
+  return nullptr;
+}
+
+void Committer::commit_all(std::vector<Submission> submissions) {
+  if (takes_turns_) {
+    std::vector<std::shared_ptr<Site>> sites;
+    for (const Submission& submission : submissions) {
+      if (sites.empty() || sites.back() != submission.site) sites.push_back(submission.site);
+    }
+    try {
+      take_turn(sites);
+    } catch (const std::runtime_error& error) {
+      for (const Submission& submission : submissions) submission.done(unavailable(error));
+      return;
+    }
+  }
+  for (Submission& submission : submissions) stage(std::move(submission));
+  flush();
+  end_turn();
 }
 
 void Committer::stage(Submission submission) {
-  const auto found = gates_.find(submission.site->key());
-  if (found == gates_.end()) return submission.done(refuse("not_found", "the site has been deleted"));
-  Gate& gate = found->second;
   try {
+    // Another node may have made it again.
+    if (stores_.peers && submission.site->state()->deleted) {
+      if (auto again = find_in_journal(submission.site->id())) submission.site = std::move(again);
+    }
+    if (!has_turn_at(*submission.site)) {
+      flush();
+      take_turn({&submission.site, 1});
+    }
+    if (submission.site->state()->deleted)
+      return submission.done(refuse("not_found", "the site has been deleted"));
+    Gate& gate = gate_of(*submission.site);
+    submission.read_again_if_outdated(gate.head().rulebook);
     std::string full;
     const auto room = [&] {
       return gate.room_for(submission.events.front(), gate.clock(stores_.now()), full);
@@ -59,7 +135,7 @@ void Committer::stage(Submission submission) {
     }
     gate.take(submission, stores_.now(), full);
   } catch (const std::runtime_error& error) {
-    log::error(fmt::format("site={} cannot take events: {}", in_quotes(gate.site().id()), error.what()));
+    log::error(fmt::format("site={} cannot take events: {}", in_quotes(submission.site->id()), error.what()));
     return submission.done(unavailable(error));
   }
   submission.events = {};
@@ -67,26 +143,31 @@ void Committer::stage(Submission submission) {
 }
 
 Record Committer::next_record(Gate& gate, decltype(Record::what) what) {
-  return {gate.site().key(), gate.site().state()->head.position + 1, gate.clock(stores_.now()),
-          std::move(what)};
+  return {gate.site().key(), gate.head().position + 1, gate.clock(stores_.now()), std::move(what)};
 }
 
-void Committer::append(std::span<const Record> records) {
-  if (records.empty()) return;
+void Committer::in_journal(const std::function<void()>& write) {
   try {
-    stores_.journal.append(records);
+    write();
   } catch (const StoreError& error) {
+    takes_turns_ |= dynamic_cast<const CommitUnknown*>(&error) != nullptr;
+    end_turn();
     if (!failing_.exchange(true))
       log::error(fmt::format("writes are refused until the database recovers: {}", error.what()));
     throw;
   }
+}
+
+void Committer::append(std::span<const Record> records) {
+  if (records.empty()) return;
+  in_journal([&] { stores_.journal.append(records); });
   if (failing_.exchange(false)) log::info("the database takes writes again");
 }
 
 void Committer::flush() {
   std::vector<Record> records;
   for (const Submission& submission : staged_) {
-    Gate& gate = gates_.at(submission.site->key());
+    Gate& gate = gate_of(*submission.site);
     if (gate.holds_any()) records.push_back(next_record(gate, gate.release()));
   }
   try {
@@ -95,16 +176,19 @@ void Committer::flush() {
     for (const Record& record : records)
       gates_.at(record.site).forget(std::get<std::vector<Event>>(record.what));
     // Even one with only duplicates, since their originals may be among these.
-    for (Submission& submission : std::exchange(staged_, {})) submission.done(unavailable(error));
+    for (Submission& submission : std::exchange(staged_, {})) {
+      gate_of(*submission.site).devices().discard();
+      submission.done(unavailable(error));
+    }
     return;
   }
 
   for (const Record& record : records) {
-    Site& site = gates_.at(record.site).site();
-    follow(site, *site.state(), record);
+    follow(gates_.at(record.site), record);
     log_commit(record);
   }
   for (Submission& submission : staged_) {
+    gate_of(*submission.site).devices().confirm();
     keep_rejections(submission);
     const Site::SharedState state = submission.site->state();
     Receipt& receipt = submission.receipt;
@@ -116,96 +200,144 @@ void Committer::flush() {
   staged_.clear();
 }
 
-/// The record is in the journal, so whatever happens here the site moves on to it.
-void Committer::follow(Site& site, Site::State state, const Record& record) {
+void Committer::follow(Gate& gate, const Record& record, SharedRulebook rulebook,
+                       std::shared_ptr<LiveState> fresh) {
   const auto* batch = std::get_if<std::vector<Event>>(&record.what);
-  const auto events = batch ? std::span(*batch) : std::span<const Event>{};
-  const LiveState::Advance advance{state.head.position, record.position, record.clock};
-  state.head.position = record.position;
-  state.head.clock = record.clock;
-  state.head.events += std::ssize(events);
-  try {
-    if (!state.live->apply(advance, events, backlog_of(stores_.journal, state.head)))
-      catch_up(stores_.journal, state.head, *state.live);
-    state.behind = false;
-  } catch (const std::runtime_error& error) {
-    if (!state.behind)
-      log::error(
-          fmt::format("site={} live state is behind the journal: {}", in_quotes(site.id()), error.what()));
-    state.behind = true;
-  }
-  next_tick_ = std::min(next_tick_, std::max(state.live->quiet_until(), stores_.now() + kShortestTick));
-  site.publish(std::move(state));
+  gate.appended(record, std::move(rulebook));
+  follow_record(stores_, gate.site(), gate.head(), batch ? std::span(*batch) : std::span<const Event>{},
+                std::move(fresh));
+  next_tick_ = std::min(next_tick_, std::max(due_time(gate.site()), stores_.now() + kShortestTick));
 }
 
-void Committer::tick(std::span<Gate* const> gates) {
+Instant Committer::due_time(const Site& site) const {
+  const Site::SharedState state = site.state();
+  if (state->fault) return kNever;
+  return state->live->quiet_until() + (stores_.leads() ? Duration::zero() : kLeadersHeadStart);
+}
+
+/// Without `recorded`, the journal is known to be out of reach.
+void Committer::tick(std::span<const std::shared_ptr<Site>> sites, bool recorded) {
   std::vector<Record> records;
-  for (Gate* gate : gates) {
-    const Site::SharedState state = gate->site().state();
-    // While appends fail, a tick is also how the server finds out that they work again.
-    const bool probe = failing_ && gate == gates.front();
-    if (state->live->changes_by(gate->clock(stores_.now())) || state->behind || probe)
-      records.push_back(next_record(*gate, Tick{}));
+  for (const std::shared_ptr<Site>& site : sites) {
+    const Site::SharedState state = site->state();
+    if (state->deleted) continue;
+    Gate& gate = gate_of(*site);
+    bool changes = false;
+    if (!state->fault) try_live(*site, [&] { changes = state->live->changes_by(gate.clock(stores_.now())); });
+    // A tick is also how live state in memory tries again, and how the server finds that appends work again.
+    const bool probe = (state->behind && !stores_.live.shared()) || (failing_ && site == sites.front());
+    if (changes || (probe && recorded)) records.push_back(next_record(gate, Tick{}));
   }
   try {
-    append(records);
+    if (recorded) append(records);
   } catch (const StoreError&) {
-    // A stay is over at its deadline, whether or not that can be written down.
-    for (Record& record : records) --record.position;
+    recorded = false;
   }
   for (const Record& record : records) {
-    Site& site = gates_.at(record.site).site();
-    follow(site, *site.state(), record);
+    Gate& gate = gates_.at(record.site);
+    if (recorded) {
+      follow(gate, record);
+    } else if (!gate.site().state()->fault) {
+      // A stay is over at its deadline, whether or not that can be written down.
+      expire_unrecorded(stores_, gate.site(), record.clock);
+    }
   }
 }
 
 void Committer::tick() {
   const Instant now = stores_.now();
   const bool round = now - trimmed_at_ >= kLongestTick || now < trimmed_at_;
-  if (round) trimmed_at_ = now;
-  std::vector<Gate*> due;
-  for (auto& [key, gate] : gates_) {
-    if (round) gate.trim(now);
-    if (round || gate.site().state()->live->quiet_until() <= gate.clock(now)) due.push_back(&gate);
+  if (round) {
+    trimmed_at_ = now;
+    std::erase_if(gates_, [](const auto& entry) { return entry.second.site().state()->deleted; });
+    for (auto& [key, gate] : gates_) gate.trim(now);
   }
-  tick(due);
+  const std::vector<std::shared_ptr<Site>> all = sites_.all();
+  std::vector<std::shared_ptr<Site>> due;
+  for (const std::shared_ptr<Site>& site : all) {
+    const bool probe = round && (!stores_.live.shared() || (failing_ && site == all.front()));
+    if (probe || due_time(*site) <= gate_of(*site).clock(now)) due.push_back(site);
+  }
+  bool recorded = true;
+  try {
+    take_turn(due);
+  } catch (const std::runtime_error&) {
+    recorded = false;
+  }
+  tick(due, recorded);
+  end_turn();
 
   Instant next = now + kLongestTick;
-  for (auto& [key, gate] : gates_) next = std::min(next, gate.site().state()->live->quiet_until());
+  for (const std::shared_ptr<Site>& site : all) next = std::min(next, due_time(*site));
   next_tick_ = std::max(next, stores_.now() + kShortestTick);
 }
 
-Standpoint Committer::settle(Site& site) {
+DeviceCounts Committer::take_device_counts() {
+  DeviceCounts counts;
+  for (auto& [key, gate] : gates_) gate.devices().take(key, counts);
+  return counts;
+}
+
+Standpoint Committer::enter(Site& site) {
+  if (!has_turn_at(site)) take_turn(std::array{site.shared_from_this()});
   if (site.state()->deleted) throw StoreError("the site has been deleted");
-  Gate* gate = &gates_.at(site.key());
-  tick({&gate, 1});
-  if (site.state()->behind) throw StoreError("the live count is behind the journal");
-  return site.standpoint(gate->clock(kDawn));
+  Gate& gate = gate_of(site);
+  Standpoint head = gate.head();
+  head.clock = gate.clock(stores_.now());
+  return head;
+}
+
+Standpoint Committer::settle(Site& site) {
+  enter(site);
+  tick(std::array{site.shared_from_this()}, true);
+  const Site::SharedState state = site.state();
+  if (state->behind) {
+    throw StoreError(fmt::format("the live count is behind the journal{}{}", state->fault ? ": " : "",
+                                 state->fault ? state->fault->cause : ""));
+  }
+  Standpoint head = gate_of(site).head();
+  head.clock = gate_of(site).clock(kDawn);
+  return head;
 }
 
 void Committer::commit(Site& site, decltype(Record::what) what, SharedRulebook rulebook,
                        std::shared_ptr<LiveState> live, std::optional<Instant> recount_from) {
-  Record record = next_record(gates_.at(site.key()), std::move(what));
+  Gate& gate = gate_of(site);
+  Record record = next_record(gate, std::move(what));
   record.recount_from = recount_from;
   append({&record, 1});
-  Site::State state = *site.state();
-  if (live) state.live = std::move(live);
-  if (rulebook) state.live->use(state.head.rulebook = std::move(rulebook));
-  follow(site, std::move(state), record);
+  follow(gate, record, std::move(rulebook), std::move(live));
 }
 
-void Committer::create_site(const std::string& id, const SiteSettings& settings) {
-  const Standpoint head = stores_.journal.create_site(id, settings, stores_.now());
-  open(head, stores_.live.create(head, {}));
+bool Committer::create_site(const std::string& id, const SiteSettings& settings) {
+  Standpoint head;
+  try {
+    head = stores_.journal.create_site(id, settings, stores_.now());
+  } catch (const SiteTaken&) {
+    if (!find_in_journal(id)) throw;
+    return false;
+  }
+  const std::shared_ptr<Site> site = open_site(stores_, sites_, head);
+  if (!stores_.live.shared()) return true;
+  // In its turn, since another node may be there first.
+  if (enter(*site).position != head.position) return true;
+  const Site::SharedState state = site->state();
+  if (state->fault && state->fault->kind == Fault::Kind::unreachable) return true;
+  if (try_live(*site, [&] { state->live->replace(head, create_in_memory(head, {})); }))
+    site->change([](Site::State& mended) { mended.fault.reset(); });
+  return true;
 }
 
 void Committer::delete_site(Site& site) {
-  stores_.journal.delete_site(site.key());
-  Site::State state = *site.state();
-  state.deleted = true;
-  site.publish(std::move(state));
-  sites_.remove(site.id());
-  gates_.erase(site.key());
+  enter(site);
+  in_journal([&] { stores_.journal.delete_site(site.key()); });
+  sites_.remove(site);
+  try {
+    stores_.live.remove(site.key());
+  } catch (const StoreError& error) {
+    log::warn(fmt::format("site={} is deleted, but its keys live:{{{}}}:* are left: {}", in_quotes(site.id()),
+                          site.key(), error.what()));
+  }
 }
 
 void Committer::log_commit(const Record& record) const {

@@ -9,10 +9,12 @@
 
 namespace headcount {
 
-/// The only thing that appends to the journal and changes live state. For one thread, but for `failing`.
+/// The only thing in this process that appends to the journal. For one thread, but for `failing`.
 ///
 /// Submissions are staged, and then share one commit. The order is always the same: journal, live state,
 /// publish, reply. So a reply means that its events are on disk and that the next read shows them.
+///
+/// Where other nodes write too, it first takes the turn at the sites concerned and follows what they wrote.
 class Committer {
  public:
   /// Loads every site into `sites`, and ends what ran out while the server was down.
@@ -20,9 +22,13 @@ class Committer {
 
   const Stores& stores() const { return stores_; }
 
+  /// Stages and flushes them, all in one turn.
+  void commit_all(std::vector<Submission> submissions);
   void stage(Submission submission);
   /// Commits what is staged, and answers each submission.
   void flush();
+  /// Lets other nodes write again. Nothing may be staged.
+  void end_turn() { turn_.reset(); }
 
   /// Records the deadlines and resets that are due. Nothing may be staged.
   void tick();
@@ -32,30 +38,52 @@ class Committer {
   /// Whether the last append failed.
   bool failing() const { return failing_; }
 
+  /// What became of each device's events since the last call.
+  DeviceCounts take_device_counts();
+
   // For changes other than events. Nothing may be staged, and each may throw StoreError.
 
-  /// Brings the site's live state up to the present, and returns the site as of then.
+  /// Takes the turn at the site, and returns it as of now. Its live state may be behind.
+  Standpoint enter(Site& site);
+  /// The same, and brings its live state up to the present.
   Standpoint settle(Site& site);
 
   /// Appends one record. `rulebook` and `live`, where given, replace the site's; `live` is at its head.
   void commit(Site& site, decltype(Record::what) what, SharedRulebook rulebook = nullptr,
               std::shared_ptr<LiveState> live = nullptr, std::optional<Instant> recount_from = std::nullopt);
 
-  void create_site(const std::string& id, const SiteSettings& settings);
+  /// False if it turns out to exist; it is then among the sites.
+  bool create_site(const std::string& id, const SiteSettings& settings);
   void delete_site(Site& site);
 
  private:
-  void open(const Standpoint& head, std::shared_ptr<LiveState> live);
+  struct OwnTurn {
+    Turn turn;
+    std::vector<SiteKey> sites;
+  };
+
+  Gate& gate_of(Site& site);
+  bool has_turn_at(const Site& site) const;
+  void take_turn(std::span<const std::shared_ptr<Site>> sites);
+  void join(Site& site, const Standpoint& known, const Turn& turn);
+  std::shared_ptr<Site> find_in_journal(const std::string& id);
+
   Record next_record(Gate& gate, decltype(Record::what) what);
+  void in_journal(const std::function<void()>& write);
   void append(std::span<const Record> records);
-  void follow(Site& site, Site::State state, const Record& record);
-  void tick(std::span<Gate* const> gates);
+  void follow(Gate& gate, const Record& record, SharedRulebook rulebook = nullptr,
+              std::shared_ptr<LiveState> fresh = nullptr);
+  void tick(std::span<const std::shared_ptr<Site>> sites, bool recorded);
+  Instant due_time(const Site& site) const;
   void log_commit(const Record& record) const;
   void keep_rejections(const Submission& submission);
 
   const Stores& stores_;
   Sites& sites_;
   std::map<SiteKey, Gate> gates_;
+  std::optional<OwnTurn> turn_;
+  /// With peers; and without them once a commit's outcome was unknown, since that is how it finds out.
+  bool takes_turns_;
   std::vector<Submission> staged_;
   Instant next_tick_ = kDawn;
   Instant trimmed_at_;

@@ -39,6 +39,19 @@ void Duplicates::remove(const Event& event) {
   }
 }
 
+void Duplicates::note(const Event& event) {
+  if (event.stamped) {
+    if (stamped_ && event.has_identity()) (*stamped_)[fingerprint_of(event)] = event.timestamp;
+  } else if (const auto found = minutes_.find(key_of(minute_of(event.timestamp))); found != minutes_.end()) {
+    found->second.fingerprints.insert(fingerprint_of(event));
+  }
+}
+
+void Duplicates::clear() {
+  minutes_.clear();
+  stamped_.reset();
+}
+
 Duplicates::Bucket& Duplicates::bucket_of(Minute minute, const Standpoint& head) {
   auto found = minutes_.find(key_of(minute));
   if (found == minutes_.end()) {

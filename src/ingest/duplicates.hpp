@@ -25,6 +25,13 @@ class Duplicates {
   /// Undoes an add, for an event that was not appended after all.
   void remove(const Event& event);
 
+  /// Takes note of an event that another node has appended.
+  void note(const Event& event);
+  /// Whether it has nothing at hand that `note` could add to.
+  bool blank() const { return minutes_.empty() && !stamped_; }
+  /// Has everything read from the journal again.
+  void clear();
+
   /// Frees what is not in use. Every event that was added must be in the journal by now.
   void trim(Instant now);
 

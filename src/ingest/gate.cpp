@@ -7,17 +7,51 @@
 #include "counting/limits.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
+#include "sites/following.hpp"
 
 namespace headcount {
 
 Gate::Gate(std::shared_ptr<Site> site, Journal& journal)
-    : site_(std::move(site)), duplicates_(journal), clock_(site_->state()->head.clock) {}
+    : site_(std::move(site)),
+      journal_(journal),
+      head_(site_->state()->head),
+      duplicates_(journal),
+      clock_(head_.clock) {}
+
+void Gate::follow(const Standpoint& head, std::int64_t spell) {
+  // Past this, reading the minutes that turn out to be needed is likely less work.
+  constexpr std::int64_t kLongestTail = 1'000'000;
+  if (std::exchange(spell_, spell) != spell || head.position < head_.position ||
+      head.events - head_.events > kLongestTail) {
+    duplicates_.clear();
+  }
+  if (head.events != head_.events && duplicates_.blank()) {
+    zones_until_ = kDawn;
+  } else if (head.events != head_.events) {
+    journal_.read_tail(head, head_.position, [&](Position, std::span<const Event> events) {
+      for (const Event& event : events) {
+        duplicates_.note(event);
+        (event.timestamp < listed_from_ ? old_zones_ : zones_).insert(event.zone_id);
+      }
+    });
+  }
+  head_ = head;
+  clock(head.clock);
+}
+
+void Gate::appended(const Record& record, SharedRulebook rulebook) {
+  head_.position = record.position;
+  head_.clock = record.clock;
+  if (const auto* events = std::get_if<std::vector<Event>>(&record.what)) head_.events += std::ssize(*events);
+  if (record.changes_rules()) head_.rules = record.position;
+  if (rulebook) head_.rulebook = std::move(rulebook);
+}
 
 Gate::Room Gate::room_for(const Event& entry, Instant now, std::string& full) const {
   const Site::SharedState state = site_->state();
   if (state->behind)
     throw StoreError("the live count is behind the journal, so it is not known whether there is room");
-  const Rulebook& rulebook = *state->head.rulebook;
+  const Rulebook& rulebook = *head_.rulebook;
   const std::string& person_id =
       rulebook.roster().person_of(std::get<Pass>(entry.what), entry.stamped ? now : entry.timestamp);
   const auto& zones = rulebook.settings().zones;
@@ -46,7 +80,7 @@ Result<void> Gate::check(const Event& event, const Rulebook& rulebook) const {
 }
 
 void Gate::list_zones(const Site::State& state) {
-  const Rulebook& rulebook = *state.head.rulebook;
+  const Rulebook& rulebook = *head_.rulebook;
   if (clock_ < zones_until_ && zones_under_ == rulebook.epochs().back().settings) return;
   zones_.clear();
   old_zones_.clear();
@@ -57,26 +91,40 @@ void Gate::list_zones(const Site::State& state) {
   zones_under_ = rulebook.epochs().back().settings;
 }
 
-Result<void> Gate::make_room(const Event& event, const Site::State& state) {
+Result<void> Gate::make_room(const Event& event) {
   // Zones that only old events name are never listed, so they must not crowd out those in use.
   const bool old = event.timestamp < listed_from_;
   const bool known = zones_.contains(event.zone_id) || (old && old_zones_.contains(event.zone_id));
   if (!known && zones_.size() + (old ? old_zones_.size() : 0) >= kMaxZones) return refuse(too_many_zones());
-  if (auto noted = note_session(event, state); !noted) return noted;
+  if (auto noted = note_session(event); !noted) return noted;
   if (!known) (old ? old_zones_ : zones_).insert(event.zone_id);
   return {};
 }
 
-Result<void> Gate::note_session(const Event& event, const Site::State& state) {
+void Gate::fetch_sessions(std::span<const Event> events, const Site::State& state) {
+  std::vector<std::string> people;
+  for (const Event& event : events) {
+    const auto* pass = std::get_if<Pass>(&event.what);
+    if (!pass || pass->session_id.empty()) continue;
+    const std::string& person_id =
+        head_.rulebook->roster().person_of(*pass, event.stamped ? clock_ : event.timestamp);
+    if (sessions_.try_emplace(person_id).second) people.push_back(person_id);
+  }
+  // Events are taken while live state is out of reach, and the limit then holds for each record alone.
+  if (people.empty() || state.fault) return;
+  try_live(*site_, [&] {
+    state.live->each_session(people, [&](std::string_view person_id, std::string_view session) {
+      sessions_[std::string(person_id)].emplace(session);
+    });
+  });
+}
+
+Result<void> Gate::note_session(const Event& event) {
   const auto* pass = std::get_if<Pass>(&event.what);
   if (!pass || pass->session_id.empty()) return {};
   if (pass->expires_at.value_or(event.timestamp + longest_ttl_) <= clock_) return {};
-  const auto [entry, first] =
-      sessions_.try_emplace(state.head.rulebook->roster().person_of(*pass, event.timestamp));
-  auto& [person_id, open] = *entry;
-  if (first) {
-    for (std::string& session : state.live->sessions_of(person_id)) open.insert(std::move(session));
-  }
+  auto& [person_id, open] =
+      *sessions_.try_emplace(head_.rulebook->roster().person_of(*pass, event.timestamp)).first;
   if (pass->direction == Direction::out) {
     open.erase(pass->session_id);
   } else if (open.size() < kMaxSessions) {
@@ -92,22 +140,27 @@ Result<void> Gate::note_session(const Event& event, const Site::State& state) {
 
 void Gate::take(Submission& submission, Instant now, const std::string& full) {
   const Site::SharedState state = site_->state();
-  const Rulebook& rulebook = *state->head.rulebook;
+  const Rulebook& rulebook = *head_.rulebook;
   clock(now);
   list_zones(*state);
+  if (held_.empty()) sessions_.clear();
+  fetch_sessions(submission.events, *state);
   const std::size_t held_before = held_.size();
+  const std::size_t noted_before = devices_.noted();
   if (held_.empty()) held_.reserve(std::max(last_released_, submission.events.size()));
   const auto take_one = [&](Event& event) -> Result<void> {
     if (event.stamped) event.timestamp = clock_ += kMoment;
     // A retry of an event that was accepted is a duplicate, whatever has changed since.
-    if (!duplicates_.add(event, state->head)) {
+    if (!duplicates_.add(event, head_)) {
       ++submission.receipt.duplicates;
+      devices_.note(event, rulebook.settings(), &DeviceCount::duplicates);
       return {};
     }
     Result<void> verdict = check(event, rulebook);
     if (verdict && !full.empty())
       verdict = refuse("no_room", fmt::format("zone {} is full", in_quotes(full)));
-    if (verdict) verdict = make_room(event, *state);
+    if (verdict) verdict = make_room(event);
+    devices_.note(event, rulebook.settings(), verdict ? &DeviceCount::accepted : &DeviceCount::rejected);
     if (!verdict) {
       duplicates_.remove(event);
       return verdict;
@@ -125,6 +178,7 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
       }
     }
   } catch (...) {
+    devices_.discard(noted_before);
     forget(std::span(held_).subspan(held_before));
     held_.resize(held_before);
     throw;
@@ -137,7 +191,6 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
 
 std::vector<Event> Gate::release() {
   held_admits_ = 0;
-  sessions_.clear();
   last_released_ = held_.size();
   return std::exchange(held_, {});
 }

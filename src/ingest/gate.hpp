@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "ingest/device_tally.hpp"
 #include "ingest/duplicates.hpp"
 #include "ingest/submission.hpp"
 
@@ -22,6 +23,14 @@ class Gate {
   Gate(std::shared_ptr<Site> site, Journal& journal);
 
   Site& site() const { return *site_; }
+  DeviceTally& devices() { return devices_; }
+
+  /// The newest record whose events it knows, which its next must follow.
+  const Standpoint& head() const { return head_; }
+  /// Takes in what other nodes have appended. `spell` is the turn's. It must hold nothing.
+  void follow(const Standpoint& head, std::int64_t spell);
+  /// `rulebook` is given if the record changed it.
+  void appended(const Record& record, SharedRulebook rulebook);
 
   /// The site's time: the server's, but never earlier than any that it has used.
   Instant clock(Instant now) { return clock_ = std::max(clock_, now); }
@@ -45,11 +54,16 @@ class Gate {
   Result<void> check(const Event& event, const Rulebook& rulebook) const;
   void list_zones(const Site::State& state);
   /// Counts the event's zone and session against their limits.
-  Result<void> make_room(const Event& event, const Site::State& state);
-  Result<void> note_session(const Event& event, const Site::State& state);
+  Result<void> make_room(const Event& event);
+  void fetch_sessions(std::span<const Event> events, const Site::State& state);
+  Result<void> note_session(const Event& event);
 
   std::shared_ptr<Site> site_;
+  Journal& journal_;
+  Standpoint head_;
+  std::int64_t spell_ = 0;
   Duplicates duplicates_;
+  DeviceTally devices_;
   Instant clock_;
   std::vector<Event> held_;
   std::int64_t held_admits_ = 0;

@@ -39,8 +39,7 @@ std::string own_trace_id(const json::value& value) {
 
 class Reader {
  public:
-  explicit Reader(Submission& submission)
-      : submission_(submission), rulebook_(submission.site->state()->head.rulebook) {}
+  explicit Reader(Submission& submission) : submission_(submission), rulebook_(submission.read_under) {}
 
   void reserve(std::size_t events) {
     submission_.events.reserve(events);
@@ -73,6 +72,37 @@ class Reader {
   std::int64_t next_ = 0;
 };
 
+Result<void> read_body(Submission& submission) {
+  std::string_view body = submission.body;
+  Reader reader(submission);
+  if (submission.framing == Framing::ndjson) {
+    const auto lines = static_cast<std::size_t>(std::ranges::count(body, '\n')) + !body.ends_with('\n');
+    if (lines > kMaxEventsAtOnce) return too_many_events();
+    reader.reserve(lines);
+    while (!body.empty()) {
+      const std::string_view line = body.substr(0, body.find('\n'));
+      body.remove_prefix(std::min(body.size(), line.size() + 1));
+      reader.add_line(line);
+    }
+    return {};
+  }
+
+  std::array<unsigned char, 2048> room;
+  json::monotonic_resource memory(room.data(), room.size());
+  const Result<json::value> document = parse_json(body, &memory);
+  if (!document) return refuse(document.error());
+  if (const json::array* events = document->if_array(); events && !submission.admit) {
+    if (events->size() > kMaxEventsAtOnce) return too_many_events();
+    reader.reserve(events->size());
+    for (const json::value& event : *events) reader.add(event);
+    return {};
+  }
+  if (std::string own = own_trace_id(*document); !own.empty()) submission.receipt.trace_id = std::move(own);
+  reader.add(*document);
+  if (!submission.events.empty()) submission.count_zone = submission.events.front().zone_id;
+  return {};
+}
+
 }  // namespace
 
 void Submission::reject(std::int64_t index, Problem problem, std::string_view trace_id,
@@ -87,37 +117,27 @@ void Submission::reject(std::int64_t index, Problem problem, std::string_view tr
                       (text.size() > kLongestPayload ? "..." : "");
 }
 
-Result<Submission> read_submission(std::shared_ptr<Site> site, std::string_view body, Framing framing,
+void Submission::read_again_if_outdated(const SharedRulebook& rulebook) {
+  if (!read_under || &read_under->settings() == &rulebook->settings()) return;
+  events.clear();
+  indexes.clear();
+  receipt.rejected.clear();
+  count_zone.clear();
+  read_under = rulebook;
+  // Whether a body is refused whole does not depend on the settings.
+  static_cast<void>(read_body(*this));
+}
+
+Result<Submission> read_submission(std::shared_ptr<Site> site, std::string body, Framing framing,
                                    std::string trace_id) {
+  SharedRulebook rulebook = site->state()->head.rulebook;
   Submission submission{.site = std::move(site),
                         .admit = framing == Framing::admit,
-                        .receipt = {.trace_id = std::move(trace_id)}};
-  Reader reader(submission);
-  if (framing == Framing::ndjson) {
-    const auto lines = static_cast<std::size_t>(std::ranges::count(body, '\n')) + !body.ends_with('\n');
-    if (lines > kMaxEventsAtOnce) return too_many_events();
-    reader.reserve(lines);
-    while (!body.empty()) {
-      const std::string_view line = body.substr(0, body.find('\n'));
-      body.remove_prefix(std::min(body.size(), line.size() + 1));
-      reader.add_line(line);
-    }
-    return submission;
-  }
-
-  std::array<unsigned char, 2048> room;
-  json::monotonic_resource memory(room.data(), room.size());
-  const Result<json::value> document = parse_json(body, &memory);
-  if (!document) return refuse(document.error());
-  if (const json::array* events = document->if_array(); events && !submission.admit) {
-    if (events->size() > kMaxEventsAtOnce) return too_many_events();
-    reader.reserve(events->size());
-    for (const json::value& event : *events) reader.add(event);
-    return submission;
-  }
-  if (std::string own = own_trace_id(*document); !own.empty()) submission.receipt.trace_id = std::move(own);
-  reader.add(*document);
-  if (!submission.events.empty()) submission.count_zone = submission.events.front().zone_id;
+                        .receipt = {.trace_id = std::move(trace_id)},
+                        .body = std::move(body),
+                        .framing = framing,
+                        .read_under = std::move(rulebook)};
+  if (Result<void> read = read_body(submission); !read) return refuse(std::move(read.error()));
   return submission;
 }
 

@@ -25,6 +25,12 @@ struct Receipt {
   std::optional<std::int64_t> count;  ///< Of Submission::count_zone.
 };
 
+enum class Framing : std::uint8_t {
+  json,    ///< One event, or an array of them.
+  ndjson,  ///< One on each line. Blank lines have no index.
+  admit,   ///< One pass, whose direction is `in` unless it says otherwise.
+};
+
 /// Events on their way into one site's journal.
 struct Submission {
   std::shared_ptr<Site> site;
@@ -36,23 +42,25 @@ struct Submission {
   /// So far: the trace id, and the events that could not be read.
   Receipt receipt;
   /// Called once, on the writer's thread. With a receipt, the accepted events are on disk. With a refusal
-  /// ("unavailable" or "not_found"), none is.
+  /// ("unavailable" or "not_found"), none is, unless it says that this is not known.
   std::function<void(Result<Receipt>)> done;
+
+  /// What it was read from, and under which rulebook; null if it was not.
+  std::string body;
+  Framing framing = Framing::json;
+  SharedRulebook read_under;
+
+  /// Settings fill in events, and another node may have changed them before this one heard of it.
+  void read_again_if_outdated(const SharedRulebook& rulebook);
 
   /// `payload` gives the event as text, and is called only for those that are kept in the logbook.
   void reject(std::int64_t index, Problem problem, std::string_view trace_id,
               const std::function<std::string()>& payload);
 };
 
-enum class Framing : std::uint8_t {
-  json,    ///< One event, or an array of them.
-  ndjson,  ///< One on each line. Blank lines have no index.
-  admit,   ///< One pass, whose direction is `in` unless it says otherwise.
-};
-
 /// Reads events for a site. One that is bad costs only itself; a body that is not JSON, or has too many
 /// events, is refused whole. Events without a trace id of their own get `trace_id`.
-Result<Submission> read_submission(std::shared_ptr<Site> site, std::string_view body, Framing framing,
+Result<Submission> read_submission(std::shared_ptr<Site> site, std::string body, Framing framing,
                                    std::string trace_id);
 
 }  // namespace headcount

@@ -79,15 +79,18 @@ void Writer::loop() {
     senders_ = std::max(senders_ - senders_ / 16, jobs.size() + std::exchange(last_jobs_, jobs.size()));
     lock.unlock();
 
+    std::vector<Submission> submissions;
+    submissions.reserve(jobs.size());
     for (Job& job : jobs) {
       if (auto* submission = std::get_if<Submission>(&job)) {
-        committer_.stage(std::move(*submission));
+        submissions.push_back(std::move(*submission));
       } else {
-        committer_.flush();
+        committer_.commit_all(std::exchange(submissions, {}));
         std::get<Task>(job)();
+        committer_.end_turn();
       }
     }
-    committer_.flush();
+    committer_.commit_all(std::move(submissions));
     if (const Duration wait = until_tick(); wait <= Duration::zero() || wait > kLongestWait)
       committer_.tick();
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -30,6 +31,17 @@ class StoreError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The one exception to that: the connection broke in a commit, which may have been made.
+class CommitUnknown : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+class SiteTaken : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
 /// A site as of one position in its log.
 struct Standpoint {
   SiteKey key = 0;
@@ -38,6 +50,7 @@ struct Standpoint {
   Position position = 0;
   Instant clock = kDawn;    ///< The server's time at that record. It never goes back.
   std::int64_t events = 0;  ///< How many the log holds.
+  Position rules = 0;       ///< That of the last record that changed the rulebook.
 };
 
 /// Time passed, and a stay or a sensor count ran out.
@@ -51,6 +64,16 @@ struct SettingsChange {
 struct RosterChange {
   std::vector<Member> put;
   std::vector<std::string> removed;
+  /// The RosterEdits that it is made of, if any. Otherwise it overrules the edits of those whom it names.
+  std::vector<std::int64_t> adopts;
+};
+
+/// A row of the roster was changed in the database itself. It counts once a RosterChange adopts it.
+struct RosterEdit {
+  std::int64_t id = 0;
+  SiteKey site = 0;
+  std::string person_id;
+  std::string member;  ///< As JSON, not yet checked. Empty if the row was deleted.
 };
 
 struct Record {
@@ -60,6 +83,10 @@ struct Record {
   std::variant<Tick, std::vector<Event>, SettingsChange, RosterChange> what;
   /// Set when the record changes how earlier events count: figures from this time on are void.
   std::optional<Instant> recount_from;
+
+  bool changes_rules() const {
+    return std::holds_alternative<SettingsChange>(what) || std::holds_alternative<RosterChange>(what);
+  }
 };
 
 /// Kinds of event that the journal can look for without reading the others.
@@ -84,6 +111,16 @@ struct Changes {
   std::optional<Instant> recount_from;
 };
 
+/// While it lasts, no other node writes to some sites. A node that falls silent loses it, so it only spares
+/// the work that an append would refuse.
+struct Turn {
+  std::vector<Standpoint> heads;  ///< As from Journal::heads.
+  /// Differs from the last turn's if the connection broke in between. Then the journal may be another copy,
+  /// which lacks records that the last had.
+  std::int64_t spell = 0;
+  std::shared_ptr<void> hold;
+};
+
 /// The only truth: an ordered log for each site. Safe to use from any thread. Every call may throw
 /// StoreError, and those that read events DamagedData.
 class Journal {
@@ -92,8 +129,15 @@ class Journal {
 
   /// Every site at its newest position.
   virtual std::vector<Standpoint> sites() = 0;
+  /// Nothing if it has been deleted.
+  virtual std::optional<Standpoint> site(SiteKey key) = 0;
+  /// Quickly, and without their rulebooks: the sites with these ids, and perhaps others. With no ids, all.
+  virtual std::vector<Standpoint> heads(std::span<const std::string> ids) = 0;
 
-  /// Durable on return. Positions go on from those of any deleted site with this id.
+  /// Waits for it. For one thread, and one turn at a time.
+  virtual Turn take_turn(std::span<const SiteKey> sites) = 0;
+
+  /// Durable on return. Positions go on from those of any deleted site with this id. Throws SiteTaken.
   virtual Standpoint create_site(const std::string& id, const SiteSettings& settings, Instant clock) = 0;
   /// Removes all that any store holds of the site.
   virtual void delete_site(SiteKey site) = 0;
@@ -119,6 +163,9 @@ class Journal {
 
   /// The time of the earliest pass with any of these cards.
   virtual std::optional<Instant> first_swipe(SiteKey site, std::span<const std::string> cards) = 0;
+
+  /// Of every site, in order.
+  virtual std::vector<RosterEdit> roster_edits() = 0;
 };
 
 }  // namespace headcount

@@ -1,1 +1,2 @@
-headcount_part(live SOURCES known_people.cpp memory_store.cpp sensor_counts.cpp USES headcount_journal)
+headcount_part(live SOURCES known_people.cpp memory_store.cpp sensor_counts.cpp site_state.cpp
+  USES headcount_journal)

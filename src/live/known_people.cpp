@@ -44,8 +44,12 @@ void KnownPeople::tidy(PersonIndex person) {
     if (!ids_[person].empty()) ids_.erase(person);
     return;
   }
+  agenda_.remind(person, due_of(whereabouts));
+}
+
+Instant KnownPeople::due_of(const Whereabouts& whereabouts) const {
   const std::optional<Instant> ended = whereabouts.last_ended();
-  agenda_.remind(person, std::min(whereabouts.next_deadline(), ended ? *ended + memory_ + kMoment : kNever));
+  return std::min(whereabouts.next_deadline(), ended ? *ended + memory_ + kMoment : kNever);
 }
 
 void KnownPeople::open(const Replay& opening) {
@@ -252,48 +256,74 @@ bool KnownPeople::changes_by(Instant now) {
   return false;
 }
 
-void KnownPeople::write(ByteWriter& out) const {
+void KnownPeople::write_summary(ByteWriter& out, const absl::flat_hash_set<ZoneIndex>* called) const {
   out.instant(opened_at_);
   out.instant(horizon_);
   out.instant(newest_);
   out.flag(sessions_);
-  out.number(own_horizons_.size());
-  for (const auto& [id, horizon] : own_horizons_) {
-    out.text(id);
-    out.instant(horizon);
-  }
-  out.number(calls_.size());
   for (const auto& [zone, call] : calls_) {
+    if (called && !called->contains(zone)) continue;
+    out.flag(true);
     write_move(out, call.move, zones_);
     out.number(call.present.size());
     for (const std::string& id : call.present) out.text(id);
   }
-  out.number(ids_.size());
-  for (PersonIndex person = 0; person < people_.size(); ++person) {
-    if (ids_[person].empty()) continue;
-    out.text(ids_[person]);
-    people_[person].write(out, zones_);
-  }
+  out.flag(false);
 }
 
-void KnownPeople::read(ByteReader& in) {
+void KnownPeople::read_summary(ByteReader& in) {
   opened_at_ = in.instant();
   horizon_ = in.instant();
   newest_ = in.instant();
   sessions_ = in.flag();
-  for (std::size_t left = in.length(); left > 0; --left) {
-    Instant& horizon = own_horizons_[std::string(in.text())];
-    horizon = in.instant();
-  }
-  for (std::size_t left = in.length(); left > 0; --left) {
+  while (in.flag()) {
     Call call{read_move(in, zones_), std::vector<std::string>(in.length())};
     for (std::string& id : call.present) id = in.text();
     const ZoneIndex zone = call.move.zone;
     calls_[zone] = std::move(call);
   }
-  for (std::size_t left = in.length(); left > 0; --left) {
-    change(ids_.intern(in.text()), [&](Whereabouts& own) { own = Whereabouts::read(in, zones_); });
+}
+
+// A person's own horizon, if they have one, follows their moves.
+void KnownPeople::each_packed(const std::function<void(const PackedPerson&)>& visit) const {
+  ByteWriter out;
+  for (PersonIndex person = 0; person < people_.size(); ++person) {
+    const std::string& id = ids_[person];
+    if (id.empty()) continue;
+    out.clear();
+    people_[person].write(out, zones_);
+    if (const Instant own = horizon_of(id); own > horizon_) out.instant(own);
+    visit({id, out.bytes(), due_of(people_[person])});
   }
+}
+
+void KnownPeople::take_in(std::string_view id, std::string_view moves) {
+  ByteReader in(moves);
+  const PersonIndex person = ids_.intern(id);
+  Whereabouts& whereabouts = slot(people_, person) = Whereabouts::read(in, zones_);
+  if (!in.done()) own_horizons_[ids_[person]] = in.instant();
+  agenda_.remind(person, due_of(whereabouts));
+}
+
+void KnownPeople::let_go_of_all() {
+  own_horizons_.clear();
+  ids_ = {};
+  people_ = {};
+  agenda_ = {};
+  arrivals_.reset();
+}
+
+Whereabouts unpack_moves(std::string_view moves, Zones& zones) {
+  ByteReader in(moves);
+  return Whereabouts::read(in, zones);
+}
+
+std::string pack_stays(std::span<const Move> moves, const Zones& zones) {
+  ByteWriter out;
+  for (const Move& move : moves) {
+    if (move.holds) write_move(out, move, zones);
+  }
+  return out.take();
 }
 
 }  // namespace headcount

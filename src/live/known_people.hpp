@@ -13,6 +13,25 @@
 
 namespace headcount {
 
+/// One person's part of live state, as bytes.
+struct PackedPerson {
+  std::string_view id;
+  std::string_view moves;
+  Instant due = kNever;  ///< Nothing of theirs runs out or is forgotten before this.
+};
+
+/// Reads PackedPerson::moves. Throws DamagedData.
+Whereabouts unpack_moves(std::string_view moves, Zones& zones);
+
+/// Only the moves that hold, so that equal stays are equal bytes.
+std::string pack_stays(std::span<const Move> moves, const Zones& zones);
+
+void each_open_session(std::span<const Move> moves, const auto& visit) {
+  for (const Move& move : moves) {
+    if (move.holds && !move.session.none()) visit(move.session.id());
+  }
+}
+
 /// The known people of a site's live state: keeps everyone's Whereabouts, and `identified` in step.
 ///
 /// Every move from the horizon on is known, or stood in for by a later one. Before it only the stays that
@@ -33,8 +52,17 @@ class KnownPeople {
   const Names& ids() const { return ids_; }
   std::span<const Move> moves_of(PersonIndex person) const { return people_[person].moves(); }
 
-  void write(ByteWriter& out) const;
-  void read(ByteReader& in);
+  /// What is no one person's. With `called`, only those zones' roll calls.
+  void write_summary(ByteWriter& out, const absl::flat_hash_set<ZoneIndex>* called) const;
+  /// Keeps the roll calls of zones that it does not name.
+  void read_summary(ByteReader& in);
+
+  // None of these three changes a count.
+
+  void each_packed(const std::function<void(const PackedPerson&)>& visit) const;
+  /// For someone whom it does not hold.
+  void take_in(std::string_view id, std::string_view moves);
+  void let_go_of_all();
 
  private:
   struct Call {
@@ -59,6 +87,7 @@ class KnownPeople {
 
   void change(PersonIndex person, const auto& edit);
   void tidy(PersonIndex person);
+  Instant due_of(const Whereabouts& whereabouts) const;
   void note_arrival(PersonIndex person, ZoneIndex zone);
   void tidy_arrivals(ZoneIndex zone);
 

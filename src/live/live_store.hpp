@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,13 +22,35 @@ using Backlog = std::function<void(Window window, const std::string& person_id,
 /// For each zone that has not been empty for a whole period, the last time that it was in use.
 using ZoneActivity = std::map<std::string, Instant>;
 
-/// Who is where at one site, and its counts, as of a position in its journal. One thread changes it, and
-/// any may read it meanwhile. Reads show whole records only.
+/// Part of a shared state is gone or damaged. Only a new generation helps.
+class LiveStateLost : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+/// A shared state is whole, but at an earlier position than it was. Thrown once, by the call that moves
+/// there.
+class LiveStateRolledBack : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+/// A shared state was counted under a later rulebook than this process has given it.
+class RulebookOutdated : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+/// Who is where at one site, and its counts, as of a position in its journal. Reads show whole records only.
+///
+/// A state in memory is changed by one thread, and any may read it meanwhile. A shared one is safe to use
+/// from any thread and process. It answers for zones from what this process last saw, without waiting. What
+/// changes it or concerns people asks its server, and may throw StoreError.
 class LiveState {
  public:
   struct Advance {
     Position from = 0;
-    Position to = 0;  ///< The same as `from` while a new generation is being filled.
+    Position to = 0;  ///< The same as `from` if no record is behind it.
     Instant clock;    ///< Deadlines and resets up to here apply. It never goes back.
   };
 
@@ -40,8 +63,15 @@ class LiveState {
   /// `backlog` whether an older `in` still holds. If that throws, the same call may be made again.
   virtual bool apply(Advance advance, std::span<const Event> events, const Backlog& backlog) = 0;
 
-  /// Takes a rulebook under which the events so far count the same.
-  virtual void use(SharedRulebook rulebook) = 0;
+  /// Starts to fetch what other processes have changed; `get` finishes it. If `thorough`, it also makes sure
+  /// that no part is missing.
+  virtual std::future<void> refresh(bool thorough) = 0;
+
+  /// Takes the site's rulebook, under which the events so far count the same.
+  virtual void use(const Standpoint& site) = 0;
+
+  /// Puts a new generation, made in memory, in its place. Returns what stands for the site from now on.
+  virtual std::shared_ptr<LiveState> replace(const Standpoint& site, std::shared_ptr<LiveState> fresh) = 0;
 
   /// Whether advancing the clock to `now` would change anything. The next advance is not earlier.
   virtual bool changes_by(Instant now) = 0;
@@ -52,9 +82,12 @@ class LiveState {
   /// for a whole period and are left out.
   virtual Occupancy occupancy(std::string_view zone_id, Instant now) const = 0;
   virtual std::int64_t count(std::string_view zone_id) const = 0;
-  virtual PeoplePage people(const PeopleQuery& query) const = 0;
-  /// Those in which the person has a stay, each at least once.
-  virtual std::vector<std::string> sessions_of(std::string_view person_id) const = 0;
+  /// Of a large shared state, each person is shown as of some record during the call.
+  virtual PeoplePage people(const PeopleQuery& query) = 0;
+  /// Gives the sessions in which these people have a stay, each at least once.
+  virtual void each_session(
+      std::span<const std::string> people,
+      const std::function<void(std::string_view person, std::string_view session)>& visit) = 0;
 
   /// Set while a sensor event came too late to be taken in: the time of the earliest such. Until
   /// set_sensors brings a recount, the occupancy is marked stale.
@@ -67,30 +100,31 @@ class LiveState {
   virtual ZoneActivity activity() const = 0;
   virtual void set_activity(const ZoneActivity& activity) = 0;
 
-  // For comparing two states.
+  // For comparing two states, while nothing changes them.
 
   /// Everyone inside. Equal stays are equal bytes.
-  virtual void each_person(
-      const std::function<void(std::string_view id, std::string_view stays)>& visit) const = 0;
+  virtual void each_person(const std::function<void(std::string_view id, std::string_view stays)>& visit) = 0;
   /// Those above 0.
   virtual std::map<std::string, std::int64_t> sensor_counts() const = 0;
 
-  /// Bytes for LiveStore::restore.
-  virtual std::string checkpoint() const = 0;
+  /// Bytes for restore_in_memory.
+  virtual std::string checkpoint() = 0;
   /// Roughly how many events' worth of work a checkpoint is.
   virtual std::size_t size() const = 0;
 };
 
-/// Makes generations of live state. Several of one site may exist at once.
+/// Where the sites' live states are.
 class LiveStore {
  public:
   virtual ~LiveStore() = default;
 
-  /// A state at site.position that holds `opening`, ready to be filled with the events from then on.
-  virtual std::shared_ptr<LiveState> create(const Standpoint& site, const Closing& opening) = 0;
+  /// Whether they outlive this process, and other processes may change them.
+  virtual bool shared() const = 0;
 
-  /// Throws DamagedData. The site's rulebook must count the checkpoint's events as they were counted.
-  virtual std::shared_ptr<LiveState> restore(const Standpoint& site, std::string_view checkpoint) = 0;
+  /// Without waiting: a state at position 0, until it is refreshed or replaced.
+  virtual std::shared_ptr<LiveState> open(const Standpoint& site) = 0;
+  /// May throw StoreError.
+  virtual void remove(SiteKey site) = 0;
 };
 
 /// Keeps each site's latest checkpoint. Losing one costs only time. Every call may throw StoreError.

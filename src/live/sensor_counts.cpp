@@ -12,15 +12,18 @@ void SensorCounts::open(const Replay& opening) {
   }
 }
 
+void SensorCounts::add(ZoneIndex zone, Reading reading) {
+  const Instant time = reading.time;
+  if (sensors_.try_emplace(zone, Sensor{}, from_).first->second.add(std::move(reading))) {
+    agenda_.remind(zone, kDawn);
+  } else {
+    stale_from_ = std::min(stale_from_.value_or(kNever), time);
+  }
+}
+
 void SensorCounts::apply(std::span<const Event> events, Instant now) {
   for (const Event& event : events) {
-    if (!event.from_sensor()) continue;
-    const ZoneIndex zone = zones_.intern(event.zone_id);
-    if (sensors_.try_emplace(zone, Sensor{}, from_).first->second.add(reading_of(event))) {
-      agenda_.remind(zone, kDawn);
-    } else {
-      stale_from_ = std::min(stale_from_.value_or(kNever), event.timestamp);
-    }
+    if (event.from_sensor()) add(zones_.intern(event.zone_id), reading_of(event));
   }
   while (const auto zone = agenda_.take(now)) {
     const auto [count, good_until] = sensors_.at(*zone).at(now, *zone, zones_);

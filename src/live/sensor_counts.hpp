@@ -19,6 +19,8 @@ class SensorCounts {
 
   void open(const Replay& opening);
 
+  /// The count follows at the next apply.
+  void add(ZoneIndex zone, Reading reading);
   /// Takes in the sensor events among `events`, and makes the resets that are due at `now`.
   void apply(std::span<const Event> events, Instant now);
 

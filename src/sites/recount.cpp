@@ -3,22 +3,25 @@
 #include <fmt/core.h>
 
 #include "formats/ids.hpp"
+#include "live/memory_store.hpp"
 #include "log/log.hpp"
+#include "sites/heads.hpp"
 
 namespace headcount {
 namespace {
 
+constexpr std::size_t kBatchEvents = 2048;
+
 /// Replays up to `opening`, and merges the events from there on the way that live ones are.
 std::shared_ptr<LiveState> recount_from(const Stores& stores, Past& past, Instant opening, Among among) {
   const Standpoint& site = past.site();
-  std::shared_ptr<LiveState> live = stores.live.create(site, past.replay_until(opening)->close());
+  std::shared_ptr<LiveState> live = create_in_memory(site, past.replay_until(opening)->close());
   std::vector<Event> batch;
   const auto fill = [&] {
     live->apply({site.position, site.position, site.clock}, batch, backlog_of(stores.journal, site));
     batch.clear();
   };
   stores.journal.scan(site, {{opening, kNever}, among}, [&](const Event& event) {
-    constexpr std::size_t kBatchEvents = 2048;
     batch.push_back(event);
     if (batch.size() == kBatchEvents) fill();
     return true;
@@ -31,7 +34,7 @@ std::shared_ptr<LiveState> restore(const Stores& stores, const Standpoint& site)
   const std::string checkpoint = stores.checkpoints.load(site.key);
   if (checkpoint.empty()) return nullptr;
   try {
-    std::shared_ptr<LiveState> live = stores.live.restore(site, checkpoint);
+    std::shared_ptr<LiveState> live = restore_in_memory(site, checkpoint);
     const bool usable =
         live->position() <= site.position && !stores.journal.changes(site, live->position()).recount_from;
     return usable ? live : nullptr;
@@ -62,11 +65,22 @@ Backlog backlog_of(Journal& journal, const Standpoint& site) {
 
 void catch_up(Journal& journal, const Standpoint& site, LiveState& live) {
   const Backlog backlog = backlog_of(journal, site);
-  live.use(site.rulebook);
-  journal.read_tail(site, live.position(), [&](Position position, std::span<const Event> events) {
-    live.apply({live.position(), position, site.clock}, events, backlog);
+  // Not live.position() each time: if another node is at the same work, the rest must be refused.
+  Position reached = live.position();
+  if (reached > site.position) return;
+  live.use(site);
+  bool refused = false;
+  std::vector<Event> batch;
+  const auto apply_until = [&](Position position) {
+    refused =
+        refused || !live.apply({std::exchange(reached, position), position, site.clock}, batch, backlog);
+    batch.clear();
+  };
+  journal.read_tail(site, reached, [&](Position position, std::span<const Event> events) {
+    if (!refused) batch.insert(batch.end(), events.begin(), events.end());
+    if (batch.size() >= kBatchEvents) apply_until(position);
   });
-  live.apply({live.position(), site.position, site.clock}, {}, backlog);
+  apply_until(site.position);
 }
 
 std::shared_ptr<LiveState> recount(const Stores& stores, Past& past) {
@@ -83,12 +97,14 @@ std::shared_ptr<LiveState> recount_sensors(const Stores& stores, Past& past) {
 }
 
 std::shared_ptr<LiveState> load_live(const Stores& stores, const Standpoint& site) {
+  if (site.events == 0) return create_in_memory(site, {});
   std::shared_ptr<LiveState> live = restore(stores, site);
   if (live) catch_up(stores.journal, site, *live);
   while (!live || live->sensors_stale_from()) {
     try {
-      Past past(stores.journal, stores.history, site.key, [&] { return site; });
-      if (!live) return recount(stores, past);
+      Past past(stores.journal, stores.history, site.key,
+                [&](Position cursor) { return no_earlier_than(stores.journal, site, cursor); });
+      if (!live || past.site().position != site.position) return recount(stores, past);
       live->set_sensors(recount_sensors(stores, past)->sensors());
       break;
     } catch (const HistoryDropped& error) {

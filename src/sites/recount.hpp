@@ -1,6 +1,6 @@
 #pragma once
 
-// The ways that live state comes from the journal.
+// The ways that live state comes from the journal. A new generation is always made in memory.
 
 #include <memory>
 
@@ -13,6 +13,7 @@ namespace headcount {
 Backlog backlog_of(Journal& journal, const Standpoint& site);
 
 /// Applies the records that the state has not had yet, up to site.position. None of them may void figures.
+/// It stops if another node changes the state meanwhile.
 void catch_up(Journal& journal, const Standpoint& site, LiveState& live);
 
 /// A new generation as of the past's standpoint, from its last sound closing state and the events since.
@@ -21,7 +22,8 @@ std::shared_ptr<LiveState> recount(const Stores& stores, Past& past);
 /// The same with no known people, at a fraction of the cost.
 std::shared_ptr<LiveState> recount_sensors(const Stores& stores, Past& past);
 
-/// From the site's checkpoint and the journal's tail, or without a usable checkpoint by a recount.
+/// From the site's checkpoint and the journal's tail, or without a usable checkpoint by a recount. While
+/// other nodes write, it may be at a later position.
 std::shared_ptr<LiveState> load_live(const Stores& stores, const Standpoint& site);
 
 }  // namespace headcount

@@ -1,12 +1,24 @@
 #include "sites/site.hpp"
 
+#include "sites/heads.hpp"
+
 namespace headcount {
+
+namespace {
+
+Site::SharedState published(Site::State state) {
+  state.shown = state.live->position();
+  state.behind = state.fault || state.shown < state.head.position;
+  return std::make_shared<const Site::State>(std::move(state));
+}
+
+}  // namespace
 
 Site::Site(State state)
     : key_(state.head.key),
       id_(state.head.id),
       opening_clock_(state.head.clock),
-      state_(std::make_shared<const State>(std::move(state))) {}
+      state_(published(std::move(state))) {}
 
 Site::SharedState Site::state() const {
   const std::lock_guard lock(mutex_);
@@ -20,23 +32,26 @@ Standpoint Site::standpoint(Instant now) const {
 }
 
 Past Site::past(const Stores& stores) const {
-  return {stores.journal, stores.history, key_, [&] { return standpoint(stores.now()); }};
+  return {stores.journal, stores.history, key_,
+          [&](Position cursor) { return no_earlier_than(stores.journal, standpoint(stores.now()), cursor); }};
 }
 
 Occupancy Site::occupancy(std::string_view zone_id, Instant now) const {
   const SharedState current = state();
   Occupancy occupancy = current->live->occupancy(zone_id, now);
-  occupancy.stale |= current->behind;
+  occupancy.stale |= current->behind || occupancy.version < current->shown;
   occupancy.version = std::max(occupancy.version, current->head.position);
   return occupancy;
 }
 
-void Site::publish(State state) {
-  SharedState next = std::make_shared<const State>(std::move(state));
+void Site::change(const std::function<void(State&)>& edit) {
+  SharedState old;  // Freed outside the lock, since it may hold a whole generation.
   decltype(waiting_) waiting;
   {
     const std::lock_guard lock(mutex_);
-    state_.swap(next);
+    State next = *state_;
+    edit(next);
+    old = std::exchange(state_, published(std::move(next)));
     waiting_.swap(waiting);
   }
   for (const auto& [owner, wake] : waiting) wake();
@@ -72,15 +87,21 @@ std::vector<std::shared_ptr<Site>> Sites::all() const {
   return all;
 }
 
-void Sites::add(std::shared_ptr<Site> site) {
-  const std::lock_guard lock(mutex_);
-  const std::string& id = site->id();
-  sites_[id] = std::move(site);
+std::shared_ptr<Site> Sites::add(std::shared_ptr<Site> site) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Site>& place = sites_[site->id()];
+  if (place && place->key() >= site->key()) return place;
+  const std::shared_ptr<Site> old = std::exchange(place, site);
+  lock.unlock();
+  if (old) remove(*old);
+  return site;
 }
 
-void Sites::remove(const std::string& id) {
+void Sites::remove(Site& site) {
+  site.change([](Site::State& state) { state.deleted = true; });
   const std::lock_guard lock(mutex_);
-  sites_.erase(id);
+  const auto found = sites_.find(site.id());
+  if (found != sites_.end() && found->second.get() == &site) sites_.erase(found);
 }
 
 }  // namespace headcount

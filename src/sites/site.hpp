@@ -9,20 +9,31 @@
 #include <vector>
 
 #include "history/past.hpp"
+#include "sites/fault.hpp"
 #include "sites/stores.hpp"
 
 namespace headcount {
 
 inline constexpr std::string_view kDefaultSite = "default";
 
-/// A site in a running server. Only the writer changes it; any thread may read it.
-class Site {
+/// A site in a running server. Safe to use from any thread.
+class Site : public std::enable_shared_from_this<Site> {
  public:
   struct State {
-    Standpoint head;  ///< The newest acknowledged record.
+    Standpoint head;  ///< The newest record that this node knows of.
     std::shared_ptr<LiveState> live;
-    bool behind = false;  ///< `live` could not be brought up to the head.
+    /// While it is set, nothing but the mender asks a shared `live`'s server.
+    std::optional<Fault> fault;
     bool deleted = false;
+
+    // These two follow from the others, each time that the state changes.
+    Position shown = 0;   ///< That of `live`.
+    bool behind = false;  ///< `live` does not show the head, or may not.
+
+    /// Unless another thread has told of a later one.
+    void move_on_to(const Standpoint& newer) {
+      if (newer.position > head.position) head = newer;
+    }
   };
   using SharedState = std::shared_ptr<const State>;
 
@@ -39,7 +50,8 @@ class Site {
   Past past(const Stores& stores) const;
   Occupancy occupancy(std::string_view zone_id, Instant now) const;
 
-  void publish(State state);
+  /// Publishes what `edit` makes of the state. It must be quick.
+  void change(const std::function<void(State&)>& edit);
 
   /// Calls `wake` once, from any thread, as soon as the state is no longer `seen`. It must not block.
   /// `owner` has at most one such call waiting, and withdraws it with stop_waiting.
@@ -63,8 +75,11 @@ class Sites {
   /// By id.
   std::vector<std::shared_ptr<Site>> all() const;
 
-  void add(std::shared_ptr<Site> site);
-  void remove(const std::string& id);
+  /// Returns the site that has the id from now on: of two, the one that was made later, or else was here
+  /// first.
+  std::shared_ptr<Site> add(std::shared_ptr<Site> site);
+  /// Marks it as deleted too.
+  void remove(Site& site);
 
  private:
   mutable std::mutex mutex_;

@@ -5,9 +5,12 @@
 #include "history/history_store.hpp"
 #include "history/rollups.hpp"
 #include "history/sketches.hpp"
+#include "journal/alerts.hpp"
+#include "journal/devices.hpp"
 #include "journal/journal.hpp"
 #include "journal/logbook.hpp"
 #include "live/live_store.hpp"
+#include "sites/peers.hpp"
 
 namespace headcount {
 
@@ -15,12 +18,17 @@ namespace headcount {
 struct Stores {
   Journal& journal;
   Logbook& logbook;
+  Alerts& alerts;
+  DeviceStore& devices;
   LiveStore& live;
   Checkpoints& checkpoints;
   HistoryStore& history;
   SketchStore& sketches;
   std::function<Instant()> now;
   SlicePolicy slicing;
+  Peers* peers = nullptr;  ///< Set exactly if live state is shared.
+
+  bool leads() const { return !peers || peers->leads(); }
 };
 
 }  // namespace headcount

@@ -4,6 +4,7 @@
 
 #include <system_error>
 
+#include "counting/overloaded.hpp"
 #include "journal/journal.hpp"
 
 namespace headcount::sqlite {
@@ -22,43 +23,56 @@ void check(int status, sqlite3* connection) {
 /// SQLite takes a null pointer as NULL, even with a length of 0.
 const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
 
+/// One run of a prepared statement.
+class Run final : public sql::Rows {
+ public:
+  Run(sqlite3_stmt* statement, std::span<const sql::Value> values) : statement_(statement) {
+    int place = 0;
+    const Overloaded bind{[&](std::monostate) { return sqlite3_bind_null(statement, place); },
+                          [&](std::int64_t number) { return sqlite3_bind_int64(statement, place, number); },
+                          [&](std::string_view text) {
+                            // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT is such a cast.
+                            return sqlite3_bind_text64(statement, place, data_of(text), text.size(),
+                                                       SQLITE_TRANSIENT, SQLITE_UTF8);
+                          },
+                          [&](sql::Blob blob) {
+                            return sqlite3_bind_blob64(statement, place, data_of(blob.bytes),
+                                                       blob.bytes.size(), SQLITE_STATIC);
+                          }};
+    for (const sql::Value& value : values) {
+      ++place;
+      check(std::visit(bind, value.held), sqlite3_db_handle(statement));
+    }
+  }
+
+  bool next() override {
+    const int status = sqlite3_step(statement_.get());
+    if (status != SQLITE_ROW && status != SQLITE_DONE) check(status, sqlite3_db_handle(statement_.get()));
+    return status == SQLITE_ROW;
+  }
+
+  bool null(int column) const override {
+    return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL;
+  }
+  std::int64_t integer(int column) const override { return sqlite3_column_int64(statement_.get(), column); }
+
+  std::string_view view(int column) const override {
+    const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+    return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
+  }
+
+ private:
+  struct Reset {
+    void operator()(sqlite3_stmt* statement) const {
+      sqlite3_reset(statement);
+      sqlite3_clear_bindings(statement);
+    }
+  };
+
+  std::unique_ptr<sqlite3_stmt, Reset> statement_;
+};
+
 }  // namespace
-
-void Query::Reset::operator()(sqlite3_stmt* statement) const {
-  sqlite3_reset(statement);
-  sqlite3_clear_bindings(statement);
-}
-
-bool Query::next() {
-  const int status = sqlite3_step(statement_.get());
-  if (status != SQLITE_ROW && status != SQLITE_DONE) check(status, sqlite3_db_handle(statement_.get()));
-  return status == SQLITE_ROW;
-}
-
-bool Query::null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
-
-std::int64_t Query::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
-
-std::string_view Query::view(int column) const {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
-  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
-}
-
-void Query::bind(int place, std::int64_t value) {
-  check(sqlite3_bind_int64(statement_.get(), place, value), sqlite3_db_handle(statement_.get()));
-}
-
-void Query::bind(int place, std::string_view value) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLITE_TRANSIENT is such a cast.
-  check(sqlite3_bind_text64(statement_.get(), place, data_of(value), value.size(), SQLITE_TRANSIENT,
-                            SQLITE_UTF8),
-        sqlite3_db_handle(statement_.get()));
-}
-
-void Query::bind(int place, Blob value) {
-  check(sqlite3_bind_blob64(statement_.get(), place, data_of(value.bytes), value.bytes.size(), SQLITE_STATIC),
-        sqlite3_db_handle(statement_.get()));
-}
 
 void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 void Connection::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
@@ -88,8 +102,13 @@ void Connection::script(const std::string& sql) {
   check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr), connection_.get());
 }
 
-std::int64_t Connection::changed_rows() const { return sqlite3_changes64(connection_.get()); }
-std::int64_t Connection::last_row() const { return sqlite3_last_insert_rowid(connection_.get()); }
+sql::Query Connection::query_with(const char* sql, std::span<const sql::Value> values) {
+  return std::make_unique<Run>(prepare(sql), values);
+}
+
+void Connection::run_with(const char* sql, std::span<const sql::Value> values) {
+  Run(prepare(sql), values).next();
+}
 
 void Connection::abandon() noexcept {
   if (!sqlite3_get_autocommit(connection_.get()))

@@ -12,7 +12,7 @@
 
 namespace headcount::sqlite {
 
-Database::Database(const std::string& path) {
+Database::Database(const std::string& path) : name_(path) {
   try {
     // Absolute, so that SQLite cannot take it for ":memory:" or a URI.
     path_ = std::filesystem::absolute(path);
@@ -37,15 +37,15 @@ void Database::open() {
   prepare_schema(*writer_, path_);
   // Other programs take no flock, but one that is writing shows itself here.
   writer_->script("BEGIN IMMEDIATE; ROLLBACK");
-  Query mode = writer_->query("PRAGMA journal_mode = WAL");
-  if (!mode.next() || mode.view(0) != "wal")
+  const sql::Query mode = writer_->query("PRAGMA journal_mode = WAL");
+  if (!mode->next() || mode->view(0) != "wal")
     throw StoreError("its file system does not support a write-ahead log");
-  mode.next();
+  mode->next();
   writer_->script(
       "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16000");
 }
 
-Database::Reader Database::read() {
+Database::Lent Database::read() {
   std::unique_ptr<Connection> connection;
   {
     const std::lock_guard lock(readers_mutex_);
@@ -56,14 +56,15 @@ Database::Reader Database::read() {
   }
   if (!connection) connection = std::make_unique<Connection>(path_, false);
   connection->run("BEGIN");
-  return {connection.release(), [this](Connection* used) {
+  return {connection.release(), [this](sql::Connection* lent) {
+            auto* used = static_cast<Connection*>(lent);
             used->abandon();
             const std::lock_guard lock(readers_mutex_);
             idle_readers_.emplace_back(used);
           }};
 }
 
-void Database::write(Commit commit, const std::function<void(Connection&)>& work) {
+void Database::write(Commit commit, const std::function<void(sql::Connection&)>& work) {
   const std::lock_guard lock(writer_mutex_);
   if (commit != commit_) {
     writer_->script(commit == Commit::synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");

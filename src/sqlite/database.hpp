@@ -7,33 +7,35 @@
 #include <string>
 #include <vector>
 
+#include "sql/database.hpp"
 #include "sqlite/connection.hpp"
 
 namespace headcount::sqlite {
 
 /// The embedded store's one file, held by this process alone. Safe to use from any thread.
-class Database {
+class Database final : public sql::Database {
  public:
-  enum class Commit : std::uint8_t {
-    synced,  ///< On disk when write returns.
-    lazy,    ///< Atomic, but a power cut may lose it until the next synced commit.
-  };
-
-  /// A connection that sees the file as it stood at its first read, until it is let go.
-  using Reader = std::unique_ptr<Connection, std::function<void(Connection*)>>;
-
   /// Makes the file if there is none. Throws StoreError, with the file's name, for one that is in use,
   /// foreign, damaged or from a newer version; such a file is left as it was.
   explicit Database(const std::string& path);
 
-  Reader read();
+  const std::string& name() const override { return name_; }
+  Lent read() override;
+  void write(Commit commit, const std::function<void(sql::Connection&)>& work) override;
 
-  /// Runs `work` in a transaction, which is rolled back if it throws.
-  void write(Commit commit, const std::function<void(Connection&)>& work);
+  std::shared_ptr<void> take_turn(std::span<const std::int64_t> /*sites*/,
+                                  const std::function<void(sql::Connection&)>& reader) override {
+    reader(*read());
+    return nullptr;
+  }
+  std::int64_t connections_made() const override { return 1; }
+  void continue_numbering(sql::Connection& /*connection*/, const std::string& /*table*/,
+                          const std::string& /*column*/) override {}
 
  private:
   void open();
 
+  std::string name_;
   std::string path_;
   /// Closing any descriptor of the file drops SQLite's own locks on it, so this one is closed last.
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};

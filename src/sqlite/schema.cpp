@@ -12,16 +12,24 @@ namespace {
 constexpr std::int64_t kApplicationId = 0x48444354;  // "HDCT"
 
 // A file's version is the number of these that it has had. Once released, one is never edited: add the next.
+// postgres/schema.cpp has the same tables, and sql/transfer.cpp lists them.
 // Times are microseconds since 1970, and a `minute` is minutes since then.
 constexpr std::array kMigrations{R"sql(
+CREATE TABLE facts (
+  identity TEXT NOT NULL,
+  device_batch INTEGER NOT NULL DEFAULT 0,
+  filling_from TEXT
+) STRICT;
+INSERT INTO facts (identity) VALUES (lower(hex(randomblob(6))));
+
 -- The journal.
 CREATE TABLE sites (
   site INTEGER PRIMARY KEY AUTOINCREMENT,
   site_id TEXT NOT NULL UNIQUE,
   position INTEGER NOT NULL,
+  rules INTEGER NOT NULL,
   clock INTEGER NOT NULL,
-  events INTEGER NOT NULL DEFAULT 0,
-  history_cursor INTEGER NOT NULL DEFAULT 0
+  events INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE TABLE deleted_sites (
   site_id TEXT PRIMARY KEY,
@@ -36,7 +44,7 @@ CREATE TABLE blocks (
   events INTEGER NOT NULL,
   bytes BLOB NOT NULL
 ) STRICT;
-CREATE INDEX blocks_by_position ON blocks (site, position, minute);
+CREATE INDEX blocks_by_position ON blocks (site, position, minute, block);
 CREATE INDEX blocks_by_time ON blocks (site, minute, position, block, kinds, events);
 CREATE TABLE epochs (
   site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
@@ -50,6 +58,14 @@ CREATE TABLE roster (
   member TEXT NOT NULL,
   PRIMARY KEY (site, person_id)
 ) STRICT, WITHOUT ROWID;
+CREATE TABLE roster_edits (
+  id INTEGER PRIMARY KEY,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  person_id TEXT NOT NULL,
+  was TEXT,
+  becomes TEXT
+) STRICT;
+CREATE INDEX roster_edits_by_person ON roster_edits (site, person_id);
 CREATE TABLE recounts (
   site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
   position INTEGER NOT NULL,
@@ -103,6 +119,24 @@ CREATE TABLE reconciliations (
   findings BLOB NOT NULL
 ) STRICT;
 CREATE INDEX reconciliations_by_site ON reconciliations (site, id);
+CREATE TABLE alerts (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  kind TEXT NOT NULL,
+  message TEXT NOT NULL,
+  raised INTEGER NOT NULL,
+  resolved INTEGER
+) STRICT;
+CREATE INDEX alerts_by_site ON alerts (site, id);
+CREATE UNIQUE INDEX open_alerts ON alerts (site, kind) WHERE resolved IS NULL;
+CREATE TABLE devices (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  device_id TEXT NOT NULL,
+  accepted INTEGER NOT NULL,
+  duplicates INTEGER NOT NULL,
+  rejected INTEGER NOT NULL,
+  PRIMARY KEY (site, device_id)
+) STRICT, WITHOUT ROWID;
 
 -- Rebuilt from the journal when missing.
 CREATE TABLE checkpoints (
@@ -111,6 +145,10 @@ CREATE TABLE checkpoints (
   parts_left INTEGER NOT NULL,
   bytes BLOB NOT NULL,
   PRIMARY KEY (site, generation, parts_left)
+) STRICT;
+CREATE TABLE history_cursors (
+  site INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE,
+  position INTEGER NOT NULL
 ) STRICT;
 CREATE TABLE slices (
   slice INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -125,8 +163,8 @@ CREATE TABLE slices (
   pieces BLOB NOT NULL,
   UNIQUE (site, ends)
 ) STRICT;
-CREATE INDEX dirty_slices ON slices (site, ends) WHERE dirty;
-CREATE INDEX unarchived_slices ON slices (site, ends) WHERE unarchived;
+CREATE INDEX dirty_slices ON slices (site, ends) WHERE dirty = 1;
+CREATE INDEX unarchived_slices ON slices (site, ends) WHERE unarchived = 1;
 CREATE TABLE closings (
   slice INTEGER PRIMARY KEY REFERENCES slices ON DELETE CASCADE,
   sensors BLOB NOT NULL,

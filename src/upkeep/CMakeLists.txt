@@ -1,1 +1,1 @@
-headcount_part(upkeep SOURCES keeper.cpp reconcile.cpp USES headcount_ingest)
+headcount_part(upkeep SOURCES errands.cpp keeper.cpp lookout.cpp mender.cpp reconcile.cpp USES headcount_ingest)

@@ -14,12 +14,6 @@ using namespace std::chrono_literals;
 constexpr auto kPoll = 100ms;
 constexpr auto kRestAfterFailure = 5s;
 
-void rest(const std::stop_token& stop, std::chrono::steady_clock::duration time) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-}
-
 /// False if it failed.
 bool attempt(const Site& site, std::string_view what, const std::function<void()>& job) {
   try {
@@ -44,16 +38,32 @@ Keeper::Keeper(const Stores& stores, Sites& sites, Writer& writer)
 Keeper::~Keeper() {
   sensors_thread_ = {};
   chores_thread_ = {};
+  if (stores_.live.shared()) return;
   for (const std::shared_ptr<Site>& site : sites_.all()) {
     attempt(*site, "saving a checkpoint", [&] { save_checkpoint(*site, chores_[site->key()], true); });
   }
 }
 
+bool Keeper::is_mine(const Site& site) const {
+  // Without Redis there is no leader, and history must go on.
+  const Site::SharedState state = site.state();
+  return stores_.leads() || (state->fault && state->fault->kind == Fault::Kind::unreachable);
+}
+
 void Keeper::watch_sensors(const std::stop_token& stop) {
+  // Other nodes do it too if it lasts, since a copy of the summary may have dropped a reading that the
+  // leader's took.
+  constexpr int kPollsLeftToTheLeader = 10;
+  std::map<SiteKey, int> polls;
   while (!stop.stop_requested()) {
     bool failed = false;
     for (const std::shared_ptr<Site>& site : sites_.all()) {
-      if (!site->state()->live->sensors_stale_from()) continue;
+      const Site::SharedState state = site->state();
+      if (!state->live->sensors_stale_from() || state->fault) {
+        polls.erase(site->key());
+        continue;
+      }
+      if (!stores_.leads() && ++polls[site->key()] <= kPollsLeftToTheLeader) continue;
       failed |= !attempt(*site, "recounting its sensors", [&] { refresh_sensors(stores_, writer_, *site); });
     }
     rest(stop, failed ? 1000ms : kPoll);
@@ -65,7 +75,11 @@ void Keeper::do_chores(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     bool busy = false;
     std::map<SiteKey, Chores> current;
-    for (const std::shared_ptr<Site>& site : sites_.all()) {
+    const std::vector<std::shared_ptr<Site>> sites = sites_.all();
+    // Looking at sites where nothing happens takes the same small share of the time, however many there are.
+    idle_pause_ = std::max<Steady::duration>(2s, sites.size() * 200ms);
+    for (const std::shared_ptr<Site>& site : sites) {
+      if (!is_mine(*site)) continue;
       current.insert(chores_.extract(site->key()));
       Chores& chores = current[site->key()];
       const Position position = site->state()->head.position;
@@ -95,7 +109,9 @@ bool Keeper::roll_up(Site& site, Chores& chores) {
     const bool quiet = now - chores.changed_at >= kPoll;
     const bool rested =
         since >= std::max<Steady::duration>(1s, 2 * (chores.rollup_ended - chores.rollup_began));
-    if (chores.rolled_up == chores.seen ? since < 2s : !quiet && !rested) return false;
+    if (chores.rolled_up == chores.seen ? since < std::min<Steady::duration>(idle_pause_, 1min)
+                                        : !quiet && !rested)
+      return false;
     const Standpoint standpoint = site.standpoint(stores_.now());
     chores.rollup.emplace(stores_.journal, stores_.history, standpoint, stores_.slicing);
     chores.rolled_up = standpoint.position;
@@ -107,18 +123,25 @@ bool Keeper::roll_up(Site& site, Chores& chores) {
   return false;
 }
 
-void Keeper::save_checkpoint(const Site& site, Chores& chores, bool closing) {
+void Keeper::save_checkpoint(Site& site, Chores& chores, bool closing) {
   const Site::SharedState state = site.state();
+  if (state->fault) return;
   const std::int64_t unsaved = state->head.events - chores.saved_events;
   const auto age = Steady::now() - chores.saved_at;
   // The tail that a start replays stays in proportion to the checkpoint that it reads.
   constexpr std::int64_t kShortTail = 20'000;
   const bool long_tail =
       unsaved >= std::max(kShortTail, 4 * static_cast<std::int64_t>(state->live->size())) && age >= 2s;
-  const bool new_generation = chores.saved_generation.lock() != state->live;
+  const bool new_generation = !stores_.live.shared() && chores.saved_generation.lock() != state->live;
   const bool overdue = unsaved > 0 && (closing || age >= 10min);
   if (!new_generation && !long_tail && !overdue) return;
-  stores_.checkpoints.save(site.key(), state->live->checkpoint());
+  // A shared state is read in many steps, between which nobody may write.
+  const auto in_turn = [&](Committer& committer) {
+    committer.settle(site);
+    return state->live->checkpoint();
+  };
+  stores_.checkpoints.save(site.key(),
+                           stores_.live.shared() ? writer_.run(in_turn) : state->live->checkpoint());
   chores.saved_generation = state->live;
   chores.saved_events = state->head.events;
   chores.saved_at = Steady::now();
@@ -126,14 +149,18 @@ void Keeper::save_checkpoint(const Site& site, Chores& chores, bool closing) {
 
 void Keeper::reconcile_if_due(Site& site, Chores& chores) {
   const Standpoint standpoint = site.standpoint(stores_.now());
-  if (!chores.reconciled_at) {
-    // A run that fell due while the server was down is made up for.
-    const std::vector<Reconciliation> last = stores_.logbook.reconciliations(site.key(), {.limit = 1});
-    chores.reconciled_at = last.empty() ? site.opening_clock() : last.front().time;
-  }
   const Epoch& epoch = standpoint.rulebook->epochs().back();
   const std::vector<TimeOfDay>& times = epoch.settings->reconcile_at;
-  if (times.empty() || standpoint.clock < epoch.calendar.between(times, *chores.reconciled_at).to) return;
+  const auto due = [&] {
+    return standpoint.clock >= epoch.calendar.between(times, *chores.reconciled_at).to;
+  };
+  if (times.empty() || site.state()->fault || (chores.reconciled_at && !due())) return;
+  // The logbook decides: a run that fell due while the server was down is made up for, and another node's is
+  // not repeated.
+  const std::vector<Reconciliation> last = stores_.logbook.reconciliations(site.key(), {.limit = 1});
+  chores.reconciled_at =
+      std::max(chores.reconciled_at.value_or(kDawn), last.empty() ? site.opening_clock() : last.front().time);
+  if (!due()) return;
   reconcile(stores_, writer_, site, {.scheduled = true});
   chores.reconciled_at = standpoint.clock;
 }

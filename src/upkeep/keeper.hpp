@@ -6,20 +6,20 @@
 #include <thread>
 
 #include "ingest/writer.hpp"
+#include "upkeep/rest.hpp"
 
 namespace headcount {
 
 /// The work that follows the journal in the background: late sensor events, history, checkpoints and
 /// scheduled reconciliation. Each job is safe to repeat, so one that fails is only tried again later.
+/// Of several nodes, the leader does it.
 class Keeper {
  public:
   Keeper(const Stores& stores, Sites& sites, Writer& writer);
-  /// Leaves a checkpoint of every site, so that the next start has no tail to replay.
+  /// Leaves a checkpoint of every site in memory, so that the next start has no tail to replay.
   ~Keeper();
 
  private:
-  using Steady = std::chrono::steady_clock;
-
   /// What has been done for one site.
   struct Chores {
     Position seen = 0;
@@ -37,16 +37,18 @@ class Keeper {
     std::optional<Instant> reconciled_at;
   };
 
+  bool is_mine(const Site& site) const;
   void watch_sensors(const std::stop_token& stop);
   void do_chores(const std::stop_token& stop);
   bool roll_up(Site& site, Chores& chores);
-  void save_checkpoint(const Site& site, Chores& chores, bool closing);
+  void save_checkpoint(Site& site, Chores& chores, bool closing);
   void reconcile_if_due(Site& site, Chores& chores);
 
   const Stores& stores_;
   Sites& sites_;
   Writer& writer_;
   std::map<SiteKey, Chores> chores_;
+  Steady::duration idle_pause_{};
   /// Late sensor events have a thread of their own, since they must show within two seconds.
   std::jthread sensors_thread_;
   std::jthread chores_thread_;

@@ -61,7 +61,7 @@ std::vector<Reconciliation::Zone> differences(std::map<std::string, std::int64_t
 
 }  // namespace
 
-void compare(const LiveState& live, const LiveState& recount, Instant now, Reconciliation& run) {
+void compare(LiveState& live, LiveState& recount, Instant now, Reconciliation& run) {
   std::set<std::string> people;
   const auto differs = [&](std::string_view id) {
     ++run.difference;

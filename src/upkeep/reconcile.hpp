@@ -20,6 +20,6 @@ Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, Recon
 void refresh_sensors(const Stores& stores, Writer& writer, Site& site);
 
 /// Fills in the difference between two states at one position and time.
-void compare(const LiveState& live, const LiveState& recount, Instant now, Reconciliation& run);
+void compare(LiveState& live, LiveState& recount, Instant now, Reconciliation& run);
 
 }  // namespace headcount

@@ -7,12 +7,19 @@ headcount_tests(rules
   SOURCES counting/calendar_test.cpp counting/distinct_test.cpp counting/rules_test.cpp formats/formats_test.cpp
   USES headcount_formats)
 
-headcount_tests(stores
+add_library(test_servers STATIC support/servers.cpp)
+target_include_directories(test_servers PRIVATE .)
+target_compile_options(test_servers PRIVATE -O0)
+target_link_libraries(test_servers PUBLIC headcount_postgres headcount_redis headcount_sqlite redkit_rig)
+
+headcount_tests(stores AS_ONE
   SOURCES contracts/history_store_test.cpp contracts/journal_test.cpp contracts/live_store_test.cpp
-  USES headcount_sqlite)
+          shared/postgres_test.cpp shared/redis_store_test.cpp shared/transfer_test.cpp
+  USES test_servers)
 
 headcount_tests(server
-  SOURCES server/faults_test.cpp server/histories_test.cpp server/model.cpp server/node.cpp server/upkeep_test.cpp
-  USES headcount_sqlite headcount_upkeep)
+  SOURCES server/faults_test.cpp server/histories_test.cpp server/model.cpp server/node.cpp server/peers_test.cpp
+          server/upkeep_test.cpp
+  USES headcount_upkeep test_servers)
 # The model is slow by design, and its speed decides how many histories a run can try.
 set_source_files_properties(server/model.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -77,9 +77,10 @@ TYPED_TEST(HistoryContract, AShorterSliceLeavesTheRestDirty) {
             std::tuple(kStart + 5h, 0, "noon"));
 }
 
-TYPED_TEST(HistoryContract, WorkFromAnotherCursorOrWithAGapIsRefused) {
+TYPED_TEST(HistoryContract, WorkFromAnotherCursorOrWithAGapOrAnOverlapIsRefused) {
   EXPECT_FALSE(this->put(24h, 30h, "x", 1));
   EXPECT_FALSE(this->put(25h, 30h, "x"));
+  EXPECT_FALSE(this->put(0h, 13h, "x"));
   EXPECT_FALSE(this->store().advance(this->site, 1, 2, {}, kDawn));
   EXPECT_FALSE(this->store().put_archive(this->site, 1, this->day, "figures"));
   EXPECT_THAT(this->ends(), ElementsAre(12, 24));

@@ -7,39 +7,62 @@
 #include <optional>
 
 #include "live/memory_store.hpp"
-#include "sqlite/stores.hpp"
+#include "postgres/database.hpp"
+#include "redis/redis_store.hpp"
+#include "sql/stores.hpp"
+#include "sqlite/database.hpp"
 #include "support/scratch.hpp"
+#include "support/servers.hpp"
 
 namespace headcount {
 
-class OnSqlite {
- public:
-  OnSqlite() { reopen(); }
+struct SqliteFile {
+  std::unique_ptr<sql::Database> open() const {
+    return std::make_unique<sqlite::Database>(scratch.file("headcount.db"));
+  }
+
+  Scratch scratch;
+};
+
+struct PostgresDatabase {
+  std::unique_ptr<sql::Database> open() const {
+    return std::make_unique<postgres::Database>(url, postgres::Database::Company::shared);
+  }
+
+  std::string url = new_postgres_database();
+};
+
+template <class Place>
+struct Opened {
+  Place place;
+  std::unique_ptr<sql::Database> database = place.open();
+};
+
+template <class Place>
+struct On : Opened<Place>, sql::Tables {
+  On() : sql::Tables(*this->database) {}
 
   /// As a new process would find it.
   void reopen() {
-    database_.emplace(scratch_.file("headcount.db"));
-    journal = sqlite::journal_in(*database_);
-    history = sqlite::history_in(*database_);
-    checkpoints = sqlite::checkpoints_in(*database_);
-    logbook = sqlite::logbook_in(*database_);
+    this->database.reset();
+    this->database = this->place.open();
+    static_cast<sql::Tables&>(*this) = sql::Tables(*this->database);
   }
-
-  std::unique_ptr<Journal> journal;
-  std::unique_ptr<HistoryStore> history;
-  std::unique_ptr<Checkpoints> checkpoints;
-  std::unique_ptr<Logbook> logbook;
-
- private:
-  Scratch scratch_;
-  std::optional<sqlite::Database> database_;
 };
 
 struct InMemory {
   MemoryStore live;
 };
 
-using Databases = testing::Types<OnSqlite>;
-using LiveStores = testing::Types<InMemory>;
+struct InRedis {
+  redis::RedisStore live{redkit::Client(redis_url(), {.prefix = new_prefix()})};
+};
+
+struct InCluster {
+  redis::RedisStore live{redkit::Client(redis_cluster_url(), {.prefix = new_prefix()})};
+};
+
+using Databases = testing::Types<On<SqliteFile>, On<PostgresDatabase>>;
+using LiveStores = testing::Types<InMemory, InRedis, InCluster>;
 
 }  // namespace headcount

@@ -226,6 +226,74 @@ TYPED_TEST(JournalContract, OnlyTheNewestRejectionsAreKeptAndNotForEver) {
               ElementsAre(testing::Field(&Rejection::trace_id, "last")));
 }
 
+TYPED_TEST(JournalContract, HeadsAndTurnsShowEachSitesNewestRecordAndWhenItsRulesChanged) {
+  this->append(RosterChange{{{"a"}}});
+  this->append(std::vector{in("a", "r", 0s)});
+  const auto is_head = testing::FieldsAre(this->site.key, "school", nullptr, 3, kStart + 1h, 1, 2);
+  EXPECT_THAT(this->journal().heads({}), ElementsAre(is_head));
+  EXPECT_THAT(this->journal().heads(std::vector<std::string>{"nowhere", "school"}), ElementsAre(is_head));
+  EXPECT_THAT(this->journal().take_turn(std::array{this->site.key + 1, this->site.key}).heads,
+              ElementsAre(is_head));
+  EXPECT_EQ(this->journal().site(this->site.key).value().rulebook->roster().members().size(), 1);
+  EXPECT_FALSE(this->journal().site(this->site.key + 1));
+  EXPECT_THROW(this->journal().create_site("school", {}, kStart), SiteTaken);
+}
+
+TYPED_TEST(JournalContract, ReadersGetEveryBlockOnceHoweverManyThereAre) {
+  std::vector<Event> events;
+  for (Duration time{}; time < 700min; time += 1min)
+    events.insert(events.end(), {in("a", "r", time), crossings("r", time, 1)});
+  this->append(events);
+  this->append(events);
+  EXPECT_EQ(this->scanned({}).size(), 2800);
+  std::vector<std::int64_t> sizes;
+  this->journal().read_tail(this->site, 1,
+                            [&](Position, auto record) { sizes.push_back(std::ssize(record)); });
+  EXPECT_THAT(std::exchange(sizes, {}), ElementsAre(1400, 1400));
+  this->journal().count_minutes(this->site, {},
+                                [&](Minute, std::int64_t count) { return sizes.emplace_back(count) > 0; });
+  EXPECT_EQ(sizes, std::vector<std::int64_t>(700, 4));
+}
+
+TYPED_TEST(JournalContract, AnAlertIsRaisedAndResolvedOnceAndMayThenComeAgain) {
+  Alerts& alerts = *this->database.alerts;
+  const Alert alert{.site = this->site.key, .kind = "kind", .message = "原因", .raised = kStart};
+  EXPECT_TRUE(alerts.raise(alert));
+  EXPECT_FALSE(alerts.raise(alert));
+  const std::int64_t id = alerts.open().at(0).id;
+  EXPECT_TRUE(alerts.resolve(id, kStart + 1s));
+  EXPECT_FALSE(alerts.resolve(id, kStart + 2s));
+  EXPECT_TRUE(alerts.raise(alert));
+  EXPECT_THAT(alerts.of_site(this->site.key, {}),
+              ElementsAre(testing::Field(&Alert::resolved, std::nullopt),
+                          Alert{id, this->site.key, "kind", "原因", kStart, kStart + 1s}));
+}
+
+TYPED_TEST(JournalContract, DevicesCountsAddUpAndANumberedBatchCountsOnce) {
+  DeviceStore& devices = *this->database.devices;
+  const SiteKey key = this->site.key;
+  const DeviceCounts counts{{{key, "B"}, {1, 2, 3}}, {{key, "a"}, {1}}, {{key + 1, "of no site"}, {1}}};
+  for (const std::optional<std::int64_t> batch : {std::optional<std::int64_t>(), {7}, {7}, {6}})
+    devices.add(counts, batch);
+  EXPECT_EQ(devices.read(key, "", 1), (DeviceCounts{{{key, "B"}, {2, 4, 6}}}));
+  EXPECT_EQ(devices.read(key, "B", 9), (DeviceCounts{{{key, "a"}, {2}}}));
+}
+
+TYPED_TEST(JournalContract, UpdatesOfOneSketchThatRaceAllCount) {
+  std::vector<std::jthread> writers(6);
+  for (std::jthread& writer : writers) {
+    writer = std::jthread([&] {
+      this->database.sketches->update(this->site.key, "s", kStart,
+                                      [](std::string_view bytes) { return std::string(bytes) + "x"; });
+    });
+  }
+  writers.clear();
+  std::string stored;
+  this->database.sketches->read(this->site.key, "s", {},
+                                [&](Instant, std::string_view bytes) { stored = bytes; });
+  EXPECT_EQ(stored, "xxxxxx");
+}
+
 TEST(Blocks, AnyChangedOrMissingByteIsNoticedBeforeAnEventIsRead) {
   const std::string bytes = pack_blocks(std::vector{in("a", "r", 1s), out("b", "r", 2s)}).at(0).bytes;
   const auto never = [](const Event&) -> bool { throw std::logic_error("an event was read"); };

@@ -26,6 +26,8 @@ class LiveContract : public testing::Test {
     ASSERT_TRUE(live->apply({live->position(), live->position() + 1, now = kStart + clock}, events, backlog));
   }
 
+  void start_from(std::shared_ptr<LiveState> fresh) { live = live->replace(site, std::move(fresh)); }
+
   CountsById counts() { return counts_in(live->occupancy("", now)); }
 
   std::vector<std::string> listed(const std::string& zone_id = "") {
@@ -40,7 +42,7 @@ class LiveContract : public testing::Test {
                   std::make_shared<const Rulebook>(settings_from(R"({"max_stay": "40m", "zones": {
       "hall": {"capacity": 9}, "lab": {"parent_id": "hall"}, "gym": {"parent_id": "hall"}, "yard": {}}})")),
                   1, kStart};
-  std::shared_ptr<LiveState> live = store.live.create(site, {});
+  std::shared_ptr<LiveState> live = store.live.open(site)->replace(site, create_in_memory(site, {}));
   std::vector<Event> journal;
 };
 
@@ -61,7 +63,7 @@ TYPED_TEST(LiveContract, EveryOrderOfArrivalGivesOneState) {
                            crossings("gym", 1min, 0, 5), crossings("gym", 2min, 3)};
   std::array order{0, 1, 2, 3, 4, 5};
   do {
-    this->live = this->store.live.create(this->site, {});
+    this->start_from(create_in_memory(this->site, {}));
     for (const int index : order) this->apply({events[index]}, 10min);
     ASSERT_EQ(this->counts(), (CountsById{{"", 4}, {"hall", 4}, {"gym", 3}}));
   } while (std::ranges::next_permutation(order).found);
@@ -102,9 +104,12 @@ TYPED_TEST(LiveContract, ALateEntryStaysEndedAmongThousandsOfEndedSessions) {
     this->apply({out("a", "lab", 1s + session * 1s, std::to_string(session))}, 55min);
   const std::string checkpoint = this->live->checkpoint();
   EXPECT_LT(checkpoint.size(), 10'000);
-  this->live = this->store.live.restore(this->site, checkpoint);
+  this->start_from(restore_in_memory(this->site, checkpoint));
   this->apply({in("a", "lab", 0s, "7"), in("a", "lab", 0s, "2999"), in("a", "lab", 0s, "open")}, 55min);
-  EXPECT_THAT(this->live->sessions_of("a"), ElementsAre("open"));
+  std::vector<std::string> open;
+  this->live->each_session(std::vector<std::string>{"nobody", "a"},
+                           [&](auto, auto session) { open.emplace_back(session); });
+  EXPECT_THAT(open, ElementsAre("open"));
 }
 
 TYPED_TEST(LiveContract, ASensorEventTooOldToTakeMarksTheStateStaleUntilARecount) {
@@ -116,7 +121,7 @@ TYPED_TEST(LiveContract, ASensorEventTooOldToTakeMarksTheStateStaleUntilARecount
   EXPECT_EQ(this->live->sensors_stale_from(), kStart);
   EXPECT_TRUE(this->live->occupancy("", this->now).stale);
 
-  const std::shared_ptr<LiveState> stale = std::exchange(this->live, this->store.live.create(this->site, {}));
+  const std::shared_ptr<LiveState> stale = std::exchange(this->live, create_in_memory(this->site, {}));
   this->apply(events, 40min);
   stale->set_sensors(this->live->sensors());
   EXPECT_EQ(stale->count("yard"), 7);
@@ -153,8 +158,8 @@ TYPED_TEST(LiveContract, ACheckpointKeepsWhatLateEventsNeed) {
       {out("a", "lab", 5min), in("b", "lab", 5min), roll_call("gym", 5min, {}), total("yard", 5min, 100)},
       5min);
   const std::string checkpoint = this->live->checkpoint();
-  EXPECT_THROW(this->store.live.restore(this->site, checkpoint.substr(1)), DamagedData);
-  this->live = this->store.live.restore(this->site, checkpoint);
+  EXPECT_THROW(restore_in_memory(this->site, checkpoint.substr(1)), DamagedData);
+  this->start_from(restore_in_memory(this->site, checkpoint));
   EXPECT_EQ(this->live->position(), 2);
   this->journal.clear();
   this->apply({in("a", "lab", 1min), in("c", "gym", 1min), total("yard", 1min, 96)}, 6min);
@@ -167,7 +172,7 @@ TYPED_TEST(LiveContract, AGenerationGoesOnFromAClosingState) {
     replay.add(event);
   replay.run_until(kStart + 5min);
   this->site.clock = replay.time();
-  this->live = this->store.live.create(this->site, replay.close());
+  this->start_from(create_in_memory(this->site, replay.close()));
   this->apply({out("a", "lab", 6min), crossings("yard", 6min, 0, 1)}, 6min);
   EXPECT_EQ(this->counts(), (CountsById{{"", 3}, {"hall", 1}, {"yard", 2}}));
 }

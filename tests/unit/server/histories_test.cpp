@@ -10,6 +10,7 @@
 #include "history/moments.hpp"
 #include "server/model.hpp"
 #include "server/node.hpp"
+#include "sites/following.hpp"
 #include "upkeep/reconcile.hpp"
 
 namespace headcount {
@@ -141,10 +142,11 @@ Window any_window(Dice& dice) {
 
 class Trial {
  public:
-  explicit Trial(int seed)
+  Trial(int seed, int shared_by)
       : dice_(seed),
+        shared_by_(shared_by),
         site_{{{kDawn, dice_.settings()}}},
-        node_(site_.settings.at(kDawn), kStart, {.events = dice_.pick<int>({1, 8, 1000})}) {}
+        node_(site_.settings.at(kDawn), kStart, {.events = dice_.pick<int>({1, 8, 1000})}, shared_by) {}
 
   void run() {
     const bool amended = dice_.one_in(2);
@@ -181,10 +183,22 @@ class Trial {
         batch.back().trace_id = "a retry";
       }
       dice_.shuffle(batch);
+      if (shared_by_ > 0) wander();
       const Receipt receipt = node_.send(batch);
+      if (node_.site().state()->behind) node_.mend();
       ASSERT_EQ(std::pair(receipt.accepted, receipt.duplicates), std::pair(fresh, repeats));
       disturb(amended);
     }
+  }
+
+  /// To any server, perhaps after a loss in Redis.
+  void wander() {
+    node_.go_to(static_cast<int>(dice_.below(shared_by_)));
+    if (!dice_.one_in(10)) return;
+    node_.lose_keys(dice_.pick<std::string>({"*", "*head", "*zones", "*steps", "*people:0", "*due:0"}));
+    node_.writer().run([&](Committer& committer) {
+      follow_head(node_.stores(), node_.site(), committer.enter(node_.site()), true);
+    });
   }
 
   void disturb(bool amended) {
@@ -206,6 +220,8 @@ class Trial {
   }
 
   void check() {
+    if (shared_by_ > 0) wander();
+    node_.mend();
     while (node_.occupancy().stale) refresh_sensors(node_.stores(), node_.writer(), node_.site());
     const Model model(site_, node_.now());
     ASSERT_EQ(node_.counts(), model.counts_at(kNever));
@@ -235,6 +251,7 @@ class Trial {
   }
 
   Dice dice_;
+  int shared_by_;
   ModelSite site_;
   Node node_;
 };
@@ -252,7 +269,11 @@ void for_each_seed(int usual, const std::function<void(int)>& trial) {
 }
 
 TEST(RandomHistories, AServerMatchesTheModelWhateverTheOrderRepeatsBatchesAndRestarts) {
-  for_each_seed(150, [](int seed) { Trial(seed).run(); });
+  for_each_seed(150, [](int seed) { Trial(seed, 0).run(); });
+}
+
+TEST(RandomHistories, ThreeServersOnPostgresAndRedisMatchTheModelThoughKeysGetLost) {
+  for_each_seed(40, [](int seed) { Trial(seed, 3).run(); });
 }
 
 TEST(RandomHistories, AReportMatchesTheModel) {

@@ -1,8 +1,16 @@
 #include "server/node.hpp"
 
 #include <numeric>
+#include <ranges>
 
 #include "ingest/amendments.hpp"
+#include "postgres/database.hpp"
+#include "redis/redis_peers.hpp"
+#include "rig/process.hpp"
+#include "sites/following.hpp"
+#include "sqlite/database.hpp"
+#include "support/servers.hpp"
+#include "upkeep/mender.hpp"
 
 namespace headcount {
 
@@ -10,6 +18,7 @@ void FaultyJournal::append(std::span<const Record> records) {
   if (appends_fail) throw StoreError("the disk is full");
   ++appends;
   real->append(records);
+  if (replies_get_lost) throw CommitUnknown("the connection broke");
 }
 
 void FaultyJournal::read_tail(const Standpoint& site, Position after,
@@ -29,30 +38,61 @@ void FaultyJournal::scan(const Standpoint& site, const Scan& scan,
   });
 }
 
-Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing) : now_(now) {
-  journal_.real = sqlite::journal_in(database_);
-  stores_.emplace(Stores{journal_, *logbook_, live_, *checkpoints_, *history_, *sketches_,
-                         [this] { return now_.load(); }, slicing});
-  journal_.create_site(std::string(kDefaultSite), settings, now);
-  restart();
+Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int shared_by)
+    : now_(now), servers_(std::max(shared_by, 1)) {
+  const std::string url = shared_by > 0 ? new_postgres_database() : "";
+  if (shared_by > 0) redis_.emplace(redis_url(), redkit::ClientOptions{.prefix = new_prefix()});
+  for (Server& server : std::views::reverse(servers_)) {
+    if (redis_) {
+      server.database = std::make_unique<postgres::Database>(url, postgres::Database::Company::shared);
+      server.live = std::make_unique<redis::RedisStore>(*redis_);
+      server.peers = std::make_unique<redis::RedisPeers>(*redis_, "node");
+    } else {
+      server.database = std::make_unique<sqlite::Database>(scratch_.file("headcount.db"));
+      server.live = std::make_unique<MemoryStore>();
+    }
+    sql::Tables& tables = server.tables.emplace(*server.database);
+    server.journal.real = std::move(tables.journal);
+    server.stores.emplace(Stores{server.journal, *tables.logbook, *tables.alerts, *tables.devices,
+                                 *server.live, *tables.checkpoints, *tables.history, *tables.sketches,
+                                 [this] { return now_.load(); }, slicing, server.peers.get()});
+    if (!std::exchange(here_, &server)) journal().create_site(std::string(kDefaultSite), settings, now);
+    restart();
+  }
 }
 
 void Node::restart_at(Instant now) {
-  writer_.reset();
+  here_->writer.reset();
   now_ = now;
-  writer_.emplace(*stores_, sites_.emplace());
-  site_ = sites_->find(kDefaultSite);
+  here_->writer.emplace(stores(), here_->sites.emplace());
+  here_->site = sites().find(kDefaultSite);
+  mend();
+}
+
+void Node::mend() {
+  if (!redis_) return;
+  const bool mended = redkit::test::eventually([&] {
+    writer().run([&](Committer& committer) { follow_head(stores(), site(), committer.enter(site()), true); });
+    if (site().state()->behind) const Mender once(stores(), sites(), writer());
+    writer().run([&](Committer& committer) { committer.settle(site()); });
+    return true;
+  });
+  if (!mended) throw std::runtime_error("live state was not mended");
+}
+
+void Node::lose_keys(const std::string& glob) {
+  for (const std::string& key : keys_in(redis(), glob)) redis().call("DEL", redkit::Key(key));
 }
 
 void Node::move_clock(Instant now) {
-  writer_->run([&](Committer& committer) {
+  writer().run([&](Committer& committer) {
     now_ = now;
     committer.tick();
   });
 }
 
 Submission Node::submission(const std::vector<Event>& events, std::function<void(Result<Receipt>)> done) {
-  Submission submission{.site = site_,
+  Submission submission{.site = here_->site,
                         .events = events,
                         .indexes = std::vector<std::int64_t>(events.size()),
                         .done = std::move(done)};
@@ -66,37 +106,42 @@ Result<Receipt> Node::try_send(const std::vector<Event>& events, bool admit) {
       submission(events, [receipt](Result<Receipt> result) { receipt->set_value(std::move(result)); });
   sent.admit = admit;
   std::future<Result<Receipt>> answer = receipt->get_future();
-  writer_->submit(std::move(sent));
+  writer().submit(std::move(sent));
   return answer.get();
 }
 
 void Node::change(const SiteSettings& settings, std::optional<Instant> from) {
-  writer_
-      ->run([&](Committer& committer) {
-        return change_settings(committer, *site_, settings, from).map([] { return true; });
+  writer()
+      .run([&](Committer& committer) {
+        return change_settings(committer, site(), settings, from).map([] { return true; });
       })
       .value();
 }
 
 void Node::enrol(const std::vector<Member>& members) {
-  writer_
-      ->run([&](Committer& committer) {
-        return change_roster(committer, *site_, {members}).map([] { return true; });
+  writer()
+      .run([&](Committer& committer) {
+        return change_roster(committer, site(), {members}).map([] { return true; });
       })
       .value();
 }
 
-void Node::save_checkpoint() { checkpoints_->save(site_->key(), live().checkpoint()); }
+void Node::save_checkpoint() {
+  stores().checkpoints.save(site().key(), writer().run([&](Committer& committer) {
+    committer.enter(site());
+    return live().checkpoint();
+  }));
+}
 
 void Node::roll_up(int steps) {
-  Rollup rollup(journal_, *history_, site_->standpoint(now_), stores_->slicing);
+  Rollup rollup(journal(), stores().history, site().standpoint(now_), stores().slicing);
   while (steps-- > 0 && rollup.step()) {
   }
 }
 
 Stats Node::stats(const Subject& subject, Window window, Step step) {
   Past snapshot = past();
-  return stats_of(snapshot, subject, window, step, stores_->slicing).value();
+  return stats_of(snapshot, subject, window, step, stores().slicing).value();
 }
 
 }  // namespace headcount

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <optional>
 
 #include "history/stats.hpp"
 #include "ingest/writer.hpp"
 #include "live/memory_store.hpp"
-#include "sqlite/stores.hpp"
+#include "redis/redis_store.hpp"
+#include "sql/stores.hpp"
 #include "support/events.hpp"
 #include "support/scratch.hpp"
 
@@ -17,11 +19,16 @@ class FaultyJournal final : public Journal {
  public:
   std::unique_ptr<Journal> real;
   std::atomic<bool> appends_fail = false;
+  std::atomic<bool> replies_get_lost = false;
   std::atomic<bool> scans_fail = false;
   std::atomic<int> appends = 0;
   std::atomic<std::int64_t> events_read = 0;
 
   std::vector<Standpoint> sites() override { return real->sites(); }
+  std::optional<Standpoint> site(SiteKey key) override { return real->site(key); }
+  std::vector<Standpoint> heads(std::span<const std::string> ids) override { return real->heads(ids); }
+  Turn take_turn(std::span<const SiteKey> sites) override { return real->take_turn(sites); }
+  std::vector<RosterEdit> roster_edits() override { return real->roster_edits(); }
   Standpoint create_site(const std::string& id, const SiteSettings& settings, Instant clock) override {
     return real->create_site(id, settings, clock);
   }
@@ -45,7 +52,14 @@ class FaultyJournal final : public Journal {
 /// asked.
 class Node {
  public:
-  explicit Node(const SiteSettings& settings, Instant now, SlicePolicy slicing = {});
+  /// With `shared_by` above 0 it is so many servers on PostgreSQL and Redis, of which calls go to one.
+  explicit Node(const SiteSettings& settings, Instant now, SlicePolicy slicing = {}, int shared_by = 0);
+
+  void go_to(int server) { here_ = &servers_.at(server); }
+  /// Looks at all of the shared live state, and repairs it.
+  void mend();
+  void lose_keys(const std::string& glob);
+  redkit::Client& redis() { return redis_.value(); }
 
   /// As after a power cut: nothing is saved on the way down.
   void restart() { restart_at(now_); }
@@ -65,33 +79,37 @@ class Node {
   /// Takes at most so many steps of one round.
   void roll_up(int steps = INT32_MAX);
 
-  Site& site() { return *site_; }
-  LiveState& live() { return *site_->state()->live; }
-  Occupancy occupancy() { return site_->occupancy("", now_); }
+  Site& site() { return *here_->site; }
+  LiveState& live() { return *site().state()->live; }
+  Occupancy occupancy() { return site().occupancy("", now_); }
   CountsById counts() { return counts_in(occupancy()); }
-  Past past() { return site_->past(*stores_); }
+  Past past() { return site().past(stores()); }
   Stats stats(const Subject& subject, Window window, Step step);
 
-  const Stores& stores() { return *stores_; }
-  Sites& sites() { return *sites_; }
-  Writer& writer() { return *writer_; }
-  FaultyJournal& journal() { return journal_; }
-  sqlite::Database& database() { return database_; }
+  const Stores& stores() { return *here_->stores; }
+  Sites& sites() { return *here_->sites; }
+  Writer& writer() { return *here_->writer; }
+  FaultyJournal& journal() { return here_->journal; }
+  sql::Database& database() { return *here_->database; }
 
  private:
+  struct Server {
+    std::unique_ptr<sql::Database> database;
+    std::optional<sql::Tables> tables;
+    FaultyJournal journal;
+    std::unique_ptr<LiveStore> live;
+    std::unique_ptr<Peers> peers;
+    std::optional<Stores> stores;
+    std::optional<Sites> sites;
+    std::optional<Writer> writer;
+    std::shared_ptr<Site> site;
+  };
+
   Scratch scratch_;
   std::atomic<Instant> now_;
-  sqlite::Database database_{scratch_.file("headcount.db")};
-  FaultyJournal journal_;
-  std::unique_ptr<Logbook> logbook_ = sqlite::logbook_in(database_);
-  std::unique_ptr<Checkpoints> checkpoints_ = sqlite::checkpoints_in(database_);
-  std::unique_ptr<HistoryStore> history_ = sqlite::history_in(database_);
-  std::unique_ptr<SketchStore> sketches_ = sqlite::sketches_in(database_);
-  MemoryStore live_;
-  std::optional<Stores> stores_;
-  std::optional<Sites> sites_;
-  std::optional<Writer> writer_;
-  std::shared_ptr<Site> site_;
+  std::optional<redkit::Client> redis_;
+  std::deque<Server> servers_;
+  Server* here_ = nullptr;
 };
 
 }  // namespace headcount

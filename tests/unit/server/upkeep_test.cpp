@@ -76,8 +76,7 @@ TEST(Reconciliation, RunsAtTheSitesOwnNightAndARepairOutlivesACrash) {
     node.move_clock(kStart + 19h);
     ASSERT_TRUE(eventually([&] { return !runs().empty(); }));
     const auto saved = [&] {
-      return node.stores()
-          .live.restore(node.site().state()->head, node.stores().checkpoints.load(node.site().key()))
+      return restore_in_memory(node.site().state()->head, node.stores().checkpoints.load(node.site().key()))
           ->count("r");
     };
     EXPECT_TRUE(eventually([&] { return saved() == 1; }));
@@ -161,7 +160,7 @@ TEST(History, WhatIsDamagedIsNeverBelievedAndIsStoredAgain) {
     Node node({}, kStart + 100h);
     node.send({until(200h, in("guest", "r", 1h))});
     node.roll_up();
-    node.database().write(sqlite::Database::Commit::lazy, [&](sqlite::Connection& db) { db.script(damage); });
+    node.database().write(sql::Database::Commit::lazy, [&](sql::Connection& db) { db.script(damage); });
     node.restart();
     EXPECT_EQ(node.live().people({}).people.at(0).person_id, "guest") << damage;
     const Window day{kStart + 24h, kStart + 48h};

@@ -1,21 +1,25 @@
-#include "sqlite/stores.hpp"
+#include "sql/stores.hpp"
 
-namespace headcount::sqlite {
+namespace headcount::sql {
 namespace {
 
-class SqliteSketches final : public SketchStore {
+class SqlSketches final : public SketchStore {
  public:
-  explicit SqliteSketches(Database& database) : database_(database) {}
+  explicit SqlSketches(Database& database) : database_(database) {}
 
   void update(SiteKey site, const std::string& name, Instant start,
               const std::function<std::string(std::string_view)>& change) override {
     database_.write(Database::Commit::synced, [&](Connection& db) {
+      db.guard(Guarded::sketches, site);
       std::string before;
       read_from(db, site, name, {start, start + kMoment},
                 [&](Instant, std::string_view bytes) { before = bytes; });
       const std::string after = change(before);
-      if (after != before)
-        db.run("REPLACE INTO sketches VALUES (?, ?, ?, ?)", site, name, start, Blob{after});
+      if (after == before) return;
+      db.run(
+          "INSERT INTO sketches VALUES (?, ?, ?, ?) "
+          "ON CONFLICT (site, name, starts) DO UPDATE SET bytes = excluded.bytes",
+          site, name, start, Blob{after});
     });
   }
 
@@ -25,11 +29,11 @@ class SqliteSketches final : public SketchStore {
   }
 
   std::vector<std::string> names(SiteKey site) override {
-    const Database::Reader db = database_.read();
+    const Database::Lent db = database_.read();
     std::vector<std::string> names;
-    for (Query row = db->query("SELECT DISTINCT name FROM sketches WHERE site = ? ORDER BY name", site);
-         row.next();) {
-      names.push_back(row.text(0));
+    for (const Query row = db->query("SELECT DISTINCT name FROM sketches WHERE site = ? ORDER BY name", site);
+         row->next();) {
+      names.push_back(row->text(0));
     }
     return names;
   }
@@ -37,7 +41,8 @@ class SqliteSketches final : public SketchStore {
   bool remove(SiteKey site, const std::string& name) override {
     bool removed = false;
     database_.write(Database::Commit::synced, [&](Connection& db) {
-      removed = db.run("DELETE FROM sketches WHERE site = ? AND name = ?", site, name) > 0;
+      removed =
+          db.number("DELETE FROM sketches WHERE site = ? AND name = ? RETURNING 1", site, name).has_value();
     });
     return removed;
   }
@@ -45,11 +50,11 @@ class SqliteSketches final : public SketchStore {
  private:
   static void read_from(Connection& db, SiteKey site, const std::string& name, Window window,
                         const std::function<void(Instant, std::string_view)>& visit) {
-    Query row = db.query(
-        "SELECT starts, bytes FROM sketches WHERE site = ? AND name = ? AND starts >= ? AND starts < ? ORDER "
-        "BY starts",
+    const Query row = db.query(
+        "SELECT starts, bytes FROM sketches WHERE site = ? AND name = ? AND starts >= ? AND starts < ? "
+        "ORDER BY starts",
         site, name, window.from, window.to);
-    while (row.next()) visit(row.instant(0), row.view(1));
+    while (row->next()) visit(row->instant(0), row->view(1));
   }
 
   Database& database_;
@@ -58,7 +63,7 @@ class SqliteSketches final : public SketchStore {
 }  // namespace
 
 std::unique_ptr<SketchStore> sketches_in(Database& database) {
-  return std::make_unique<SqliteSketches>(database);
+  return std::make_unique<SqlSketches>(database);
 }
 
-}  // namespace headcount::sqlite
+}  // namespace headcount::sql

@@ -1,6 +1,6 @@
-#include "sqlite/stores.hpp"
+#include "sql/stores.hpp"
 
-namespace headcount::sqlite {
+namespace headcount::sql {
 namespace {
 
 std::string pack_findings(const Reconciliation& run) {
@@ -22,12 +22,13 @@ void unpack_findings(std::string_view bytes, Reconciliation& run) {
   while (!in.done()) run.people.emplace_back(in.text());
 }
 
-class SqliteLogbook final : public Logbook {
+class SqlLogbook final : public Logbook {
  public:
-  explicit SqliteLogbook(Database& database) : database_(database) {}
+  explicit SqlLogbook(Database& database) : database_(database) {}
 
   void add_rejections(SiteKey site, std::span<const Rejection> rejections) override {
     database_.write(Database::Commit::lazy, [&](Connection& db) {
+      db.guard(Guarded::rejections, site);
       std::int64_t id = db.number("SELECT max(id) FROM rejections WHERE site = ?", site).value_or(0);
       for (const Rejection& each : rejections) {
         db.run("INSERT INTO rejections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", site, ++id, each.time, each.index,
@@ -38,19 +39,19 @@ class SqliteLogbook final : public Logbook {
   }
 
   std::vector<Rejection> rejections(SiteKey site, Page page, std::string_view trace_id) override {
-    const Database::Reader db = database_.read();
+    const Database::Lent db = database_.read();
     std::vector<Rejection> found;
-    Query row = db->query(
+    const Query row = db->query(
         "SELECT id, time, place, trace_id, code, message, payload FROM rejections "
-        "WHERE site = ? AND id < ? AND ?3 IN ('', trace_id) ORDER BY id DESC",
-        site, page.before, trace_id);
-    while (found.size() < page.limit && row.next()) {
-      found.push_back({row.integer(0),
-                       row.instant(1),
-                       row.integer(2),
-                       row.text(3),
-                       {row.text(4), row.text(5)},
-                       row.text(6)});
+        "WHERE site = ? AND id < ? AND (trace_id = ?3 OR ?3 = '') ORDER BY id DESC LIMIT ?",
+        site, page.before, trace_id, static_cast<std::int64_t>(page.limit));
+    while (row->next()) {
+      found.push_back({row->integer(0),
+                       row->instant(1),
+                       row->integer(2),
+                       row->text(3),
+                       {row->text(4), row->text(5)},
+                       row->text(6)});
     }
     return found;
   }
@@ -62,47 +63,51 @@ class SqliteLogbook final : public Logbook {
 
   std::int64_t add_reconciliation(SiteKey site, const Reconciliation& run) override {
     const std::string findings = pack_findings(run);
-    return insert("INSERT INTO reconciliations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", site, run.time,
-                  run.took.count(), run.scheduled, run.version, run.difference, Blob{findings});
+    return insert(
+        "INSERT INTO reconciliations (site, time, took, scheduled, position, difference, findings) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        site, run.time, run.took.count(), run.scheduled, run.version, run.difference, Blob{findings});
   }
 
   std::vector<Reconciliation> reconciliations(SiteKey site, Page page) override {
-    const Database::Reader db = database_.read();
+    const Database::Lent db = database_.read();
     std::vector<Reconciliation> runs;
-    Query row = db->query(
+    const Query row = db->query(
         "SELECT id, time, took, scheduled, position, difference, findings FROM reconciliations "
-        "WHERE site = ? AND id < ? ORDER BY id DESC",
-        site, page.before);
-    while (runs.size() < page.limit && row.next()) {
-      runs.push_back({row.integer(0), row.instant(1), Duration{row.integer(2)}, row.integer(3) != 0,
-                      row.integer(4), row.integer(5)});
-      unpack_findings(row.view(6), runs.back());
+        "WHERE site = ? AND id < ? ORDER BY id DESC LIMIT ?",
+        site, page.before, static_cast<std::int64_t>(page.limit));
+    while (row->next()) {
+      runs.push_back({row->integer(0), row->instant(1), Duration{row->integer(2)}, row->integer(3) != 0,
+                      row->integer(4), row->integer(5)});
+      unpack_findings(row->view(6), runs.back());
     }
     return runs;
   }
 
   std::int64_t add_excuse(SiteKey site, const Excuse& excuse) override {
-    return insert("INSERT INTO excuses VALUES (NULL, ?, ?, ?, ?, ?, ?)", site, excuse.person_id, excuse.group,
-                  excuse.window.from, excuse.window.to, excuse.reason);
+    return insert(
+        "INSERT INTO excuses (site, person_id, group_id, starts, ends, reason) "
+        "VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+        site, excuse.person_id, excuse.group, excuse.window.from, excuse.window.to, excuse.reason);
   }
 
   std::vector<Excuse> excuses(SiteKey site, Window window) override {
-    const Database::Reader db = database_.read();
+    const Database::Lent db = database_.read();
     std::vector<Excuse> found;
-    Query row = db->query(
+    const Query row = db->query(
         "SELECT id, person_id, group_id, starts, ends, reason FROM excuses "
         "WHERE site = ? AND ends > ? AND starts < ? ORDER BY starts, id",
         site, window.from, window.to);
-    while (row.next())
+    while (row->next())
       found.push_back(
-          {row.integer(0), row.text(1), row.text(2), {row.instant(3), row.instant(4)}, row.text(5)});
+          {row->integer(0), row->text(1), row->text(2), {row->instant(3), row->instant(4)}, row->text(5)});
     return found;
   }
 
   bool remove_excuse(SiteKey site, std::int64_t id) override {
     bool removed = false;
     database_.write(Database::Commit::synced, [&](Connection& db) {
-      removed = db.run("DELETE FROM excuses WHERE site = ? AND id = ?", site, id) > 0;
+      removed = db.number("DELETE FROM excuses WHERE site = ? AND id = ? RETURNING 1", site, id).has_value();
     });
     return removed;
   }
@@ -110,10 +115,8 @@ class SqliteLogbook final : public Logbook {
  private:
   std::int64_t insert(const char* sql, const auto&... values) {
     std::int64_t id = 0;
-    database_.write(Database::Commit::synced, [&](Connection& db) {
-      db.run(sql, values...);
-      id = db.last_row();
-    });
+    database_.write(Database::Commit::synced,
+                    [&](Connection& db) { id = db.number(sql, values...).value(); });
     return id;
   }
 
@@ -122,6 +125,6 @@ class SqliteLogbook final : public Logbook {
 
 }  // namespace
 
-std::unique_ptr<Logbook> logbook_in(Database& database) { return std::make_unique<SqliteLogbook>(database); }
+std::unique_ptr<Logbook> logbook_in(Database& database) { return std::make_unique<SqlLogbook>(database); }
 
-}  // namespace headcount::sqlite
+}  // namespace headcount::sql

@@ -1,23 +1,23 @@
 // A checkpoint is written in parts, each in a short transaction so that ingest goes on between them.
-// The part with parts_left = 0 comes last and makes its generation whole.
+// The part with parts_left = 0 comes last and makes its generation whole. Two nodes that save at once may
+// leave one that fails its checksum, which costs a recount.
 
-#include "sqlite/stores.hpp"
+#include "sql/stores.hpp"
 
-namespace headcount::sqlite {
+namespace headcount::sql {
 namespace {
 
 constexpr std::size_t kPartBytes = std::size_t{1} << 20;
 
-class SqliteCheckpoints final : public Checkpoints {
+class SqlCheckpoints final : public Checkpoints {
  public:
-  explicit SqliteCheckpoints(Database& database) : database_(database) {}
+  explicit SqlCheckpoints(Database& database) : database_(database) {}
 
   void save(SiteKey site, std::string_view checkpoint) override {
-    const std::int64_t generation =
-        database_.read()->number("SELECT max(generation) FROM checkpoints WHERE site = ?", site).value_or(0) +
-        1;
+    std::int64_t generation = 0;
     // What a save that failed left behind would pile up on a disk that is already full.
     database_.write(Database::Commit::lazy, [&](Connection& db) {
+      generation = db.number("SELECT max(generation) FROM checkpoints WHERE site = ?", site).value_or(0) + 1;
       db.run(
           "DELETE FROM checkpoints WHERE site = ?1 AND generation NOT IN "
           "(SELECT generation FROM checkpoints WHERE site = ?1 AND parts_left = 0)",
@@ -36,14 +36,14 @@ class SqliteCheckpoints final : public Checkpoints {
   }
 
   std::string load(SiteKey site) override {
-    const Database::Reader db = database_.read();
+    const Database::Lent db = database_.read();
     std::string checkpoint;
-    for (Query row = db->query(
+    for (const Query row = db->query(
              "SELECT bytes FROM checkpoints WHERE site = ?1 AND generation = (SELECT max(generation) "
              "FROM checkpoints WHERE site = ?1 AND parts_left = 0) ORDER BY parts_left DESC",
              site);
-         row.next();) {
-      checkpoint += row.view(0);
+         row->next();) {
+      checkpoint += row->view(0);
     }
     return checkpoint;
   }
@@ -55,7 +55,7 @@ class SqliteCheckpoints final : public Checkpoints {
 }  // namespace
 
 std::unique_ptr<Checkpoints> checkpoints_in(Database& database) {
-  return std::make_unique<SqliteCheckpoints>(database);
+  return std::make_unique<SqlCheckpoints>(database);
 }
 
-}  // namespace headcount::sqlite
+}  // namespace headcount::sql

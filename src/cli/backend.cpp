@@ -1,0 +1,159 @@
+#include "cli/backend.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <redkit/rate_limiter.hpp>
+#include <thread>
+
+#include "formats/ids.hpp"
+#include "live/memory_store.hpp"
+#include "log/log.hpp"
+#include "postgres/database.hpp"
+#include "postgres/listener.hpp"
+#include "redis/redis_peers.hpp"
+#include "redis/redis_store.hpp"
+#include "redis/roster_cache.hpp"
+#include "redis/stores.hpp"
+#include "sql/stores.hpp"
+#include "sql/transfer.hpp"
+#include "sqlite/database.hpp"
+
+namespace headcount {
+namespace {
+
+using namespace std::chrono_literals;
+
+Instant system_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+
+std::string node_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return fmt::format("{}:{}", printable(host.data()), getpid());
+}
+
+/// Each database has keys of its own, so that several can share a Redis and none takes another's counts.
+redkit::Client connect(const std::string& url, const std::string& identity) try {
+  const redkit::Client client(url,
+                              {.timeout = 2s, .name = "headcount", .on_warning = [](std::string_view what) {
+                                 log::warn("Redis: " + printable(what));
+                               }});
+  try {
+    client.call("PING");
+  } catch (const redkit::Error& error) {
+    const std::string_view cause = error.what();
+    if (cause.find("WRONGPASS") != std::string_view::npos || cause.find("NOAUTH") != std::string_view::npos)
+      throw StoreError("cannot use Redis: " + printable(cause));
+    log::warn("counts are stale until Redis answers: " + printable(cause));
+  }
+  return client.with_prefix(fmt::format("{}headcount:{}:", client.prefix(), identity));
+} catch (const redkit::BadOption& error) {
+  throw StoreError("--redis: " + printable(error.what()));
+}
+
+/// Nothing but this process changes a SQLite file.
+redis::RedisRosterCache::Listen roster_news_of(const std::string& db) {
+  if (is_file_name(db)) {
+    return [] {
+      std::this_thread::sleep_for(100ms);
+      return redkit::ChangeFeed::Changes{};
+    };
+  }
+  return [listener = std::make_shared<postgres::RosterListener>(db)] {
+    auto [members, gap] = listener->next();
+    return redkit::ChangeFeed::Changes{std::move(members), gap};
+  };
+}
+
+struct InRedis {
+  InRedis(redkit::Client connected, const std::string& db, sql::Tables& tables)
+      : client(std::move(connected)),
+        roster(client, *tables.journal),
+        peers(client, node_name(),
+              [this, db](const std::stop_token& over) { roster.keep_current(roster_news_of(db), over); }),
+        devices(redis::relay_to(*tables.devices, client, peers)) {}
+
+  redkit::Client client;
+  redis::RedisStore live{client};
+  redis::RedisRosterCache roster;
+  redis::RedisPeers peers;
+  std::unique_ptr<DeviceStore> devices;
+  std::unique_ptr<Rankings> rankings = redis::rankings_in(client);
+  std::unique_ptr<UniquePeople> unique = redis::unique_people_in(client);
+};
+
+}  // namespace
+
+bool is_file_name(const std::string& db) { return !postgres::Database::is_url(db); }
+
+std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared) {
+  using Company = postgres::Database::Company;
+  if (!is_file_name(db))
+    return std::make_unique<postgres::Database>(db, shared ? Company::shared : Company::alone);
+  // Not the URL itself, which may hold a password.
+  if (const std::size_t scheme = db.find("://"); scheme != std::string::npos) {
+    throw StoreError(fmt::format("a database is a file or a URL that starts with postgresql://, not {}://",
+                                 printable(db.substr(0, scheme))));
+  }
+  return std::make_unique<sqlite::Database>(db);
+}
+
+struct Backend::Parts {
+  std::unique_ptr<sql::Database> database;
+  sql::Tables tables{*database};
+  MemoryStore memory;
+  std::optional<InRedis> redis;
+  std::optional<Stores> stores;
+};
+
+Backend::Backend(const std::string& db, const std::string& redis)
+    : parts_(new Parts{open_database(db, !redis.empty())}) {
+  std::string identity;
+  try {
+    sql::require_whole(*parts_->database);
+    identity = sql::identity_of(*parts_->database);
+  } catch (const std::runtime_error& error) {
+    throw StoreError(fmt::format("cannot use the database {}: {}", database_name(), error.what()));
+  }
+  sql::Tables& tables = parts_->tables;
+  InRedis* shared = redis.empty() ? nullptr : &parts_->redis.emplace(connect(redis, identity), db, tables);
+  parts_->stores.emplace(Stores{.journal = *tables.journal,
+                                .logbook = *tables.logbook,
+                                .alerts = *tables.alerts,
+                                .devices = shared ? *shared->devices : *tables.devices,
+                                .live = shared ? static_cast<LiveStore&>(shared->live) : parts_->memory,
+                                .checkpoints = *tables.checkpoints,
+                                .history = *tables.history,
+                                .sketches = *tables.sketches,
+                                .now = system_time,
+                                .peers = shared ? &shared->peers : nullptr});
+}
+
+Backend::~Backend() = default;
+
+const Stores& Backend::stores() const { return parts_->stores.value(); }
+const std::string& Backend::database_name() const { return parts_->database->name(); }
+
+Shortcuts Backend::shortcuts() const {
+  std::optional<InRedis>& shared = parts_->redis;
+  return shared ? Shortcuts{&shared->roster, shared->rankings.get(), shared->unique.get()} : Shortcuts{};
+}
+
+Limiter Backend::limiter(RateLimit limit) const {
+  // Events are taken while Redis is down, so it must not be what refuses them.
+  const redkit::RateLimiter shared(parts_->redis.value().client, "address",
+                                   {.limit = limit.requests,
+                                    .period = std::chrono::ceil<redkit::Duration>(limit.period),
+                                    .when_down = redkit::RateLimiterOptions::WhenDown::allow});
+  return [shared](const std::string& address) -> std::optional<Duration> {
+    try {
+      const redkit::RateLimiter::Decision decision = shared.acquire(address);
+      return decision ? std::nullopt : std::optional<Duration>(decision.retry_after);
+    } catch (const redkit::Error&) {
+      return std::nullopt;
+    }
+  };
+}
+
+}  // namespace headcount

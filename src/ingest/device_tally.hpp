@@ -1,0 +1,33 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include <string>
+#include <vector>
+
+#include "journal/devices.hpp"
+
+namespace headcount {
+
+/// Counts what becomes of one site's events, by device, until someone takes the counts. For one thread.
+class DeviceTally {
+ public:
+  /// A fleet's devices are not doors, so past this many only those that the settings declare are counted.
+  static constexpr std::size_t kMostDevices = 5'000;
+
+  /// `outcome` is a member of DeviceCount. It counts once it is confirmed.
+  void note(const Event& event, const SiteSettings& settings, std::int64_t DeviceCount::* outcome);
+  void confirm();
+  std::size_t noted() const { return noted_.size(); }
+  /// Keeps the first `kept` of those that are not confirmed.
+  void discard(std::size_t kept = 0) { noted_.resize(kept); }
+
+  /// Moves what is confirmed into `counts`.
+  void take(SiteKey site, DeviceCounts& counts);
+
+ private:
+  absl::node_hash_map<std::string, DeviceCount> confirmed_;
+  std::vector<std::pair<DeviceCount*, std::int64_t DeviceCount::*>> noted_;
+};
+
+}  // namespace headcount

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "journal/journal.hpp"
+#include "sql/connection.hpp"
+
+struct pg_conn;
+struct pg_result;
+
+namespace headcount::postgres {
+
+/// The server gave up waiting for a lock.
+class LockTimeout : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+/// The URL without its user, password and options. Throws StoreError, which does not repeat it, for a bad
+/// one.
+std::string name_of(const std::string& url);
+
+/// Statements are pipelined: they are sent together when one's result is needed. No wait is without bound.
+class Connection final : public sql::Connection {
+ public:
+  /// The first half of every advisory lock's key, with a sql::Guarded added.
+  static constexpr std::int64_t kLockSpace = 0x48444300;
+
+  /// `settings` are SET statements for the session.
+  Connection(const std::string& url, const std::string& settings);
+
+  sql::Query query_with(const char* sql, std::span<const sql::Value> values) override;
+  void run_with(const char* sql, std::span<const sql::Value> values) override;
+  void script(const std::string& sql) override;
+  void guard(sql::Guarded what, std::int64_t site) override;
+  void wait_at_most(std::chrono::seconds patience) override { patience_ = patience; }
+
+  /// Takes an advisory lock for the rest of the transaction.
+  void lock(std::int64_t kind, std::int64_t site);
+
+  /// Rolls back any transaction that is open, without waiting.
+  void abandon() noexcept;
+  /// For one that has been idle: false if the server has closed it, or does not answer what it owes.
+  bool is_sound() noexcept;
+  /// Whether it has failed in a way that leaves the last statement's outcome unknown.
+  bool is_broken() const { return broken_; }
+
+  /// The payloads of the notifications that have come, or come within `wait`.
+  std::vector<std::string> notifications(std::chrono::milliseconds wait);
+
+ private:
+  struct Close {
+    void operator()(pg_conn* connection) const;
+    void operator()(pg_result* result) const;
+  };
+  using Answer = std::unique_ptr<pg_result, Close>;
+  class Table;
+
+  /// A statement that is queued. `prepares` is its text if it only prepares that.
+  struct Owed {
+    const char* prepares = nullptr;
+  };
+
+  void send(const char* sql, std::span<const sql::Value> values);
+  void send_sync();
+  Answer collect();
+  Answer next_answer();
+  bool wait_for_socket(short events, std::chrono::milliseconds wait) const;
+  void check(bool fine);
+  [[noreturn]] void give_up(const std::string& cause);
+
+  std::unique_ptr<pg_conn, Close> connection_;
+  absl::flat_hash_map<const void*, std::string> prepared_;
+  std::size_t names_given_ = 0;
+  std::vector<Owed> owed_;
+  std::size_t queued_bytes_ = 0;
+  bool synced_ = false;  ///< What is owed has been sent, with its end.
+  bool broken_ = false;
+  std::chrono::seconds patience_{10};
+};
+
+}  // namespace headcount::postgres

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include <span>
+
+#include "live/known_people.hpp"
+#include "redis/live_keys.hpp"
+
+namespace headcount::redis {
+
+/// The people whom one record concerns, taken out of their buckets to be changed and put back: those whom it
+/// names, those whom its roll calls may clear, and those who are due. The others in those buckets are copied
+/// without being read.
+class Draft {
+ public:
+  /// Reads them. Throws what LiveKeys does, and DamagedData.
+  Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRulebook& rulebook,
+        std::span<const Event> events, Instant clock);
+
+  void lend_to(KnownPeople& people) const;
+  /// Takes all that `people` holds in place of those who were lent.
+  void take_back(const KnownPeople& people);
+
+  const PeopleTable& table() const { return table_; }
+  const NewBuckets& buckets() const { return buckets_; }
+
+ private:
+  std::vector<BucketIndex> called_buckets(const LiveKeys& keys, const SharedRulebook& rulebook,
+                                          std::span<const Event> events) const;
+  void take_apart(BucketIndex index, std::string_view bytes);
+
+  const PeopleTable& before_;
+  PeopleTable table_;
+  absl::flat_hash_set<std::string_view> named_;
+  absl::flat_hash_set<BucketIndex> whole_;  ///< Everyone in these is lent.
+  absl::flat_hash_set<BucketIndex> splitting_;
+  ByteWriter lent_;
+  NewBuckets buckets_;
+};
+
+}  // namespace headcount::redis

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <future>
+#include <redkit/client.hpp>
+#include <span>
+
+#include "redis/people_table.hpp"
+
+namespace headcount::redis {
+
+/// Each commit is announced here, as the site's key, a space and its position.
+inline constexpr std::string_view kNewsChannel = "news";
+
+using NewBuckets = absl::flat_hash_map<BucketIndex, NewBucket>;
+using BucketVisitor = std::function<void(BucketIndex, std::string_view bytes)>;
+
+/// A page's key is not there. That is a loss, unless a new generation has just replaced it.
+class PageMissing : public StoreError {
+ public:
+  PageMissing() : StoreError("a page of its people is missing") {}
+};
+
+/// One site's keys, which share a Cluster slot; docs/storage.md lists them. Each change has a random token,
+/// since after a failover a position can come twice. Every call may throw redkit::Error.
+class LiveKeys {
+ public:
+  static constexpr std::size_t kTokenBytes = 16;
+  static std::string new_token();
+
+  enum class Stored : std::int8_t { missing_key = -1, too_late = 0, yes = 1 };
+
+  /// One step of the summary, or with `summary` a whole one in place of all before.
+  struct Change {
+    std::string token;
+    PeopleTable table;
+    std::string summary;
+    std::string step;
+  };
+
+  LiveKeys(redkit::Client client, SiteKey site);
+
+  /// See read.lua. It also checks the first `pages`.
+  std::future<redkit::Reply> read_summary(const std::string& token, std::size_t place, PageIndex pages) const;
+  /// Nothing if there is no state.
+  std::optional<PeopleTable> read_table() const;
+  std::string read_token() const;
+
+  // These three throw PageMissing. Empty buckets are not visited.
+
+  /// `buckets` are ascending.
+  void read_buckets(std::span<const BucketIndex> buckets, const BucketVisitor& visit) const;
+  void read_page(PageIndex page, const BucketVisitor& visit) const;
+  /// The buckets that are due by `time`. It sets their pages' due times to those of the others.
+  std::vector<BucketIndex> take_due(PeopleTable& table, Instant time) const;
+
+  /// If the state still has the token `read`. `old_pages` is how many it had then.
+  Stored commit(const std::string& read, const Change& change, const NewBuckets& buckets,
+                PageIndex old_pages) const;
+  /// Stores a whole generation beside the present one, and switches to it.
+  void replace(const Change& change, std::span<const NewBucket> buckets) const;
+  void remove() const;
+
+ private:
+  redkit::Key key(std::string_view name) const { return redkit::Key(stem_ + std::string(name)); }
+  redkit::Key people_key(PageIndex page, const std::string& generation = "") const;
+  redkit::Key due_key(PageIndex page, const std::string& generation = "") const;
+  redkit::Command script(const redkit::Script& script) const;
+  void add_head(redkit::Command& command, const Change& change) const;
+  /// The pages from `first` on that are there, and perhaps a few more.
+  PageIndex end_of_pages(PageIndex first) const;
+  redkit::Deadline deadline_for(std::size_t buckets) const;
+
+  redkit::Client client_;
+  SiteKey site_;
+  std::string stem_;
+};
+
+}  // namespace headcount::redis

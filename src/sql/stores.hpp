@@ -1,0 +1,46 @@
+#pragma once
+
+// The stores that live in a Database, which must outlive them.
+
+#include <memory>
+
+#include "history/history_store.hpp"
+#include "history/sketches.hpp"
+#include "journal/alerts.hpp"
+#include "journal/devices.hpp"
+#include "journal/journal.hpp"
+#include "journal/logbook.hpp"
+#include "live/live_store.hpp"
+#include "sql/database.hpp"
+
+namespace headcount::sql {
+
+std::unique_ptr<Journal> journal_in(Database& database);
+std::unique_ptr<Logbook> logbook_in(Database& database);
+std::unique_ptr<Alerts> alerts_in(Database& database);
+std::unique_ptr<DeviceStore> devices_in(Database& database);
+std::unique_ptr<Checkpoints> checkpoints_in(Database& database);
+std::unique_ptr<HistoryStore> history_in(Database& database);
+std::unique_ptr<SketchStore> sketches_in(Database& database);
+
+/// All of them.
+struct Tables {
+  explicit Tables(Database& database)
+      : journal(journal_in(database)),
+        logbook(logbook_in(database)),
+        alerts(alerts_in(database)),
+        devices(devices_in(database)),
+        checkpoints(checkpoints_in(database)),
+        history(history_in(database)),
+        sketches(sketches_in(database)) {}
+
+  std::unique_ptr<Journal> journal;
+  std::unique_ptr<Logbook> logbook;
+  std::unique_ptr<Alerts> alerts;
+  std::unique_ptr<DeviceStore> devices;
+  std::unique_ptr<Checkpoints> checkpoints;
+  std::unique_ptr<HistoryStore> history;
+  std::unique_ptr<SketchStore> sketches;
+};
+
+}  // namespace headcount::sql

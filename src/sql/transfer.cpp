@@ -1,0 +1,251 @@
+// Tables are copied in the order of their keys, a page a commit. So the last row that the target has is where
+// an interrupted transfer goes on, and no progress needs recording.
+
+#include "sql/transfer.hpp"
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <vector>
+
+#include "counting/bytes.hpp"
+#include "journal/journal.hpp"
+
+namespace headcount::sql {
+namespace {
+
+using namespace std::chrono_literals;
+
+using Names = std::vector<std::string>;
+
+/// A table's columns and statements. In `key` and `others`, a name that ends in ' is text and in * is bytes.
+struct Table {
+  Table(std::string table, const char* key, const char* others, std::int64_t rows_in_a_page,
+        std::string numbered_column = "")
+      : name(std::move(table)), page(rows_in_a_page), numbered(std::move(numbered_column)) {
+    const Names keys = add_columns(key);
+    all = keys;
+    for (std::string& column : add_columns(others)) all.push_back(std::move(column));
+    key_size = keys.size();
+    const auto list = [](const Names& names, const char* between = ", ") {
+      return fmt::to_string(fmt::join(names, between));
+    };
+    const auto marks = [&](const Names& names) { return list(Names(names.size(), "?")); };
+    const std::string select = fmt::format("SELECT {} FROM {}", list(all), name);
+    first_page = fmt::format("{} ORDER BY {} LIMIT ?", select, list(keys));
+    next_page = fmt::format("{0} WHERE ({1}) > ({2}) ORDER BY {1} LIMIT ?", select, list(keys), marks(keys));
+    last_row = fmt::format("{} ORDER BY {} DESC LIMIT 1", select, list(keys, " DESC, "));
+    insert = fmt::format("INSERT INTO {} ({}) VALUES ({})", name, list(all), marks(all));
+  }
+
+  Names add_columns(const char* columns) {
+    Names names = absl::StrSplit(columns, ' ');
+    for (std::string& column : names) {
+      types += column.back();
+      if (column.ends_with('\'') || column.ends_with('*')) column.pop_back();
+    }
+    return names;
+  }
+
+  std::string name;
+  std::int64_t page;
+  std::string numbered;
+  Names all;
+  std::string types;
+  std::size_t key_size = 0;
+  std::string first_page, next_page, last_row, insert;
+};
+
+/// Each comes after those that it refers to.
+const std::vector<Table>& tables() {
+  static const std::vector<Table> all{
+      {"sites", "site", "site_id' position rules clock events", 1000, "site"},
+      {"deleted_sites", "site_id'", "position", 1000},
+      {"epochs", "site starts", "settings'", 100},
+      {"roster", "site person_id'", "member'", 5000},
+      {"roster_edits", "id", "site person_id' was' becomes'", 5000, "id"},
+      {"recounts", "site position", "recount_from", 5000},
+      {"cards", "site card_id'", "first_swipe", 5000},
+      {"blocks", "site position minute block", "kinds events bytes*", 500, "block"},
+      {"sketches", "site name' starts", "bytes*", 500},
+      {"excuses", "id", "site person_id' group_id' starts ends reason'", 5000, "id"},
+      {"rejections", "site id", "time place trace_id' code' message' payload'", 5000},
+      {"reconciliations", "id", "site time took scheduled position difference findings*", 500, "id"},
+      {"alerts", "id", "site kind' message' raised resolved", 5000, "id"},
+      {"devices", "site device_id'", "accepted duplicates rejected", 5000},
+      {"checkpoints", "site generation parts_left", "bytes*", 16},
+      {"history_cursors", "site", "position", 5000},
+      {"slices", "slice", "site starts ends dirty unarchived has_doors occupied digest' pieces*", 1000,
+       "slice"},
+      {"closings", "slice", "sensors* people*", 4},
+      {"rollups", "slice door subject'", "figures* details*", 200},
+      {"archives", "site ends", "starts figures*", 100}};
+  return all;
+}
+
+using Cell = std::variant<std::monostate, std::int64_t, std::string>;
+using Row = std::vector<Cell>;
+
+std::vector<Row> rows_of(const Table& table, const Query& query) {
+  std::vector<Row> rows;
+  while (query->next()) {
+    Row& row = rows.emplace_back(table.types.size());
+    for (int column = 0; column < std::ssize(row); ++column) {
+      if (query->null(column)) continue;
+      const bool whole = table.types[column] != '\'' && table.types[column] != '*';
+      row[column] = whole ? Cell(query->integer(column)) : Cell(query->text(column));
+    }
+  }
+  return rows;
+}
+
+std::vector<Value> values_of(const Table& table, std::span<const Cell> cells) {
+  std::vector<Value> values(cells.size());
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (const auto* number = std::get_if<std::int64_t>(&cells[column])) values[column] = *number;
+    if (const auto* bytes = std::get_if<std::string>(&cells[column]))
+      values[column] = table.types[column] == '*' ? Value(Blob{*bytes}) : Value(*bytes);
+  }
+  return values;
+}
+
+/// The page after the last of `before`; with none, the first.
+std::vector<Row> page_after(Database& database, const Table& table, const std::vector<Row>& before) {
+  const Database::Lent db = database.read();
+  db->wait_at_most(10min);
+  if (before.empty()) return rows_of(table, db->query(table.first_page.c_str(), table.page));
+  std::vector<Value> values = values_of(table, std::span(before.back()).first(table.key_size));
+  values.emplace_back(table.page);
+  return rows_of(table, db->query_with(table.next_page.c_str(), values));
+}
+
+void write(Database& target, Database::Commit commit, const std::function<void(Connection&)>& work) {
+  target.write(commit, [&](Connection& db) {
+    db.wait_at_most(1h);
+    work(db);
+  });
+}
+
+void copy(Database& source, Database& target, const Table& table) {
+  std::vector<Row> rows = rows_of(table, target.read()->query(table.last_row.c_str()));
+  while (!(rows = page_after(source, table, rows)).empty()) {
+    write(target, Database::Commit::lazy, [&](Connection& db) {
+      for (const Row& row : rows) db.run_with(table.insert.c_str(), values_of(table, row));
+    });
+  }
+  if (table.numbered.empty()) return;
+  write(target, Database::Commit::lazy,
+        [&](Connection& db) { target.continue_numbering(db, table.name, table.numbered); });
+}
+
+/// Returns the number of rows.
+std::int64_t compare(Database& source, Database& target, const Table& table) {
+  std::int64_t count = 0;
+  std::vector<Row> rows;
+  do {
+    const std::vector<Row> copied = page_after(target, table, rows);
+    rows = page_after(source, table, rows);
+    if (rows != copied) throw StoreError(fmt::format("the copy of the table {} differs", table.name));
+    count += std::ssize(rows);
+    if (table.name != "blocks") continue;
+    for (const Row& row : rows) checked(std::get<std::string>(row.back()));
+  } while (!rows.empty());
+  return count;
+}
+
+std::optional<std::string> filling_from(Database& database) {
+  const Database::Lent db = database.read();
+  const Query row = db->query("SELECT filling_from FROM facts");
+  return row->next() && !row->null(0) ? std::optional(row->text(0)) : std::nullopt;
+}
+
+/// A server's first start leaves a site `default` that nobody has touched.
+bool holds_data(Database& database) {
+  return database.read()
+      ->number(
+          "SELECT 1 FROM sites WHERE site_id <> 'default' OR events > 0 OR rules > 1 "
+          "UNION ALL SELECT 1 FROM sketches LIMIT 1")
+      .has_value();
+}
+
+void start_over(Database& target, const std::string& source_identity) {
+  write(target, Database::Commit::synced, [&](Connection& db) {
+    db.run("DELETE FROM sites");
+    db.run("DELETE FROM deleted_sites");
+    // What Redis holds under its old identity is not of these sites.
+    db.run("UPDATE facts SET filling_from = ?1, identity = substr(identity, 1, 6) || substr(?1, 1, 6)",
+           source_identity);
+  });
+}
+
+}  // namespace
+
+std::string identity_of(Database& database) {
+  const Database::Lent db = database.read();
+  const Query row = db->query("SELECT identity FROM facts");
+  if (!row->next()) throw DamagedData("the table facts is empty");
+  return row->text(0);
+}
+
+std::vector<std::string> transferred_columns() {
+  std::vector<std::string> columns;
+  for (const Table& table : tables()) {
+    for (const std::string& column : table.all) columns.push_back(table.name + "." + column);
+  }
+  return columns;
+}
+
+void require_whole(Database& database) {
+  if (filling_from(database))
+    throw StoreError("`headcount migrate` has not finished filling it; run that command again");
+}
+
+Transferred transfer(Database& source, Database& target,
+                     const std::function<void(const std::string&)>& tell) {
+  if (filling_from(source)) throw StoreError(source.name() + " is itself a copy that was not finished");
+  // A mistyped URL can name a database that is there, but is not the one meant.
+  if (!source.read()->number("SELECT 1 FROM sites LIMIT 1"))
+    throw StoreError(source.name() + " holds no sites");
+  const std::string identity = identity_of(source);
+  const std::optional<std::string> begun = filling_from(target);
+  if (begun ? *begun != identity : holds_data(target)) {
+    throw StoreError(fmt::format("{} holds {}; give a new database", target.name(),
+                                 begun ? "an unfinished copy of another database" : "data already"));
+  }
+
+  Transferred done{.resumed = begun.has_value()};
+  const auto copy_and_compare = [&] {
+    for (const Table& table : tables()) copy(source, target, table);
+    tell("copied; comparing");
+    done.rows = 0;
+    for (const Table& table : tables()) done.rows += compare(source, target, table);
+  };
+  if (done.resumed) {
+    tell("going on where the last run stopped");
+    try {
+      // Cheap, and it shows most changes of the source before anything more is copied.
+      copy(source, target, tables().front());
+      compare(source, target, tables().front());
+      copy_and_compare();
+    } catch (const StoreError& error) {
+      // With a server down these throw, and the part that is copied stays.
+      identity_of(source);
+      identity_of(target);
+      tell(fmt::format("starting over, since the source has changed meanwhile ({})", error.what()));
+      done.resumed = false;
+    }
+  }
+  if (!done.resumed) {
+    start_over(target, identity);
+    copy_and_compare();
+  }
+
+  write(target, Database::Commit::synced,
+        [](Connection& db) { db.run("UPDATE facts SET filling_from = NULL"); });
+  const Database::Lent db = target.read();
+  done.sites = db->number("SELECT count(*) FROM sites").value_or(0);
+  done.events = db->number("SELECT CAST(sum(events) AS BIGINT) FROM sites").value_or(0);
+  return done;
+}
+
+}  // namespace headcount::sql
