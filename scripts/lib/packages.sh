@@ -48,6 +48,7 @@ lint_packages=(
   clang-format-19
   clang-tidy-22
   clang-tools-22
+  docker-compose
   flake8
   git
   lua-check
