@@ -59,7 +59,7 @@ void answer_safely(Call& call, const auto& answer) {
   } catch (const Refusal& refusal) {
     response = response_to(refusal.problem);
   } catch (const StoreError& error) {
-    response = response_to({"unavailable", fmt::format("the database failed: {}", error.what())});
+    response = response_to({"unavailable", fmt::format("a store failed: {}", error.what())});
   } catch (const std::exception& error) {
     log::error(fmt::format("{} {} failed: {}", printable(call.request.method), in_quotes(call.request.target),
                            error.what()));

@@ -127,7 +127,8 @@ Backend::Backend(const std::string& db, const std::string& redis)
                                 .history = *tables.history,
                                 .sketches = *tables.sketches,
                                 .now = system_time,
-                                .peers = shared ? &shared->peers : nullptr});
+                                .peers = shared ? &shared->peers : nullptr,
+                                .remote_journal = !is_file_name(db)});
 }
 
 Backend::~Backend() = default;

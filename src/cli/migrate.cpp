@@ -22,8 +22,8 @@ int run_migrate(const MigrateOptions& options) {
     const sql::Transferred done =
         sql::transfer(*source, *target, [](const std::string& news) { fmt::print(stderr, "{}\n", news); });
     return answer(
-        fmt::format("Copied and verified {} sites with {} events ({} rows) from {} to {}.\n", done.sites,
-                    done.events, done.rows, printable(source->name()), printable(target->name())),
+        fmt::format("Copied {} to {}, and verified it.\nsites: {}\nevents: {}\nrows: {}\n",
+                    printable(source->name()), printable(target->name()), done.sites, done.events, done.rows),
         kDone);
   } catch (const std::runtime_error& error) {
     return fail(error.what());

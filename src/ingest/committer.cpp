@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <random>
 
 #include "counting/limits.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
+#include "ingest/side_by_side.hpp"
 #include "live/memory_store.hpp"
 #include "log/log.hpp"
 #include "sites/following.hpp"
@@ -26,16 +28,16 @@ constexpr Duration kLeadersHeadStart = 200ms;
 
 tl::unexpected<Problem> unavailable(const std::exception& error) {
   const bool unknown = dynamic_cast<const CommitUnknown*>(&error) != nullptr;
-  return refuse("unavailable",
-                fmt::format("{}, because the database failed: {}",
-                            unknown ? "it is not known whether the events were stored" : "nothing was stored",
-                            error.what()));
+  return refuse(
+      "unavailable",
+      fmt::format("{}: {}", unknown ? "it is not known whether the events were stored" : "nothing was stored",
+                  error.what()));
 }
 
 }  // namespace
 
 Committer::Committer(const Stores& stores, Sites& sites)
-    : stores_(stores), sites_(sites), takes_turns_(stores.peers != nullptr) {
+    : stores_(stores), sites_(sites), takes_turns_(stores.peers || stores.remote_journal) {
   for (const Standpoint& head : stores.journal.sites()) {
     open_site(stores, sites, head);
     if (head.clock <= stores_.now() + kMaxLead) continue;
@@ -59,27 +61,39 @@ bool Committer::has_turn_at(const Site& site) const {
 void Committer::take_turn(std::span<const std::shared_ptr<Site>> sites) {
   if (!takes_turns_ || sites.empty()) return;
   end_turn();
-  // As they were before the journal is asked, so that an earlier head means that it has gone back.
-  std::map<SiteKey, std::pair<Site*, Site::SharedState>> known;
-  for (const std::shared_ptr<Site>& site : sites) {
-    if (!known.contains(site->key())) known[site->key()] = {site.get(), site->state()};
-  }
   OwnTurn own;
-  for (const auto& [key, site] : known) own.sites.push_back(key);
+  for (const std::shared_ptr<Site>& site : sites) own.sites.push_back(gate_of(*site).site().key());
+  std::ranges::sort(own.sites);
+  own.sites.erase(std::unique(own.sites.begin(), own.sites.end()), own.sites.end());
+  // As they were before the journal is asked, so that an earlier head means that it has gone back.
+  std::vector<Site::SharedState> known;
+  known.reserve(own.sites.size());
+  for (const SiteKey key : own.sites) known.push_back(gates_.at(key).site().state());
   in_journal([&] {
     own.turn = stores_.journal.take_turn(own.sites);
-    for (const auto& [key, site] : known) join(*site.first, site.second->head, own.turn);
+    std::vector<std::size_t> moved;
+    for (std::size_t at = 0; at < known.size(); ++at) {
+      const auto head = std::ranges::find(own.turn.heads, own.sites[at], &Standpoint::key);
+      const bool unchanged = head != own.turn.heads.end() &&
+                             gates_.at(own.sites[at]).is_at(*head, own.turn.spell) &&
+                             known[at]->shown == head->position && !known[at]->behind;
+      if (!unchanged) moved.push_back(at);
+    }
+    side_by_side(moved.size(), [&](std::size_t at) {
+      join(gates_.at(own.sites[moved[at]]), known[moved[at]]->head, own.turn);
+    });
   });
   turn_ = std::move(own);
 }
 
-void Committer::join(Site& site, const Standpoint& known, const Turn& turn) {
+void Committer::join(Gate& gate, const Standpoint& known, const Turn& turn) {
+  Site& site = gate.site();
   const auto found = std::ranges::find(turn.heads, site.key(), &Standpoint::key);
   const std::optional<Standpoint> head =
       found == turn.heads.end() ? std::nullopt : with_rulebook(stores_.journal, *found, known);
   if (!head) return sites_.remove(site);
-  if (head->position < known.position) rewind(stores_, site, *head);
-  gate_of(site).follow(*head, turn.spell);
+  if (head->contradicts(known)) rewind(stores_, site, *head);
+  gate.follow(*head, turn.spell);
   follow_head(stores_, site, *head, false);
 }
 
@@ -91,8 +105,9 @@ std::shared_ptr<Site> Committer::find_in_journal(const std::string& id) {
   return nullptr;
 }
 
-void Committer::commit_all(std::vector<Submission> submissions) {
-  if (takes_turns_) {
+void Committer::commit_all(std::vector<Submission> submissions,
+                           const std::function<void(std::vector<Submission>&)>& top_up) {
+  if (takes_turns_ && !submissions.empty()) {
     std::vector<std::shared_ptr<Site>> sites;
     for (const Submission& submission : submissions) {
       if (sites.empty() || sites.back() != submission.site) sites.push_back(submission.site);
@@ -103,6 +118,7 @@ void Committer::commit_all(std::vector<Submission> submissions) {
       for (const Submission& submission : submissions) submission.done(unavailable(error));
       return;
     }
+    if (top_up) top_up(submissions);
   }
   for (Submission& submission : submissions) stage(std::move(submission));
   flush();
@@ -143,14 +159,20 @@ void Committer::stage(Submission submission) {
 }
 
 Record Committer::next_record(Gate& gate, decltype(Record::what) what) {
-  return {gate.site().key(), gate.head().position + 1, gate.clock(stores_.now()), std::move(what)};
+  const auto* events = std::get_if<std::vector<Event>>(&what);
+  const Mark mark = gate.head().mark + (events && stores_.live.shared() ? mark_of(*events) : 0);
+  return {gate.site().key(),
+          gate.head().position + 1,
+          gate.clock(stores_.now()),
+          std::move(what),
+          std::nullopt,
+          mark};
 }
 
 void Committer::in_journal(const std::function<void()>& write) {
   try {
     write();
   } catch (const StoreError& error) {
-    takes_turns_ |= dynamic_cast<const CommitUnknown*>(&error) != nullptr;
     end_turn();
     if (!failing_.exchange(true))
       log::error(fmt::format("writes are refused until the database recovers: {}", error.what()));
@@ -183,10 +205,8 @@ void Committer::flush() {
     return;
   }
 
-  for (const Record& record : records) {
-    follow(gates_.at(record.site), record);
-    log_commit(record);
-  }
+  follow_all(records);
+  for (const Record& record : records) log_commit(record);
   for (Submission& submission : staged_) {
     gate_of(*submission.site).devices().confirm();
     keep_rejections(submission);
@@ -206,7 +226,19 @@ void Committer::follow(Gate& gate, const Record& record, SharedRulebook rulebook
   gate.appended(record, std::move(rulebook));
   follow_record(stores_, gate.site(), gate.head(), batch ? std::span(*batch) : std::span<const Event>{},
                 std::move(fresh));
-  next_tick_ = std::min(next_tick_, std::max(due_time(gate.site()), stores_.now() + kShortestTick));
+}
+
+void Committer::follow_all(std::span<const Record> records) {
+  const auto follow_one = [&](std::size_t at) { follow(gates_.at(records[at].site), records[at]); };
+  if (stores_.live.shared()) side_by_side(records.size(), follow_one);
+  for (std::size_t at = 0; at < records.size(); ++at) {
+    if (!stores_.live.shared()) follow_one(at);
+    plan_tick(gates_.at(records[at].site).site());
+  }
+}
+
+void Committer::plan_tick(const Site& site) {
+  next_tick_ = std::min(next_tick_, std::max(due_time(site), stores_.now() + kShortestTick));
 }
 
 Instant Committer::due_time(const Site& site) const {
@@ -233,14 +265,11 @@ void Committer::tick(std::span<const std::shared_ptr<Site>> sites, bool recorded
   } catch (const StoreError&) {
     recorded = false;
   }
+  if (recorded) return follow_all(records);
+  // A stay is over at its deadline, whether or not that can be written down.
   for (const Record& record : records) {
-    Gate& gate = gates_.at(record.site);
-    if (recorded) {
-      follow(gate, record);
-    } else if (!gate.site().state()->fault) {
-      // A stay is over at its deadline, whether or not that can be written down.
-      expire_unrecorded(stores_, gate.site(), record.clock);
-    }
+    Site& site = gates_.at(record.site).site();
+    if (!site.state()->fault) expire_unrecorded(stores_, site, record.clock);
   }
 }
 
@@ -291,10 +320,7 @@ Standpoint Committer::settle(Site& site) {
   enter(site);
   tick(std::array{site.shared_from_this()}, true);
   const Site::SharedState state = site.state();
-  if (state->behind) {
-    throw StoreError(fmt::format("the live count is behind the journal{}{}", state->fault ? ": " : "",
-                                 state->fault ? state->fault->cause : ""));
-  }
+  if (state->behind) throw StoreError(state->why_behind());
   Standpoint head = gate_of(site).head();
   head.clock = gate_of(site).clock(kDawn);
   return head;
@@ -305,8 +331,10 @@ void Committer::commit(Site& site, decltype(Record::what) what, SharedRulebook r
   Gate& gate = gate_of(site);
   Record record = next_record(gate, std::move(what));
   record.recount_from = recount_from;
+  if (recount_from) record.mark += std::random_device()();
   append({&record, 1});
   follow(gate, record, std::move(rulebook), std::move(live));
+  plan_tick(site);
 }
 
 bool Committer::create_site(const std::string& id, const SiteSettings& settings) {
@@ -322,7 +350,7 @@ bool Committer::create_site(const std::string& id, const SiteSettings& settings)
   // In its turn, since another node may be there first.
   if (enter(*site).position != head.position) return true;
   const Site::SharedState state = site->state();
-  if (state->fault && state->fault->kind == Fault::Kind::unreachable) return true;
+  if (state->unreachable()) return true;
   if (try_live(*site, [&] { state->live->replace(head, create_in_memory(head, {})); }))
     site->change([](Site::State& mended) { mended.fault.reset(); });
   return true;

@@ -22,8 +22,11 @@ class Committer {
 
   const Stores& stores() const { return stores_; }
 
-  /// Stages and flushes them, all in one turn.
-  void commit_all(std::vector<Submission> submissions);
+  /// Stages and flushes them, all in one turn. If it had to take one, it first lets `top_up` add those that
+  /// have come meanwhile for sites at which it has the turn.
+  void commit_all(std::vector<Submission> submissions,
+                  const std::function<void(std::vector<Submission>&)>& top_up = nullptr);
+  bool has_turn_at(const Site& site) const;
   void stage(Submission submission);
   /// Commits what is staged, and answers each submission.
   void flush();
@@ -63,9 +66,8 @@ class Committer {
   };
 
   Gate& gate_of(Site& site);
-  bool has_turn_at(const Site& site) const;
   void take_turn(std::span<const std::shared_ptr<Site>> sites);
-  void join(Site& site, const Standpoint& known, const Turn& turn);
+  void join(Gate& gate, const Standpoint& known, const Turn& turn);
   std::shared_ptr<Site> find_in_journal(const std::string& id);
 
   Record next_record(Gate& gate, decltype(Record::what) what);
@@ -73,6 +75,8 @@ class Committer {
   void append(std::span<const Record> records);
   void follow(Gate& gate, const Record& record, SharedRulebook rulebook = nullptr,
               std::shared_ptr<LiveState> fresh = nullptr);
+  void follow_all(std::span<const Record> records);
+  void plan_tick(const Site& site);
   void tick(std::span<const std::shared_ptr<Site>> sites, bool recorded);
   Instant due_time(const Site& site) const;
   void log_commit(const Record& record) const;
@@ -82,8 +86,9 @@ class Committer {
   Sites& sites_;
   std::map<SiteKey, Gate> gates_;
   std::optional<OwnTurn> turn_;
-  /// With peers; and without them once a commit's outcome was unknown, since that is how it finds out.
-  bool takes_turns_;
+  /// Also without peers if the journal is remote, since that is how it learns of a commit whose reply was
+  /// lost.
+  const bool takes_turns_;
   std::vector<Submission> staged_;
   Instant next_tick_ = kDawn;
   Instant trimmed_at_;

@@ -21,7 +21,7 @@ Gate::Gate(std::shared_ptr<Site> site, Journal& journal)
 void Gate::follow(const Standpoint& head, std::int64_t spell) {
   // Past this, reading the minutes that turn out to be needed is likely less work.
   constexpr std::int64_t kLongestTail = 1'000'000;
-  if (std::exchange(spell_, spell) != spell || head.position < head_.position ||
+  if (std::exchange(spell_, spell) != spell || head.contradicts(head_) ||
       head.events - head_.events > kLongestTail) {
     duplicates_.clear();
   }
@@ -42,6 +42,7 @@ void Gate::follow(const Standpoint& head, std::int64_t spell) {
 void Gate::appended(const Record& record, SharedRulebook rulebook) {
   head_.position = record.position;
   head_.clock = record.clock;
+  head_.mark = record.mark;
   if (const auto* events = std::get_if<std::vector<Event>>(&record.what)) head_.events += std::ssize(*events);
   if (record.changes_rules()) head_.rules = record.position;
   if (rulebook) head_.rulebook = std::move(rulebook);
@@ -49,8 +50,7 @@ void Gate::appended(const Record& record, SharedRulebook rulebook) {
 
 Gate::Room Gate::room_for(const Event& entry, Instant now, std::string& full) const {
   const Site::SharedState state = site_->state();
-  if (state->behind)
-    throw StoreError("the live count is behind the journal, so it is not known whether there is room");
+  if (state->behind) throw StoreError("it is not known whether there is room, since " + state->why_behind());
   const Rulebook& rulebook = *head_.rulebook;
   const std::string& person_id =
       rulebook.roster().person_of(std::get<Pass>(entry.what), entry.stamped ? now : entry.timestamp);

@@ -27,6 +27,9 @@ class Gate {
 
   /// The newest record whose events it knows, which its next must follow.
   const Standpoint& head() const { return head_; }
+  bool is_at(const Standpoint& head, std::int64_t spell) const {
+    return head.position == head_.position && head.mark == head_.mark && spell == spell_;
+  }
   /// Takes in what other nodes have appended. `spell` is the turn's. It must hold nothing.
   void follow(const Standpoint& head, std::int64_t spell);
   /// `rulebook` is given if the record changed it.

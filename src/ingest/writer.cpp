@@ -62,6 +62,19 @@ std::vector<Writer::Job> Writer::take_jobs() {
   return jobs;
 }
 
+void Writer::top_up(std::vector<Submission>& taken) {
+  std::size_t weight = 0;
+  for (const Submission& submission : taken) weight += weight_of(submission);
+  const std::lock_guard lock(mutex_);
+  for (; !queue_.empty() && weight < kEventsPerCommit; queue_.pop_front()) {
+    auto* next = std::get_if<Submission>(&queue_.front());
+    if (!next || !committer_.has_turn_at(*next->site)) return;
+    weight += weight_of(*next);
+    queued_ -= weight_of(*next);
+    taken.push_back(std::move(*next));
+  }
+}
+
 void Writer::loop() {
   const auto until_tick = [&] { return committer_.next_tick() - committer_.stores().now(); };
   // A tick is never more than a second away, unless the clock has been set back.
@@ -90,7 +103,7 @@ void Writer::loop() {
         committer_.end_turn();
       }
     }
-    committer_.commit_all(std::move(submissions));
+    committer_.commit_all(std::move(submissions), [this](std::vector<Submission>& taken) { top_up(taken); });
     if (const Duration wait = until_tick(); wait <= Duration::zero() || wait > kLongestWait)
       committer_.tick();
   }

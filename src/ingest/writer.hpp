@@ -42,6 +42,7 @@ class Writer {
   void enqueue(Task task);
   bool has_gathered() const;
   std::vector<Job> take_jobs();
+  void top_up(std::vector<Submission>& taken);
   void loop();
 
   Committer committer_;

@@ -21,6 +21,17 @@ using SiteKey = std::int64_t;
 /// A record's place in its site's log. It is also the site's version.
 using Position = std::int64_t;
 
+/// Tells apart two logs that reach one position by different records, as after a restore from a backup. It is
+/// the sum of mark_of all their events, and of a random number for each recount. A server without Redis adds
+/// nothing.
+using Mark = std::uint64_t;
+
+inline Mark mark_of(std::span<const Event> events) {
+  Mark sum = 0;
+  for (const Event& event : events) sum += fingerprint_of(event).first;
+  return sum;
+}
+
 /// The unit by which the journal finds events in time.
 using Minute = std::chrono::sys_time<std::chrono::minutes>;
 inline Minute minute_of(Instant time) { return std::chrono::floor<std::chrono::minutes>(time); }
@@ -51,6 +62,13 @@ struct Standpoint {
   Instant clock = kDawn;    ///< The server's time at that record. It never goes back.
   std::int64_t events = 0;  ///< How many the log holds.
   Position rules = 0;       ///< That of the last record that changed the rulebook.
+  Mark mark = 0;
+
+  /// Whether the journal has lost records that it had at `earlier`.
+  bool contradicts(const Standpoint& earlier) const {
+    return position < earlier.position || rules < earlier.rules ||
+           (position == earlier.position && mark != earlier.mark);
+  }
 };
 
 /// Time passed, and a stay or a sensor count ran out.
@@ -83,6 +101,7 @@ struct Record {
   std::variant<Tick, std::vector<Event>, SettingsChange, RosterChange> what;
   /// Set when the record changes how earlier events count: figures from this time on are void.
   std::optional<Instant> recount_from;
+  Mark mark = 0;  ///< The site's, with this record.
 
   bool changes_rules() const {
     return std::holds_alternative<SettingsChange>(what) || std::holds_alternative<RosterChange>(what);

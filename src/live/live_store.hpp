@@ -58,6 +58,9 @@ class LiveState {
 
   virtual Position position() const = 0;
 
+  /// Whether it is at the head's position, but got there by other records.
+  virtual bool strays_from(const Standpoint& head) const = 0;
+
   /// If the state is at advance.from, takes in the events, in any order but each once, and is then at
   /// advance.to. Otherwise it does nothing and returns false. It remembers only recent events, and asks
   /// `backlog` whether an older `in` still holds. If that throws, the same call may be made again.
@@ -70,7 +73,8 @@ class LiveState {
   /// Takes the site's rulebook, under which the events so far count the same.
   virtual void use(const Standpoint& site) = 0;
 
-  /// Puts a new generation, made in memory, in its place. Returns what stands for the site from now on.
+  /// Puts a new generation, made in memory and at the site's position, in its place. Returns what stands for
+  /// the site from now on.
   virtual std::shared_ptr<LiveState> replace(const Standpoint& site, std::shared_ptr<LiveState> fresh) = 0;
 
   /// Whether advancing the clock to `now` would change anything. The next advance is not earlier.

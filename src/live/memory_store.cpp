@@ -20,6 +20,8 @@ class MemoryState final : public Summarised {
     return true;
   }
 
+  bool strays_from(const Standpoint& /*head*/) const override { return false; }
+
   std::future<void> refresh(bool /*thorough*/) override {
     return std::async(std::launch::deferred, [] {});
   }

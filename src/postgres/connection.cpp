@@ -22,7 +22,7 @@ constexpr int kBinary = 1;
 /// libpq's messages have several lines.
 std::string one_line(const char* message) {
   std::string line = message;
-  std::ranges::replace(line, '\n', ' ');
+  std::ranges::replace_if(line, absl::ascii_isspace, ' ');
   absl::RemoveExtraAsciiWhitespace(&line);
   return line;
 }
@@ -206,6 +206,7 @@ Connection::Answer Connection::collect() {
   send_sync();
   Answer last;
   Answer refusal;
+  const char* unmet = nullptr;
   for (const Owed& owed : owed_) {
     last = next_answer();
     check(last != nullptr);
@@ -213,6 +214,8 @@ Connection::Answer Connection::collect() {
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
       prepared_.erase(owed.prepares);
       if (!refusal) refusal = std::move(last);
+    } else if (!unmet && PQntuples(last.get()) == 0) {
+      unmet = owed.without_a_row;
     }
     check(next_answer() == nullptr);
   }
@@ -220,6 +223,7 @@ Connection::Answer Connection::collect() {
   owed_.clear();
   queued_bytes_ = 0;
   synced_ = false;
+  if (unmet) throw StoreError(unmet);
   if (refusal) throw_refusal(refusal.get());
   return last;
 }
@@ -234,6 +238,22 @@ void Connection::run_with(const char* sql, std::span<const sql::Value> values) {
   constexpr std::size_t kMostOwed = 1000;
   constexpr std::size_t kMostBytes = std::size_t{8} << 20;
   if (owed_.size() > kMostOwed || queued_bytes_ > kMostBytes) collect();
+}
+
+void Connection::demand_with(const char* otherwise, const char* sql, std::span<const sql::Value> values) {
+  send(sql, values);
+  owed_.back().without_a_row = otherwise;
+}
+
+void Connection::commit() {
+  // The server does not know of demands, so it would go on to the commit.
+  if (std::ranges::any_of(owed_, &Owed::without_a_row)) collect();
+  try {
+    query("COMMIT");
+  } catch (const StoreError& error) {
+    if (broken_) throw CommitUnknown(error.what());
+    throw;
+  }
 }
 
 void Connection::script(const std::string& sql) {

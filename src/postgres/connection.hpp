@@ -35,6 +35,7 @@ class Connection final : public sql::Connection {
 
   sql::Query query_with(const char* sql, std::span<const sql::Value> values) override;
   void run_with(const char* sql, std::span<const sql::Value> values) override;
+  void demand_with(const char* otherwise, const char* sql, std::span<const sql::Value> values) override;
   void script(const std::string& sql) override;
   void guard(sql::Guarded what, std::int64_t site) override;
   void wait_at_most(std::chrono::seconds patience) override { patience_ = patience; }
@@ -42,11 +43,14 @@ class Connection final : public sql::Connection {
   /// Takes an advisory lock for the rest of the transaction.
   void lock(std::int64_t kind, std::int64_t site);
 
+  /// Throws CommitUnknown if the connection breaks once it is sent.
+  void commit();
+
   /// Rolls back any transaction that is open, without waiting.
   void abandon() noexcept;
   /// For one that has been idle: false if the server has closed it, or does not answer what it owes.
   bool is_sound() noexcept;
-  /// Whether it has failed in a way that leaves the last statement's outcome unknown.
+  /// Whether it is of no more use.
   bool is_broken() const { return broken_; }
 
   /// The payloads of the notifications that have come, or come within `wait`.
@@ -60,9 +64,10 @@ class Connection final : public sql::Connection {
   using Answer = std::unique_ptr<pg_result, Close>;
   class Table;
 
-  /// A statement that is queued. `prepares` is its text if it only prepares that.
+  /// A statement that is queued.
   struct Owed {
-    const char* prepares = nullptr;
+    const char* prepares = nullptr;       ///< Its text, if it only prepares that.
+    const char* without_a_row = nullptr;  ///< The failure then, if that is one.
   };
 
   void send(const char* sql, std::span<const sql::Value> values);

@@ -82,12 +82,7 @@ void Database::write(Commit commit, const std::function<void(sql::Connection&)>&
   connection->run("BEGIN");
   if (commit == Commit::lazy) connection->run("SET LOCAL synchronous_commit = off");
   work(*connection);
-  try {
-    connection->query("COMMIT");
-  } catch (const StoreError& error) {
-    if (connection->is_broken()) throw CommitUnknown(error.what());
-    throw;
-  }
+  connection->commit();
 }
 
 Connection& Database::turn_connection() {

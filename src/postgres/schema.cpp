@@ -26,7 +26,8 @@ CREATE TABLE sites (
   position bigint NOT NULL,
   rules bigint NOT NULL,
   clock bigint NOT NULL,
-  events bigint NOT NULL DEFAULT 0
+  events bigint NOT NULL DEFAULT 0,
+  mark bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 20);
 CREATE TABLE deleted_sites (
   site_id text COLLATE "C" PRIMARY KEY,
@@ -253,7 +254,7 @@ void prepare_schema(Connection& connection) {
     connection.script("CREATE SCHEMA headcount");
   for (std::int64_t version = found; version < std::ssize(kMigrations); ++version)
     connection.script(fmt::format("{} UPDATE schema SET version = {}", kMigrations.at(version), version + 1));
-  connection.query("COMMIT");
+  connection.commit();
 }
 
 }  // namespace headcount::postgres

@@ -40,6 +40,7 @@ std::string PeopleTable::pack() const {
   out.integer(people);
   out.number(page_due.size());
   for (const Instant time : page_due) out.instant(time);
+  out.number(mark);
   return with_checksum(out.take());
 }
 
@@ -50,6 +51,7 @@ PeopleTable PeopleTable::unpack(std::string_view bytes) {
   PeopleTable table{in.integer(), in.integer(), in.number(),
                     in.number(),  in.integer(), std::vector<Instant>(in.length())};
   for (Instant& time : table.page_due) time = in.instant();
+  table.mark = in.number();
   return table;
 }
 

@@ -30,6 +30,7 @@ struct PeopleTable {
   BucketIndex buckets = 1;
   std::int64_t people = 0;
   std::vector<Instant> page_due{kNever};  ///< No bucket of the page is due before this.
+  Mark mark = 0;
 
   PageIndex pages() const { return page_due.size(); }
   Instant due() const;

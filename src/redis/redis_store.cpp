@@ -57,6 +57,11 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
                   [&](SiteState& state) { return state.step(advance.clock, events, apart); });
   }
 
+  bool strays_from(const Standpoint& head) const override {
+    return read(
+        [&](const SiteState&) { return table_.position == head.position && table_.mark != head.mark; });
+  }
+
   bool changes_by(Instant now) override {
     if (quiet_until() > now) return false;
     bool changes = false;
@@ -102,6 +107,7 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
     LiveKeys::Change change{.token = LiveKeys::new_token(),
                             .summary = with_checksum(std::string(checkpoint.summary))};
     change.table = {checkpoint.position, site.rules, std::stoull(change.token, nullptr, 16)};
+    change.table.mark = site.mark;
     const std::vector<NewBucket> buckets = buckets_of(checkpoint, change.table);
 
     use(site);
@@ -288,7 +294,8 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
       copy.step_bytes += step.size();
       ++copy.place;
     }
-    const Position confirmed = position_;
+    // A new generation is at an earlier position only if the journal has gone back.
+    const Position confirmed = table.seed == table_.seed ? table_.position : 0;
     arrive(copy, table);
     if (table.position < confirmed)
       throw LiveStateRolledBack(
@@ -326,6 +333,7 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
 
     LiveKeys::Change change{LiveKeys::new_token(), draft->table()};
     if (advance.to != kAnywhere) change.table.position = advance.to;
+    change.table.mark += mark_of(events);
     const bool anew = step->empty() || before.step_bytes > std::max(kFewStepBytes, before.summary_bytes);
     (anew ? change.summary : change.step) = anew ? with_checksum(state->summary()) : *step;
     const LiveKeys::Stored stored = keys_.commit(before.token, change, draft->buckets(), table.pages());

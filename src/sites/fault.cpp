@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "formats/ids.hpp"
@@ -10,14 +11,13 @@
 namespace headcount {
 namespace {
 
-constexpr std::string_view kLiveState = "live_state_";
-
 /// In the order of Fault::Kind.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kAlerts{
-    {{"unreachable", "Live state cannot be reached, so counts are stale; events are still stored"},
-     {"lost", "Live state was lost, and is rebuilt from the journal"},
-     {"rolled_back", "Live state was rolled back, and is repaired from the journal"},
-     {"behind", "Live state missed events, and gets them from the journal"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kAlerts{
+    {{"live_state_unreachable", "Live state cannot be reached, so counts are stale; events are still stored"},
+     {"live_state_lost", "Live state was lost, and is rebuilt from the journal"},
+     {"live_state_rolled_back", "Live state was rolled back, and is repaired from the journal"},
+     {"live_state_behind", "Live state missed events, and gets them from the journal"},
+     {"journal_rolled_back", "The journal has gone back, so acknowledged events are lost; send them again"}}};
 
 }  // namespace
 
@@ -29,12 +29,14 @@ Fault Fault::of(const std::exception& error) {
   return {kind, printable(error.what())};
 }
 
-bool is_about_live_state(const Alert& alert) { return alert.kind.starts_with(kLiveState); }
+bool is_about_a_fault(const Alert& alert) {
+  return std::ranges::any_of(kAlerts, [&](const auto& known) { return known.first == alert.kind; });
+}
 
 void raise_alert(const Stores& stores, const Standpoint& site, const Fault& fault) {
   const auto [kind, meaning] = kAlerts.at(static_cast<std::size_t>(fault.kind));
   const Alert alert{.site = site.key,
-                    .kind = fmt::format("{}{}", kLiveState, kind),
+                    .kind = std::string(kind),
                     .message = fmt::format("{}: {}", meaning, fault.cause),
                     .raised = stores.now()};
   try {

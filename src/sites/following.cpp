@@ -18,7 +18,7 @@ void follow_in_memory(const Stores& stores, Site& site, const Standpoint& head,
   try {
     if (head.rulebook != site.state()->head.rulebook) live->use(head);
     if (!at_once(*live)) {
-      if (stores.journal.changes(head, live->position()).recount_from || live->position() > head.position) {
+      if (stores.journal.changes(head, live->position()).recount_from || live->position() == 0) {
         live = load_live(stores, head);
       } else {
         catch_up(stores.journal, head, *live);
@@ -36,9 +36,11 @@ void follow_in_memory(const Stores& stores, Site& site, const Standpoint& head,
 }
 
 /// What is still wrong once the little that can be done is done.
-std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, LiveState& live,
+std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, const Site::State& state,
                                   bool thorough) {
+  LiveState& live = *state.live;
   std::optional<Fault> gap;
+  if (state.fault && state.fault->kind == Fault::Kind::rolled_back) gap = state.fault;
   try {
     try {
       live.refresh(thorough).get();
@@ -47,6 +49,9 @@ std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, 
     }
     // Another thread's refresh may have made this one's count for nothing.
     if (live.position() < head.position) live.refresh(false).get();
+    const Fault strayed{Fault::Kind::lost,
+                        "it holds other records than the journal, which may be from a backup"};
+    if (live.strays_from(head)) return strayed;
     if (live.position() == head.position) return std::nullopt;
     if (live.position() > head.position) {
       // Or this node has hung, and lost its turn.
@@ -63,6 +68,7 @@ std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, 
       return gap;
     raise_alert(stores, head, *gap);
     catch_up(stores.journal, head, live);
+    if (live.strays_from(head)) return strayed;
     return live.position() >= head.position ? std::nullopt : gap;
   } catch (const std::runtime_error& error) {
     return Fault::of(error);
@@ -102,8 +108,8 @@ void follow_record(const Stores& stores, Site& site, const Standpoint& head, std
       fresh->use(head);
       apply(*fresh);
       live.replace(head, std::move(fresh));
-    } else if (!fault && !apply(live)) {
-      fault = mend_lightly(stores, head, live, false);
+    } else if (!fault && (!apply(live) || live.strays_from(head))) {
+      fault = mend_lightly(stores, head, *state, false);
     }
   } catch (const std::runtime_error& error) {
     fault = Fault::of(error);
@@ -113,19 +119,19 @@ void follow_record(const Stores& stores, Site& site, const Standpoint& head, std
 
 void follow_head(const Stores& stores, Site& site, const Standpoint& head, bool examine) {
   const Site::SharedState state = site.state();
-  const bool there = state->live->position() == head.position;
-  if (there && !examine && state->head.position == head.position) return;
+  const bool there = state->live->position() == head.position && !state->live->strays_from(head);
+  if (there && !examine && !state->behind && state->head.position == head.position) return;
   if (!stores.live.shared())
     return follow_in_memory(stores, site, head, state->live, [&](LiveState&) { return there; });
   state->live->use(head);
-  const bool look = examine || (!there && !state->fault);
-  settle_on(site, head, look ? mend_lightly(stores, head, *state->live, examine) : state->fault);
+  const bool look = examine || (state->fault ? !state->unreachable() : !there);
+  settle_on(site, head, look ? mend_lightly(stores, head, *state, examine || state->fault) : state->fault);
 }
 
 void rewind(const Stores& stores, Site& site, const Standpoint& head) {
-  log::error(
-      fmt::format("site={} the journal went back from version {} to {}, so acknowledged events are lost",
-                  in_quotes(site.id()), site.state()->head.position, head.position));
+  raise_alert(stores, head,
+              {Fault::Kind::journal_rolled_back, fmt::format("it was at version {}, and is at {}",
+                                                             site.state()->head.position, head.position)});
   const std::shared_ptr<LiveState> blank = stores.live.open(head);
   site.change([&](Site::State& state) { state = {head, blank}; });
 }

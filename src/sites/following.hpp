@@ -21,7 +21,8 @@ void follow_record(const Stores& stores, Site& site, const Standpoint& head, std
                    std::shared_ptr<LiveState> fresh);
 
 /// Brings live state up to `head` if that is little work, and otherwise leaves the site with a fault. Unless
-/// it is to `examine` it, it trusts a fault that is known, and a copy that is at the head.
+/// it is to `examine` it, it trusts a copy that is at the head, and does not try a server that is
+/// unreachable.
 void follow_head(const Stores& stores, Site& site, const Standpoint& head, bool examine);
 
 /// For when the journal has gone back to `head`, as after a restore from a backup.

@@ -8,7 +8,7 @@ namespace {
 
 Site::SharedState published(Site::State state) {
   state.shown = state.live->position();
-  state.behind = state.fault || state.shown < state.head.position;
+  state.behind = state.fault || state.shown < state.head.position || state.live->strays_from(state.head);
   return std::make_shared<const Site::State>(std::move(state));
 }
 

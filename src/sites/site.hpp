@@ -22,13 +22,20 @@ class Site : public std::enable_shared_from_this<Site> {
   struct State {
     Standpoint head;  ///< The newest record that this node knows of.
     std::shared_ptr<LiveState> live;
-    /// While it is set, nothing but the mender asks a shared `live`'s server.
+    /// While it is set, readers do not ask a shared `live`'s server.
     std::optional<Fault> fault;
     bool deleted = false;
 
     // These two follow from the others, each time that the state changes.
     Position shown = 0;   ///< That of `live`.
     bool behind = false;  ///< `live` does not show the head, or may not.
+
+    std::string why_behind() const {
+      return "the live count is behind the journal" + (fault ? ": " + fault->cause : "");
+    }
+
+    /// Then only the mender asks it, since each try takes seconds.
+    bool unreachable() const { return fault && fault->kind == Fault::Kind::unreachable; }
 
     /// Unless another thread has told of a later one.
     void move_on_to(const Standpoint& newer) {

@@ -27,6 +27,8 @@ struct Stores {
   std::function<Instant()> now;
   SlicePolicy slicing;
   Peers* peers = nullptr;  ///< Set exactly if live state is shared.
+  /// The journal is on a server, where it can change in ways that this process does not see.
+  bool remote_journal = false;
 
   bool leads() const { return !peers || peers->leads(); }
 };

@@ -73,6 +73,12 @@ class Connection {
     run_with(sql, std::array<Value, sizeof...(values)>{Value(values)...});
   }
 
+  /// As `run`, for a statement that fails unless it returns a row.
+  template <class... Values>
+  void demand(const char* otherwise, const char* sql, const Values&... values) {
+    demand_with(otherwise, sql, std::array<Value, sizeof...(values)>{Value(values)...});
+  }
+
   /// The first column of the first row, unless there is none or it is null.
   template <class... Values>
   std::optional<std::int64_t> number(const char* sql, const Values&... values) {
@@ -82,6 +88,7 @@ class Connection {
 
   virtual Query query_with(const char* sql, std::span<const Value> values) = 0;
   virtual void run_with(const char* sql, std::span<const Value> values) = 0;
+  virtual void demand_with(const char* otherwise, const char* sql, std::span<const Value> values) = 0;
 
   /// Runs any number of statements once.
   virtual void script(const std::string& sql) = 0;

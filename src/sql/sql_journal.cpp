@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-#define SELECT_HEADS "SELECT site, site_id, position, clock, events, rules FROM sites "
+#define SELECT_HEADS "SELECT site, site_id, position, clock, events, rules, mark FROM sites "
 
 /// For more sites than this, one query for all is quicker than one each.
 constexpr std::size_t kFewSites = 2;
@@ -26,7 +26,7 @@ Minute minute_at(const Rows& row, int column) { return Minute{std::chrono::minut
 void add_heads(const Query& row, std::vector<Standpoint>& heads) {
   while (row->next()) {
     heads.push_back({row->integer(0), row->text(1), nullptr, row->integer(2), row->instant(3),
-                     row->integer(4), row->integer(5)});
+                     row->integer(4), row->integer(5), static_cast<Mark>(row->integer(6))});
   }
 }
 
@@ -53,11 +53,11 @@ void write_events(Connection& db, const Record& record, const std::vector<Event>
 
 void write_record(Connection& db, const Record& record) {
   const auto* events = std::get_if<std::vector<Event>>(&record.what);
-  if (!db.number("UPDATE sites SET position = ?2, clock = ?3, events = events + ?4 "
-                 "WHERE site = ?1 AND position = ?2 - 1 RETURNING 1",
-                 record.site, record.position, record.clock, events ? std::ssize(*events) : 0)) {
-    throw StoreError(fmt::format("position {} is not the next of its site", record.position));
-  }
+  db.demand("another record has taken the position",
+            "UPDATE sites SET position = ?2, clock = ?3, events = events + ?4, mark = ?5 "
+            "WHERE site = ?1 AND position = ?2 - 1 RETURNING 1",
+            record.site, record.position, record.clock, events ? std::ssize(*events) : 0,
+            static_cast<std::int64_t>(record.mark));
   if (record.changes_rules()) db.run("UPDATE sites SET rules = position WHERE site = ?", record.site);
   if (record.recount_from)
     db.run("INSERT INTO recounts VALUES (?, ?, ?)", record.site, record.position, *record.recount_from);

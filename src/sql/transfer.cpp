@@ -59,7 +59,7 @@ struct Table {
 /// Each comes after those that it refers to.
 const std::vector<Table>& tables() {
   static const std::vector<Table> all{
-      {"sites", "site", "site_id' position rules clock events", 1000, "site"},
+      {"sites", "site", "site_id' position rules clock events mark", 1000, "site"},
       {"deleted_sites", "site_id'", "position", 1000},
       {"epochs", "site starts", "settings'", 100},
       {"roster", "site person_id'", "member'", 5000},

@@ -110,6 +110,10 @@ void Connection::run_with(const char* sql, std::span<const sql::Value> values) {
   Run(prepare(sql), values).next();
 }
 
+void Connection::demand_with(const char* otherwise, const char* sql, std::span<const sql::Value> values) {
+  if (!Run(prepare(sql), values).next()) throw StoreError(otherwise);
+}
+
 void Connection::abandon() noexcept {
   if (!sqlite3_get_autocommit(connection_.get()))
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);

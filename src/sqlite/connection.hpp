@@ -18,6 +18,7 @@ class Connection final : public sql::Connection {
 
   sql::Query query_with(const char* sql, std::span<const sql::Value> values) override;
   void run_with(const char* sql, std::span<const sql::Value> values) override;
+  void demand_with(const char* otherwise, const char* sql, std::span<const sql::Value> values) override;
   void script(const std::string& sql) override;
 
   /// There is one writer at a time, and no server.

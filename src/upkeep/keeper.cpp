@@ -46,8 +46,7 @@ Keeper::~Keeper() {
 
 bool Keeper::is_mine(const Site& site) const {
   // Without Redis there is no leader, and history must go on.
-  const Site::SharedState state = site.state();
-  return stores_.leads() || (state->fault && state->fault->kind == Fault::Kind::unreachable);
+  return stores_.leads() || site.state()->unreachable();
 }
 
 void Keeper::watch_sensors(const std::stop_token& stop) {

@@ -22,7 +22,9 @@ constexpr std::size_t kMostWaiting = 20'000;
 }  // namespace
 
 Lookout::Lookout(const Stores& stores, Sites& sites) : stores_(stores), sites_(sites) {
+  // Twice, since Redis is known to be ahead of the journal only if the journal was asked last.
   look({}, true);
+  look({}, false);
   watch_thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
   reconnect_thread_ = std::jthread([this](const std::stop_token& stop) { reconnect(stop); });
 }
@@ -110,7 +112,7 @@ void Lookout::ask_journal(const std::vector<std::string>& ids, std::vector<Targe
         found ? with_rulebook(stores_.journal, found.mapped(), target.head) : std::nullopt;
     if (!head) {
       sites_.remove(*target.site);
-    } else if (head->position < target.head.position) {
+    } else if (head->contradicts(target.head) || head->position < target.copied) {
       target.fault = {Fault::Kind::lost, "the journal has gone back"};
     } else {
       target.head = *head;
@@ -132,7 +134,15 @@ std::vector<Lookout::Target*> Lookout::fetch(const std::vector<Target*>& targets
     try {
       answers[at].get();
       const Site::SharedState state = target.site->state();
-      if (state->live->position() < target.head.position && !state->behind) short_of_head.push_back(&target);
+      // One that was found behind before is the mender's, and not worth every reader's wait.
+      if (state->live->position() < target.head.position && (!state->behind || state->shown == 0))
+        short_of_head.push_back(&target);
+    } catch (const RulebookOutdated& error) {
+      target.needs_rulebook = true;
+      target.fault = Fault::of(error);
+    } catch (const LiveStateLost& error) {
+      // A new site is in the journal before it is in Redis. It is behind until then, and no more.
+      if (target.head.events > 0 || target.copied > 0) target.fault = Fault::of(error);
     } catch (const StoreError& error) {
       target.fault = Fault::of(error);
     }
@@ -141,12 +151,20 @@ std::vector<Lookout::Target*> Lookout::fetch(const std::vector<Target*>& targets
 }
 
 void Lookout::look(const std::vector<std::string>& ids, bool thorough) {
+  const std::vector<std::string> again = look_once(ids, thorough, false);
+  if (!again.empty()) look_once(again, thorough, true);
+}
+
+std::vector<std::string> Lookout::look_once(const std::vector<std::string>& ids, bool thorough, bool last) {
   // Before the journal is asked, so that a site which it lacks is deleted and not new.
   std::vector<Target> targets;
-  for (const auto& site : ids.empty() ? sites_.all() : std::vector<std::shared_ptr<Site>>())
-    targets.push_back({site, site->state()->head});
+  const auto add = [&](const std::shared_ptr<Site>& site) {
+    const Site::SharedState state = site->state();
+    targets.push_back({site, state->head, state->live->position()});
+  };
+  for (const auto& site : ids.empty() ? sites_.all() : std::vector<std::shared_ptr<Site>>()) add(site);
   for (const std::string& id : ids) {
-    if (const std::shared_ptr<Site> site = sites_.find(id)) targets.push_back({site, site->state()->head});
+    if (const std::shared_ptr<Site> site = sites_.find(id)) add(site);
   }
   try {
     if (journal_answers_) ask_journal(ids, targets);
@@ -171,7 +189,12 @@ void Lookout::look(const std::vector<std::string>& ids, bool thorough) {
     pause = std::min<decltype(pause)>(2 * pause, 10ms);
   }
 
+  std::set<std::string> again;
   for (const Target& target : targets) {
+    if (target.needs_rulebook && !last && !blind) {
+      again.insert(target.site->id());
+      continue;
+    }
     const Site::SharedState seen = target.site->state();
     const bool news = target.head.position > seen->head.position || seen->live->position() != seen->shown;
     if (!news && !blind && !target.fault) continue;
@@ -180,6 +203,7 @@ void Lookout::look(const std::vector<std::string>& ids, bool thorough) {
       if (target.fault) state.fault = target.fault;
     });
   }
+  return {again.begin(), again.end()};
 }
 
 }  // namespace headcount

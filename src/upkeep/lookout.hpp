@@ -37,7 +37,9 @@ class Lookout {
   struct Target {
     std::shared_ptr<Site> site;
     Standpoint head;
+    Position copied = 0;  ///< That of its live state before the journal was asked.
     std::optional<Fault> fault;
+    bool needs_rulebook = false;
   };
 
   void watch(const std::stop_token& stop);
@@ -46,6 +48,8 @@ class Lookout {
 
   /// No ids mean every site.
   void look(const std::vector<std::string>& ids, bool thorough);
+  /// Returns the ids of sites whose settings changed meanwhile, unless it is the `last` try.
+  std::vector<std::string> look_once(const std::vector<std::string>& ids, bool thorough, bool last);
   void ask_journal(const std::vector<std::string>& ids, std::vector<Target>& targets);
   /// Returns those that are worth asking for again.
   static std::vector<Target*> fetch(const std::vector<Target*>& targets, bool thorough);

@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kPoll = 25ms;
 constexpr auto kRestAfterFailure = 500ms;
+constexpr auto kRestAfterRefusal = 2s;
 /// An alert ends when its site has been well for this long, so that one outage is one alert.
 constexpr auto kConvalescence = 2s;
 
@@ -88,9 +89,15 @@ std::optional<Fault> Mender::examine(Site& site) {
 }
 
 void Mender::mend(Site& site) {
+  if (Steady::now() - writes_refused_at_ < kRestAfterRefusal) return;
   std::optional<Fault> fault = examine(site);
   if (!fault) return;
-  if (fault->kind == Fault::Kind::unreachable) throw StoreError(fault->cause);
+  if (fault->kind == Fault::Kind::unreachable) {
+    // It answers, but takes no writes. Finding that out may have held up the writer, so all sites wait.
+    raise_alert(stores_, site.state()->head, *fault);
+    writes_refused_at_ = Steady::now();
+    return;
+  }
   const std::shared_ptr<void> claim = stores_.peers->claim(fmt::format("mend:{}", site.key()));
   if (!claim) {
     troubles_[site.key()].rest_until = Steady::now() + 100ms;
@@ -138,7 +145,7 @@ void Mender::resolve_alerts() {
   resolved_at_ = now;
   try {
     for (const Alert& alert : stores_.alerts.open()) {
-      if (!is_about_live_state(alert) || troubles_.contains(alert.site)) continue;
+      if (!is_about_a_fault(alert) || troubles_.contains(alert.site)) continue;
       if (stores_.now() - alert.raised > kConvalescence && stores_.alerts.resolve(alert.id, stores_.now()))
         log::info(fmt::format("alert={} id={} is resolved", alert.kind, alert.id));
     }

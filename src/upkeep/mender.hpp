@@ -33,6 +33,7 @@ class Mender {
     bool told_unreachable = false;
   };
   std::map<SiteKey, Trouble> troubles_;
+  Steady::time_point writes_refused_at_;
   Steady::time_point resolved_at_;
   std::jthread thread_;
 };

@@ -36,7 +36,7 @@ class JournalContract : public testing::Test {
   Journal& journal() { return *database.journal; }
 
   void append(decltype(Record::what) what, std::optional<Instant> recount_from = std::nullopt) {
-    const Record record{site.key, site.position + 1, kStart + 1h, std::move(what), recount_from};
+    const Record record{site.key, site.position + 1, kStart + 1h, std::move(what), recount_from, ~Mark{0}};
     journal().append({&record, 1});
     ++site.position;
   }
@@ -229,7 +229,7 @@ TYPED_TEST(JournalContract, OnlyTheNewestRejectionsAreKeptAndNotForEver) {
 TYPED_TEST(JournalContract, HeadsAndTurnsShowEachSitesNewestRecordAndWhenItsRulesChanged) {
   this->append(RosterChange{{{"a"}}});
   this->append(std::vector{in("a", "r", 0s)});
-  const auto is_head = testing::FieldsAre(this->site.key, "school", nullptr, 3, kStart + 1h, 1, 2);
+  const auto is_head = testing::FieldsAre(this->site.key, "school", nullptr, 3, kStart + 1h, 1, 2, ~Mark{0});
   EXPECT_THAT(this->journal().heads({}), ElementsAre(is_head));
   EXPECT_THAT(this->journal().heads(std::vector<std::string>{"nowhere", "school"}), ElementsAre(is_head));
   EXPECT_THAT(this->journal().take_turn(std::array{this->site.key + 1, this->site.key}).heads,

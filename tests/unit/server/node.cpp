@@ -40,22 +40,25 @@ void FaultyJournal::scan(const Standpoint& site, const Scan& scan,
 
 Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int shared_by)
     : now_(now), servers_(std::max(shared_by, 1)) {
-  const std::string url = shared_by > 0 ? new_postgres_database() : "";
+  const std::string url = shared_by != 0 ? new_postgres_database() : "";
   if (shared_by > 0) redis_.emplace(redis_url(), redkit::ClientOptions{.prefix = new_prefix()});
   for (Server& server : std::views::reverse(servers_)) {
-    if (redis_) {
+    if (url.empty()) {
+      server.database = std::make_unique<sqlite::Database>(scratch_.file("headcount.db"));
+    } else {
       server.database = std::make_unique<postgres::Database>(url, postgres::Database::Company::shared);
+    }
+    if (redis_) {
       server.live = std::make_unique<redis::RedisStore>(*redis_);
       server.peers = std::make_unique<redis::RedisPeers>(*redis_, "node");
     } else {
-      server.database = std::make_unique<sqlite::Database>(scratch_.file("headcount.db"));
       server.live = std::make_unique<MemoryStore>();
     }
     sql::Tables& tables = server.tables.emplace(*server.database);
     server.journal.real = std::move(tables.journal);
     server.stores.emplace(Stores{server.journal, *tables.logbook, *tables.alerts, *tables.devices,
                                  *server.live, *tables.checkpoints, *tables.history, *tables.sketches,
-                                 [this] { return now_.load(); }, slicing, server.peers.get()});
+                                 [this] { return now_.load(); }, slicing, server.peers.get(), !url.empty()});
     if (!std::exchange(here_, &server)) journal().create_site(std::string(kDefaultSite), settings, now);
     restart();
   }

@@ -52,6 +52,9 @@ class FaultyJournal final : public Journal {
 /// asked.
 class Node {
  public:
+  /// For `shared_by`: one server on PostgreSQL, with live state in memory.
+  static constexpr int kOnPostgresAlone = -1;
+
   /// With `shared_by` above 0 it is so many servers on PostgreSQL and Redis, of which calls go to one.
   explicit Node(const SiteSettings& settings, Instant now, SlicePolicy slicing = {}, int shared_by = 0);
 

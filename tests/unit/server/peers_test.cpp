@@ -28,8 +28,21 @@ class TwoNodes : public testing::Test {
   /// As a node that dies right after its append.
   void append_only(decltype(Record::what) what, std::optional<Instant> recount_from = std::nullopt) {
     const Standpoint head = node.journal().sites().at(0);
+    const auto* events = std::get_if<std::vector<Event>>(&what);
+    const Mark mark = head.mark + (events ? mark_of(*events) : 1);
     node.journal().append(
-        std::array{Record{head.key, head.position + 1, node.now(), std::move(what), recount_from}});
+        std::array{Record{head.key, head.position + 1, node.now(), std::move(what), recount_from, mark}});
+  }
+
+  /// Returns what restores the journal to how it is now.
+  std::function<void()> back_up() {
+    return [this, head = node.journal().sites().at(0)] {
+      node.database().write(sql::Database::Commit::lazy, [&](sql::Connection& db) {
+        db.run("DELETE FROM blocks WHERE position > ?", head.position);
+        db.run("UPDATE sites SET position = ?, events = ?, mark = ?", head.position, head.events,
+               static_cast<std::int64_t>(head.mark));
+      });
+    };
   }
 
   Node node{settings_from(R"({"zones": {"r": {"capacity": 2}}})"), kStart + 1h, {}, 2};
@@ -91,7 +104,7 @@ TEST_F(TwoNodes, AfterAFlushEventsAreTakenAndAllIsRebuiltFromACheckpointAndTheTa
 }
 
 TEST_F(TwoNodes, ACommitWhoseOutcomeWasUnknownIsFoundAndItsRetryIsADuplicate) {
-  Node alone({}, kStart + 1h);
+  Node alone({}, kStart + 1h, {}, Node::kOnPostgresAlone);
   for (Node* each : {&node, &alone}) {
     each->journal().replies_get_lost = true;
     EXPECT_THAT(each->try_send({crossings("s", 0s, 3)}).error().message, testing::HasSubstr("not known"));
@@ -104,16 +117,52 @@ TEST_F(TwoNodes, ACommitWhoseOutcomeWasUnknownIsFoundAndItsRetryIsADuplicate) {
 
 TEST_F(TwoNodes, AJournalThatGoesBackTakesLiveStateAndDuplicatesWithIt) {
   node.send({in("kept", "r", 0s)});
+  const auto restore = back_up();
   node.send({in("lost", "r", 0s)});
-  node.database().write(sql::Database::Commit::lazy, [](sql::Connection& db) {
-    db.script("DELETE FROM blocks WHERE position = 3; UPDATE sites SET position = 2, events = 1");
-  });
+  restore();
   EXPECT_TRUE(read(node).stale);
   node.mend();
   EXPECT_EQ(node.counts().at("r"), 1);
   EXPECT_EQ(node.send({in("lost", "r", 0s)}).accepted, 1);
   node.go_to(1);
   EXPECT_EQ(read(node).count, 2);
+}
+
+TEST_F(TwoNodes, ARestoredJournalThatReachesOrPassesRedisByOtherRecordsIsNotTakenForTheSame) {
+  for (const int records : {1, 2}) {
+    const Duration time = records * 1s;
+    const auto restore = back_up();
+    node.send({crossings("lost", time, 1)});
+    restore();
+    for (int record = 0; record < records; ++record)
+      append_only(std::vector{with_seq(record, crossings("kept", time, 1))});
+    node.go_to(records % 2);
+    EXPECT_TRUE(read(node).stale);
+    node.mend();
+    EXPECT_EQ(node.counts(), (CountsById{{"", 2 * records - 1}, {"kept", 2 * records - 1}}));
+  }
+}
+
+TEST(OneNodeOnPostgres, FollowsAJournalThatGoesBack) {
+  Node node({}, kStart + 1h, {}, Node::kOnPostgresAlone);
+  node.send({in("lost", "r", 0s)});
+  node.database().write(sql::Database::Commit::lazy, [](sql::Connection& db) {
+    db.script("DELETE FROM blocks; UPDATE sites SET position = 1, events = 0");
+  });
+  node.move_clock(kStart + 2h);
+  EXPECT_EQ(node.counts(), CountsById{});
+  EXPECT_THAT(alerts_of(node), ElementsAre("journal_rolled_back"));
+  EXPECT_EQ(node.send({in("lost", "r", 0s)}).accepted, 1);
+}
+
+TEST_F(TwoNodes, AStartOnARestoredJournalDoesNotBelieveARedisThatIsAhead) {
+  const auto restore = back_up();
+  node.send({in("lost", "r", 0s)});
+  restore();
+  Sites sites;
+  const Writer writer(node.stores(), sites);
+  const Lookout lookout(node.stores(), sites);
+  EXPECT_TRUE(sites.find(kDefaultSite)->occupancy("", node.now()).stale);
 }
 
 TEST_F(TwoNodes, ReconciliationFindsAndRepairsAPersonWhomRedisDropped) {
