@@ -17,8 +17,10 @@ with_prelude("limiter", { "key", "cost", "limit", "period", "expire_in" })
 with_prelude("queue", { "bury", "is_current", "ensure_group", "records_of", "groups_of", "padded" })
 
 -- wrk runs LuaJIT and finds its hooks by name.
-files["bench/ingest.lua"] = {
+local wrk_script = {
   std = "luajit",
   read_globals = { "wrk" },
   globals = { "setup", "init", "request", "response", "done", "tally" },
 }
+files["bench/ingest.lua"] = wrk_script
+files["bench/many_sites.lua"] = wrk_script

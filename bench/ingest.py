@@ -30,19 +30,27 @@ class Load:
     pending_seconds: float
 
 
-def let_everyone_in(server: Server) -> int:
+@dataclass(frozen=True)
+class Crowd:
+    """The people whom one wrk moves about."""
+
+    id_format: str = campus.PERSON_ID
+    people: int = campus.PEOPLE
+
+
+def let_everyone_in(server: Server, crowd: Crowd) -> int:
     """A few seconds of load on an empty site would be nearly all first entries, into a small state."""
     now = datetime.now(timezone.utc).isoformat()
     return server.send(
-        campus.as_json(now, campus.PERSON_ID % person, campus.BUILDING_ID % (person % campus.BUILDINGS), "in")
-        for person in range(campus.PEOPLE)
+        campus.as_json(now, crowd.id_format % person, campus.BUILDING_ID % (person % campus.BUILDINGS), "in")
+        for person in range(crowd.people)
     )
 
 
-def run_wrk(server: Server, batch: int, seconds: int) -> dict[str, float]:
-    flags = ["--threads", "1", "--connections", CONNECTIONS, "--duration", seconds, "--timeout", seconds + 1]
-    sizes = [batch, MOST_EVENTS_A_SECOND * seconds, campus.PEOPLE, campus.BUILDINGS, campus.ROOMS_A_BUILDING]
-    formats = [campus.PERSON_ID, campus.BUILDING_ID, campus.ROOM_ID]
+def run_wrk(server: Server, batch: int, seconds: int, crowd: Crowd, connections: int) -> dict[str, float]:
+    flags = ["--threads", "1", "--connections", connections, "--duration", seconds, "--timeout", seconds + 1]
+    sizes = [batch, MOST_EVENTS_A_SECOND * seconds, crowd.people, campus.BUILDINGS, campus.ROOMS_A_BUILDING]
+    formats = [crowd.id_format, campus.BUILDING_ID, campus.ROOM_ID]
     target = ["--script", str(BENCH / "ingest.lua"), f"{server.url}{SITE}/events"]
     output = output_of(["wrk", *map(str, flags), *target, "--", *sizes, *formats], timeout=seconds + 60)
     last_line = output.splitlines()[-1]
@@ -52,20 +60,26 @@ def run_wrk(server: Server, batch: int, seconds: int) -> dict[str, float]:
     return result
 
 
+def check_journal(server: Server, before: int, results: list[dict[str, float]]) -> int:
+    """Returns how many events it has gained."""
+    stored = server.journal_size() - before
+    # wrk hangs up on its last requests, which the journal may or may not hold.
+    if not sum(result["accepted"] for result in results) <= stored <= sum(r["sent"] for r in results):
+        raise VoidRun(f"the journal grew by {stored} events, but wrk counted {results}")
+    return stored
+
+
 def load_fresh_server(trial: Trial, batch: int) -> Load:
     with (
         tempfile.TemporaryDirectory(dir=trial.folder) as folder,
         serving(trial.binary, Path(folder)) as server,
     ):
         server.create_site(campus.settings("UTC"))
-        before = let_everyone_in(server)
+        before = let_everyone_in(server, Crowd())
         server.settle()
-        result = run_wrk(server, batch, trial.seconds)
+        result = run_wrk(server, batch, trial.seconds, Crowd(), CONNECTIONS)
         pending_seconds = server.settle()
-        # wrk hangs up on its last requests, which the journal may or may not hold.
-        stored = server.journal_size() - before
-        if not result["accepted"] <= stored <= result["sent"]:
-            raise VoidRun(f"the journal grew by {stored} events, but wrk counted {result}")
+        check_journal(server, before, [result])
     return Load(result["accepted"] / result["seconds"], result["p99_ms"], pending_seconds)
 
 

@@ -14,11 +14,14 @@ import ingest
 import machine
 import redkit_speed
 import report
+import shared
+from engines import EngineError
 from figures import Figure, table
 from trial import ROOT, Trial, VoidRun
 
 PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "ingest": ingest.measure,
+    "shared": shared.measure,
     "history": history.measure,
     "report": report.measure,
     "redkit": redkit_speed.measure,
@@ -71,7 +74,7 @@ def main() -> int:
             try:
                 for figure in PARTS[name](trial):
                     figures[name].append(figure)
-            except (VoidRun, OSError, subprocess.TimeoutExpired) as fault:
+            except (VoidRun, EngineError, OSError, subprocess.TimeoutExpired) as fault:
                 faults.append(f"{name} could not be measured: {fault}")
 
     print(hardware, table(figures), *faults, sep="\n\n")

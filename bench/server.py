@@ -4,7 +4,7 @@ import http.client
 import json
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -86,11 +86,12 @@ class Server:
 
 
 @contextmanager
-def serving(binary: Path, folder: Path) -> Iterator[Server]:
-    """A ready server with default settings, on the database in `folder`, which may be new."""
+def serving(binary: Path, folder: Path, stores: Sequence[str] = ()) -> Iterator[Server]:
+    """A ready server with default settings, on `stores` or the database in `folder`, which may be new."""
     folder.mkdir(exist_ok=True)
     port = free_port()
-    command = [str(binary), "serve", "--listen", f"127.0.0.1:{port}", "--db", str(folder / "headcount.db")]
+    command = [str(binary), "serve", "--listen", f"127.0.0.1:{port}"]
+    command += stores or ["--db", str(folder / "headcount.db")]
     started = time.perf_counter()
     with running(command, folder / "server.log") as process:
         server = Server(process, port)
