@@ -279,6 +279,16 @@ class Site:
         (bucket,) = self.stats(by="all", **query)
         return bucket
 
+    def unique(self):
+        """The document of GET unique, once it takes in every acknowledged event."""
+
+        def settled():
+            document = self.get("unique")
+            assert document["pending"] is False
+            return document
+
+        return eventually(settled)
+
     def archived(self, **query):
         """The periods of a window in the past, once all of them are archived."""
 

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.stores(*store_choice.ALL)
 
 
 def assert_unique(site, number):
-    assert (site.get("unique")["unique"], site.figures()["unique"]) == (number, number)
+    assert (site.unique()["unique"], site.figures()["unique"]) == (number, number)
 
 
 def test_everyone_who_was_here_in_this_period_counts_once(site):
@@ -19,7 +19,7 @@ def test_everyone_who_was_here_in_this_period_counts_once(site):
     site.send([enter("ann", "lab"), enter("ann", "gym"), enter("bob", "gym"), leave("bob", "gym")])
     assert_unique(site, 2)
     reply = site.send([event("lab", present=["ann", "cat"]), leave("dan", "lab"), event("gym", count=9)])
-    document = site.get("unique")
+    document = site.unique()
     assert_holds(document, unique=3, estimated=False, standard_error=None, version=reply["version"])
     assert document["from"] == site.figures()["from"]
     assert datetime.datetime.fromisoformat(document["to"]) > ago(minutes=1)
@@ -55,7 +55,7 @@ def test_each_mode_gives_the_figure_of_stats(site, mode):
     figures = site.figures()
     assert figures["estimated"] == (mode == "hll")
     same = {key: figures[key] for key in ("unique", "estimated", "standard_error")}
-    assert_holds(site.get("unique"), **same)
+    assert_holds(site.unique(), **same)
 
 
 def test_a_site_made_again_has_seen_nobody(server, site):

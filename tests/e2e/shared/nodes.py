@@ -14,7 +14,7 @@ class Deployment:
         self.db = postgres.new_database()
         self.nodes = []
         self._serve = serve
-        self._key_prefixes = {}
+        self._site_numbers = {}
 
     def start(self, number, *flags, redis=None):
         """Starts so many more nodes, all at once. `redis` is another way to Redis, for those alone."""
@@ -25,18 +25,15 @@ class Deployment:
 
     def new_site(self, settings):
         """Creates a site, and returns it as seen through each node."""
-        self.nodes[0].site().get("occupancy")
-        eventually(lambda: bool(self._prefixes()))
-        others = self._prefixes()
         site = self.nodes[0].new_site(settings)
-        eventually(lambda: self._prefixes() > others)
-        (self._key_prefixes[site.id],) = self._prefixes() - others
+        ((number,),) = self.sql("SELECT site FROM headcount.sites WHERE site_id = :'id'", id=site.id)
+        self._site_numbers[site.id] = number
         return [site.on(node) for node in self.nodes]
 
     def live_keys(self, site):
-        """{suffix: key} of what Redis holds of the site's live state."""
-        parts = ((key, *key.partition(":live:")) for key in self.redis.keys(LIVE_KEYS))
-        return {suffix: key for key, prefix, _, suffix in parts if prefix == self._key_prefixes[site.id]}
+        """{suffix: key} of what Redis holds of the live state of a site that new_site() made."""
+        tag = f":live:{{{self._site_numbers[site.id]}}}:"
+        return {key.partition(tag)[2]: key for key in self.redis.keys(f"headcount:*{tag}*")}
 
     def leader(self):
         """Waits until just one of the running nodes leads."""
@@ -54,9 +51,6 @@ class Deployment:
 
     def sql(self, statements, **values):
         return self.postgres.sql(statements, self.db, **values)
-
-    def _prefixes(self):
-        return {key.partition(":live:")[0] for key in self.redis.keys(LIVE_KEYS)}
 
 
 def leads(node):

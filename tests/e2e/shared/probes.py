@@ -3,7 +3,7 @@
 import collections
 
 from harness import eventually
-from samples import column
+from samples import DAY, column
 
 
 def first_current(site, route, **query):
@@ -28,6 +28,11 @@ def assert_current(sites, people, **sensed):
         expected = collections.Counter(people.values()) | collections.Counter(sensed)
         assert {zone_id: counts.get(zone_id) for zone_id in expected} == expected
         assert occupancy["identified"] == len(people)
+
+
+def archived_entries(site):
+    """The entries of the periods that touch samples.DAY, once those are archived."""
+    return sum(column(site.archived(**DAY), "entries"))
 
 
 def alerts_of(site, kind):

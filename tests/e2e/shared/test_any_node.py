@@ -34,7 +34,7 @@ def test_the_next_read_on_another_node_shows_an_event(sites):
         assert_holds(reader.get("occupancy"), count=number + 1, version=reply["version"], stale=False)
         assert reader.people(person_id=f"p{number}") == {f"p{number}": "lab"}
         assert_holds(reader.get("status"), events=number + 1, version=reply["version"])
-        assert reader.get("unique")["unique"] == len(reader.listing("events")) == number + 1
+        assert reader.unique()["unique"] == len(reader.listing("events")) == number + 1
         assert reader.server.request("GET", "/v1/sites").body["count"] == number + 1
     assert sites[0].listing("alerts") == []
 

@@ -105,7 +105,7 @@ def assert_recovered(sites, traffic, deadline):
 def assert_derived_figures_agree(sites, replays):
     for site_id, views in sites.items():
         for site in views:
-            assert site.get("unique")["unique"] == site.figures()["unique"] == len(replays[site_id].visitors)
+            assert site.unique()["unique"] == site.figures()["unique"] == len(replays[site_id].visitors)
         assert views[0].post("reconcile", full="true")["difference"] == 0
 
 

@@ -63,7 +63,7 @@ def test_databases_that_share_a_redis_share_nothing_in_it(deployment, serve):
     for site, person_id in zip(sites, ("ann", "bob")):
         site.send(enter(person_id, "gym"))
     assert [site.people() for site in sites] == [{"ann": "gym"}, {"bob": "gym"}]
-    assert column([site.get("unique") for site in sites], "unique") == [1, 1]
+    assert column([site.unique() for site in sites], "unique") == [1, 1]
     assert [site.request("GET", "roster/ann").status for site in sites] == [200, 404]
     assert [each.leader() for each in deployments] == [site.server for site in sites]
     assert [site.listing("alerts") for site in sites] == [[], []]
@@ -133,9 +133,8 @@ def test_passwords_work_and_show_neither_in_the_log_nor_in_errors(postgres, guar
     site = node.site()
     assert site.send(enter("ann", "gym"))["stale"] is False
     redis.kill()
-    replies = [site.request("POST", "admit", enter("bob", "gym"))]
     eventually(lambda: site.listing("alerts") != [])
-    replies.append(site.request("GET", "alerts"))
+    replies = [site.request("POST", "admit", enter("bob", "gym")), site.request("GET", "alerts")]
     postgres.stop()
     replies += [site.request("POST", "events", enter("bob", "gym")), node.request("GET", "/readyz")]
     node.terminate()

@@ -7,7 +7,8 @@ import pytest
 
 from harness import eventually
 from nodes import leads
-from samples import DAY, ahead, column, enter, visit
+from probes import archived_entries
+from samples import ahead, column, enter, visit
 
 
 def test_nodes_have_different_names_and_one_of_them_leads(deployment):
@@ -32,27 +33,27 @@ def test_expiry_and_archiving_go_on_when_the_leader_has_gone(deployment, sites, 
         getattr(leader, end)()
         survivor.send(visit("bob", "lab", "08:00", "09:00"))
         feed.receive_until(lambda document: document["count"] == 0)
-    assert column(survivor.archived(**DAY), "entries") == [1]
+    assert archived_entries(survivor) == 1
     assert deployment.leader() is survivor.server
 
 
 def test_a_leader_that_stalls_is_replaced_and_catches_up_when_it_wakes(deployment, sites):
     stalled, other = sites[0].on(deployment.leader()), sites[0].on(deployment.follower())
     other.send(visit("ann", "lab", "08:00", "09:00"))
-    other.archived(**DAY)
+    assert archived_entries(other) == 1
     os.kill(stalled.server.pid, signal.SIGSTOP)
     eventually(lambda: leads(other.server))
     other.send([*visit("bob", "lab", "08:00", "09:00"), enter("cat", "gym")])
-    assert column(other.archived(**DAY), "entries") == [2]
+    assert archived_entries(other) == 2
     os.kill(stalled.server.pid, signal.SIGCONT)
     assert stalled.people() == {"cat": "gym"}
     assert deployment.leader() is other.server
-    assert column(stalled.archived(**DAY), "entries") == [2]
+    assert archived_entries(stalled) == 2
 
 
 def test_one_node_leads_again_after_a_flush(deployment, sites):
     deployment.leader()
     deployment.redis.flush()
     sites[0].send(visit("ann", "lab", "08:00", "09:00"))
-    assert column(sites[1].archived(**DAY), "entries") == [1]
+    assert archived_entries(sites[1]) == 1
     deployment.leader()

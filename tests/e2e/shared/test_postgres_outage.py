@@ -6,7 +6,7 @@ import functools
 import pytest
 
 from harness import eventually
-from probes import assert_current
+from probes import archived_entries, assert_current
 from samples import DAY, ago, ahead, assert_problem, column, enter, mid_period, visit
 
 
@@ -73,7 +73,7 @@ def test_history_is_refused_for_now_and_goes_on_afterwards(postgres, sites):
         assert_problem(sites[0].request("GET", route, **DAY if route == "stats" else {}), 503, "")
     postgres.start()
     eventually(lambda: sites[0].send(visit("ann", "lab", "08:00", "09:00")))
-    assert column(sites[1].archived(**DAY), "entries") == [1]
+    assert archived_entries(sites[1]) == 1
 
 
 def test_a_restart_between_two_requests_goes_unnoticed(postgres, sites):

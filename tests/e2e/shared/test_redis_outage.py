@@ -66,10 +66,10 @@ def test_what_the_journal_can_answer_is_answered(redis, sites):
     sites[0].send([*visit("ann", "lab", "08:00", "09:00"), enter("bob", "gym")])
     assert sites[1].get("roster/ann")["name"] == "Ann"
     assert sites[1].request("GET", "roster/bob").status == 404
-    assert sites[1].get("unique")["unique"] == 1
+    assert sites[1].unique()["unique"] == 1
     assert len(sites[1].listing("events")) == 3
     stats = sites[1].get("stats", **DAY)
-    assert stats["pending"] or column(stats["buckets"], "entries") == [1]
+    assert stats["pending"] or sum(column(stats["buckets"], "entries")) == 1
 
 
 def test_a_stay_that_ran_out_meanwhile_is_over_when_redis_is_back(redis, sites):

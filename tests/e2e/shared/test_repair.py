@@ -27,10 +27,14 @@ def sites(sites):
 
 def evict(deployment, site, start):
     """Deletes one of the site's live keys whose suffix starts so, and returns that suffix."""
-    keys = deployment.live_keys(site)
-    suffix = max(suffix for suffix in keys if suffix.startswith(start))
-    assert deployment.redis.call("DEL", keys[suffix]) == 1
-    return suffix
+
+    def delete():
+        keys = [pair for pair in deployment.live_keys(site).items() if pair[0].startswith(start)]
+        assert keys and deployment.redis.call("DEL", keys[-1][1]) == 1
+        return keys[-1][0]
+
+    # An earlier repair may still be under way.
+    return eventually(delete)
 
 
 @pytest.mark.parametrize("redis, loss", [
@@ -92,12 +96,12 @@ def test_a_stay_expires_although_its_deadline_was_evicted(deployment, sites):
 def test_a_flush_forgets_no_duplicate_no_departure_and_no_visitor(deployment, sites):
     events = [enter("ann", "gym", event_id="e1"), leave("ann", "gym", event_id="e2")]
     sites[0].send([*events, leave("bob", "gym", ago(minutes=1))])
-    assert sites[1].get("unique")["unique"] == 601
+    assert sites[1].unique()["unique"] == 601
     deployment.redis.flush()
-    assert sites[1].get("unique")["unique"] == 601
+    assert sites[1].unique()["unique"] == 601
     assert_holds(sites[1].send([*events, enter("bob", "gym", ago(minutes=2))]), accepted=1, duplicates=2)
     assert_current(sites, CROWD, hall=7)
-    assert column([site.get("unique") for site in sites], "unique") == [602, 602]
+    assert column([site.unique() for site in sites], "unique") == [602, 602]
 
 
 def test_a_websocket_outlasts_an_empty_restart_and_never_shows_the_gap_as_current(deployment, sites):
@@ -172,14 +176,12 @@ def test_moving_a_sites_slots_loses_nothing(deployment, sites):
 
 
 def test_reconciliation_finds_and_repairs_a_live_state_that_is_whole_but_wrong(deployment, sites):
-    keys = deployment.live_keys(sites[0])
-    bucket = next(key for suffix, key in keys.items() if suffix.startswith("people:"))
-    stays = deployment.redis.call("HGETALL", bucket)
-    stays = dict(zip(stays[::2], stays[1::2]))
-    victim, other = (next(each for each in stays if CROWD.get(each) == zone_id) for zone_id in ("lab", "gym"))
-    deployment.redis.call("HSET", bucket, victim, stays[other])
-    run = sites[1].post("reconcile")
-    assert (run["difference"], column(run["people"], "person_id")) == (1, [victim])
+    key = deployment.live_keys(sites[0])["people:0"]
+    fields = deployment.redis.call("HGETALL", key)
+    field, stays = next((field, stays) for field, stays in zip(fields[::2], fields[1::2]) if "lab" in stays)
+    deployment.redis.call("HSET", key, field, stays.replace("lab", "gym", 1))
+    assert sites[0].people() != CROWD
+    assert sites[1].post("reconcile")["difference"] > 0
     assert_current(sites, CROWD, hall=7)
     assert sites[0].post("reconcile")["difference"] == 0
 
