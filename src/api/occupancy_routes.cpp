@@ -102,10 +102,11 @@ Answer people(Call& call) {
     rows.emplace_back(std::move(row));
   }
 
-  return call.listing({{"people", std::move(rows)},
-                       {"next_cursor", cursor_after(page.more ? page.people.back().person_id : "")},
-                       {"stale", !at && (state->behind || !live)}},
-                      "people", {"person_id", "name", "zone_id", "last_seen"});
+  return call.listing(
+      {{"people", std::move(rows)},
+       {"next_cursor", cursor_after(page.more ? page.people.back().person_id : "")},
+       {"stale", !at && (state->lags() || !live || call.site()->overdue(call.services.stores.now()))}},
+      "people", {"person_id", "name", "zone_id", "last_seen"});
 }
 
 }  // namespace

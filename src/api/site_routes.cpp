@@ -22,7 +22,8 @@ Answer list_sites(Call& call) {
   for (const std::shared_ptr<Site>& site : call.services.sites.all()) {
     const Site::SharedState state = site->state();
     const std::int64_t count = state->live->count("");
-    const bool stale = state->behind || state->live->sensors_stale_from();
+    const bool stale =
+        state->lags() || state->live->sensors_stale_from() || site->overdue(call.services.stores.now());
     total += count;
     any_stale |= stale;
     sites.push_back({{"site_id", site->id()},

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <array>
+#include <filesystem>
 #include <redkit/rate_limiter.hpp>
 #include <thread>
 
@@ -27,13 +29,27 @@ using namespace std::chrono_literals;
 
 Instant system_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
+bool is_file_name(const std::string& db) { return !postgres::Database::is_url(db); }
+
 std::string node_name() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   return fmt::format("{}:{}", printable(host.data()), getpid());
 }
 
-/// Each database has keys of its own, so that several can share a Redis and none takes another's counts.
+/// Each database has keys of its own, so that several can share a Redis and none takes another's counts. A
+/// copy has its original's identity, but seldom its name.
+std::string namespace_of(sql::Database& database, const std::string& db) {
+  const auto name_on_server = [&] {
+    const sql::Database::Lent connection = database.read();
+    const sql::Query row = connection->query("SELECT current_database()");
+    return row->next() ? row->text(0) : "";
+  };
+  const std::string both = sql::identity_of(database) +
+                           (is_file_name(db) ? std::filesystem::canonical(db).string() : name_on_server());
+  return fmt::format("{:012x}", XXH3_64bits(both.data(), both.size()) >> 16U);
+}
+
 redkit::Client connect(const std::string& url, const std::string& identity) try {
   const redkit::Client client(url,
                               {.timeout = 2s, .name = "headcount", .on_warning = [](std::string_view what) {
@@ -85,17 +101,21 @@ struct InRedis {
 
 }  // namespace
 
-bool is_file_name(const std::string& db) { return !postgres::Database::is_url(db); }
-
-std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared) {
+std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared, bool must_exist) {
   using Company = postgres::Database::Company;
   if (!is_file_name(db))
-    return std::make_unique<postgres::Database>(db, shared ? Company::shared : Company::alone);
+    return std::make_unique<postgres::Database>(db, shared ? Company::shared : Company::alone, must_exist);
   // Not the URL itself, which may hold a password.
   if (const std::size_t scheme = db.find("://"); scheme != std::string::npos) {
     throw StoreError(fmt::format("a database is a file or a URL that starts with postgresql://, not {}://",
                                  printable(db.substr(0, scheme))));
   }
+  for (const char* keyword : {"password=", "host=", "dbname="}) {
+    if (db.find(keyword) != std::string::npos)
+      throw StoreError(
+          "give PostgreSQL as a URL, such as postgresql://user@host/name, and not as keyword=value");
+  }
+  if (must_exist && !std::filesystem::exists(db)) throw StoreError("there is no database " + printable(db));
   return std::make_unique<sqlite::Database>(db);
 }
 
@@ -112,7 +132,7 @@ Backend::Backend(const std::string& db, const std::string& redis)
   std::string identity;
   try {
     sql::require_whole(*parts_->database);
-    identity = sql::identity_of(*parts_->database);
+    identity = namespace_of(*parts_->database, db);
   } catch (const std::runtime_error& error) {
     throw StoreError(fmt::format("cannot use the database {}: {}", database_name(), error.what()));
   }

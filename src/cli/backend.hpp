@@ -11,11 +11,9 @@
 
 namespace headcount {
 
-/// A SQLite file, which is made if there is none, or a PostgreSQL URL. Unless it is `shared`, no other
+/// A SQLite file or a PostgreSQL URL. Unless it is `shared`, no other
 /// process may use it meanwhile. Throws StoreError.
-std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared);
-
-bool is_file_name(const std::string& db);
+std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared, bool must_exist = false);
 
 struct RateLimit {
   std::int64_t requests = 0;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "cli/backend.hpp"
 #include "cli/exit_status.hpp"
 #include "formats/ids.hpp"
@@ -13,11 +11,8 @@ namespace headcount {
 
 int run_migrate(const MigrateOptions& options) {
   if (options.from == options.to) return fail("--from and --to are the same database");
-  if (is_file_name(options.from) && options.from.find("://") == std::string::npos &&
-      !std::filesystem::exists(options.from))
-    return fail(fmt::format("there is no database {}", printable(options.from)));
   try {
-    const auto source = open_database(options.from, false);
+    const auto source = open_database(options.from, false, true);
     const auto target = open_database(options.to, false);
     const sql::Transferred done =
         sql::transfer(*source, *target, [](const std::string& news) { fmt::print(stderr, "{}\n", news); });

@@ -27,27 +27,17 @@ void amend(Committer& committer, Site& site, Standpoint standpoint, decltype(Rec
       fmt::format("site={} changed its {} version={}", in_quotes(site.id()), what, standpoint.position + 1));
 }
 
-/// What the last edit of each person makes of them.
-Result<RosterChange> change_of(std::span<const RosterEdit> edits) {
-  RosterChange change;
-  std::map<std::string, std::string_view> last;
-  for (const RosterEdit& edit : edits) {
-    change.adopts.push_back(edit.id);
-    last[edit.person_id] = edit.member;
-  }
-  for (const auto& [person_id, text] : last) {
-    if (text.empty()) {
-      change.removed.push_back(person_id);
-      continue;
-    }
-    Result<Member> member =
-        parse_json(text).and_then([](const auto& row) { return read_member(row, {}, "member"); });
-    if (member && member->person_id != person_id)
-      member = refuse("bad_value", "member.person_id is not the row's person_id");
-    if (!member) return refuse(member.error().code, in_quotes(person_id) + ": " + member.error().message);
-    change.put.push_back(*std::move(member));
-  }
-  return change;
+Result<Member> member_of(const RosterEdit& edit, const TimeZone& zone) {
+  const Result<json::value> row = parse_json(edit.member);
+  if (!row) return refuse(row.error());
+  Result<Member> member = read_member(*row, zone, "member");
+  if (member && member->person_id != edit.person_id)
+    return refuse("bad_value", "member.person_id is not the row's person_id");
+  // The row stays as it was typed, and must mean the same if the site's time zone changes.
+  if (member && member != read_member(*row, {}, "member"))
+    return refuse("bad_value",
+                  "a card's from and until need an offset here, such as 2026-09-01T00:00:00+08:00");
+  return member;
 }
 
 void undo(Committer& committer, Site& site, std::span<const RosterEdit> edits, const Problem& problem) {
@@ -124,14 +114,30 @@ Result<void> change_roster(Committer& committer, Site& site, RosterChange change
 }
 
 void adopt_roster_edits(Committer& committer, Site& site) {
-  committer.settle(site);
+  const Standpoint head = committer.settle(site);
   // Only now, since another node may have adopted them before this turn.
   std::vector<RosterEdit> edits = committer.stores().journal.roster_edits();
   std::erase_if(edits, [&](const RosterEdit& edit) { return edit.site != site.key(); });
   if (edits.empty()) return;
-  const Result<void> adopted = change_of(edits).and_then(
-      [&](RosterChange change) { return change_roster(committer, site, std::move(change)); });
-  if (!adopted) undo(committer, site, edits, adopted.error());
+  std::map<std::string, const RosterEdit*> last;
+  for (const RosterEdit& edit : edits) last[edit.person_id] = &edit;
+
+  RosterChange change;
+  for (const auto& [person_id, edit] : last) {
+    if (edit->member.empty()) {
+      change.removed.push_back(person_id);
+      continue;
+    }
+    Result<Member> member = member_of(*edit, head.rulebook->timezone());
+    // The others wait for the next call.
+    if (!member)
+      return undo(committer, site, {edit, 1},
+                  {member.error().code, in_quotes(person_id) + ": " + member.error().message});
+    change.put.push_back(*std::move(member));
+  }
+  for (const RosterEdit& edit : edits) change.adopts.push_back(edit.id);
+  if (const Result<void> adopted = change_roster(committer, site, std::move(change)); !adopted)
+    undo(committer, site, edits, adopted.error());
 }
 
 }  // namespace headcount

@@ -19,8 +19,8 @@ Result<void> change_settings(Committer& committer, Site& site, SiteSettings sett
 /// `change.put` adds or wholly replaces those people. A card that is bound claims its earlier swipes.
 Result<void> change_roster(Committer& committer, Site& site, RosterChange change);
 
-/// Makes edits of one site's roster in the database count. If any is not valid they are all undone, listed as
-/// rejected, and raised as an alert.
+/// Makes edits of one site's roster in the database count. One that is not valid is undone instead, listed as
+/// rejected and raised as an alert; so are all of them if together they give a card two holders.
 void adopt_roster_edits(Committer& committer, Site& site);
 
 }  // namespace headcount

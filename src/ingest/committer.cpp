@@ -213,7 +213,7 @@ void Committer::flush() {
     const Site::SharedState state = submission.site->state();
     Receipt& receipt = submission.receipt;
     receipt.version = state->head.position;
-    receipt.stale = state->behind || state->live->sensors_stale_from();
+    receipt.stale = state->lags() || state->live->sensors_stale_from();
     if (!submission.count_zone.empty()) receipt.count = state->live->count(submission.count_zone);
     submission.done(std::move(receipt));
   }
@@ -320,7 +320,7 @@ Standpoint Committer::settle(Site& site) {
   enter(site);
   tick(std::array{site.shared_from_this()}, true);
   const Site::SharedState state = site.state();
-  if (state->behind) throw StoreError(state->why_behind());
+  if (state->lags()) throw StoreError(state->why_behind());
   Standpoint head = gate_of(site).head();
   head.clock = gate_of(site).clock(kDawn);
   return head;

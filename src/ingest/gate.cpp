@@ -50,7 +50,7 @@ void Gate::appended(const Record& record, SharedRulebook rulebook) {
 
 Gate::Room Gate::room_for(const Event& entry, Instant now, std::string& full) const {
   const Site::SharedState state = site_->state();
-  if (state->behind) throw StoreError("it is not known whether there is room, since " + state->why_behind());
+  if (state->lags()) throw StoreError("it is not known whether there is room, since " + state->why_behind());
   const Rulebook& rulebook = *head_.rulebook;
   const std::string& person_id =
       rulebook.roster().person_of(std::get<Pass>(entry.what), entry.stamped ? now : entry.timestamp);

@@ -28,8 +28,7 @@ class LiveStateLost : public StoreError {
   using StoreError::StoreError;
 };
 
-/// A shared state is whole, but at an earlier position than it was. Thrown once, by the call that moves
-/// there.
+/// A shared state is whole, but at an earlier position than it was. Thrown once, by a refresh.
 class LiveStateRolledBack : public StoreError {
  public:
   using StoreError::StoreError;
@@ -57,6 +56,8 @@ class LiveState {
   virtual ~LiveState() = default;
 
   virtual Position position() const = 0;
+  /// Grows with each change that a shared state is seen to make, even one that leaves its position as it is.
+  virtual std::uint64_t revision() const = 0;
 
   /// Whether it is at the head's position, but got there by other records.
   virtual bool strays_from(const Standpoint& head) const = 0;
@@ -96,7 +97,8 @@ class LiveState {
   /// Set while a sensor event came too late to be taken in: the time of the earliest such. Until
   /// set_sensors brings a recount, the occupancy is marked stale.
   virtual std::optional<Instant> sensors_stale_from() const = 0;
-  /// The sensors' part of the state, for set_sensors of another at the same position.
+  /// The sensors' part of the state, for set_sensors of another. That throws StoreError unless it is at the
+  /// same position.
   virtual std::string sensors() const = 0;
   virtual void set_sensors(std::string_view sensors) = 0;
 

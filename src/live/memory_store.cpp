@@ -61,16 +61,6 @@ class MemoryState final : public Summarised {
     }
   }
 
-  void set_sensors(std::string_view sensors) override {
-    const std::unique_lock lock(mutex_);
-    state_->set_sensors(sensors);
-  }
-
-  void set_activity(const ZoneActivity& activity) override {
-    const std::unique_lock lock(mutex_);
-    state_->set_activity(activity);
-  }
-
   void each_person(const std::function<void(std::string_view, std::string_view)>& visit) override {
     const std::shared_lock lock(mutex_);
     const KnownPeople& people = state_->people();
@@ -93,6 +83,12 @@ class MemoryState final : public Summarised {
   }
 
  private:
+  bool edit(Position position, const std::function<void(SiteState&)>& work) override {
+    const std::unique_lock lock(mutex_);
+    if (position == position_) work(*state_);
+    return position == position_;
+  }
+
   std::mutex search_mutex_;
 };
 

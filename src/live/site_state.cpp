@@ -45,7 +45,11 @@ std::string SiteState::summary() const {
   out.instant(clock_);
   people_.write_summary(out, nullptr);
   sensors_.write(out);
-  for (ZoneIndex zone = 0; zone < seen_.size(); ++zone) write_zone(out, zone);
+  // Zones that events once named must not pile up.
+  const Instant listed_from = clock_ == kDawn ? kDawn : zones_.rulebook().period_before(clock_).from;
+  for (ZoneIndex zone = 0; zone < seen_.size(); ++zone) {
+    if (counts_.identified(zone) != 0 || seen_[zone].active_at >= listed_from) write_zone(out, zone);
+  }
   return out.take();
 }
 

@@ -267,6 +267,12 @@ void Connection::script(const std::string& sql) {
   if (refusal) throw_refusal(refusal.get());
 }
 
+void Connection::wait_at_most(std::chrono::seconds patience) {
+  patience_ = patience;
+  // Long work may wait for long work, but must get to see to a node that hangs.
+  if (patience >= std::chrono::minutes{1}) run("SET LOCAL lock_timeout = '20s'");
+}
+
 void Connection::guard(sql::Guarded what, std::int64_t site) {
   lock(kLockSpace + static_cast<std::int64_t>(what), site);
 }

@@ -38,7 +38,7 @@ class Connection final : public sql::Connection {
   void demand_with(const char* otherwise, const char* sql, std::span<const sql::Value> values) override;
   void script(const std::string& sql) override;
   void guard(sql::Guarded what, std::int64_t site) override;
-  void wait_at_most(std::chrono::seconds patience) override { patience_ = patience; }
+  void wait_at_most(std::chrono::seconds patience) override;
 
   /// Takes an advisory lock for the rest of the transaction.
   void lock(std::int64_t kind, std::int64_t site);

@@ -17,31 +17,49 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Every statement is written for an index, and a plan that is made while a table is empty must not skip it.
-/// A commit is acknowledged to senders, so it must be on disk whatever the server's default is.
+/// A commit is acknowledged to senders, so it must be on disk whatever the server's default is. Keepalives
+/// free what a host held when it died.
 constexpr std::string_view kSettings = R"sql(
 SET search_path = headcount; SET headcount.own = on; SET default_transaction_isolation = 'read committed';
 SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off;
+SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
 SET enable_sort = off; SET jit = off; SET max_parallel_workers_per_gather = 0;
 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 )sql";
 
 constexpr std::int64_t kTurnLocks = Connection::kLockSpace + 0x80;
 constexpr std::int64_t kPresenceLock = Connection::kLockSpace + 0x81;
+/// A lock that says that a session is one of a node's for writing.
+constexpr std::int64_t kWriterBadge = Connection::kLockSpace + 0x82;
 constexpr auto kLongestWaitForTurn = 30s;
 constexpr auto kTurnPatience = 3s;
 
 std::string settings_with(std::string_view more) { return std::string(kSettings).append(more); }
 
+/// A node that hangs half way through sending a commit is not idle, so no timeout of the server's ends it.
+void end_hung_writers(sql::Connection& db) {
+  db.query(
+      "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE datname = current_database() "
+      "AND usename = current_user AND xact_start IS NOT NULL AND wait_event = 'ClientRead' "
+      "AND query_start < clock_timestamp() - interval '5 s' AND pid IN "
+      "(SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1 AND CAST(objid AS bigint) = ?)",
+      kWriterBadge);
+}
+
 }  // namespace
 
-Database::Database(std::string url, Company company)
+Database::Database(std::string url, Company company, bool must_exist)
     : url_(std::move(url)),
       name_(name_of(url_)),
       company_(company),
       readers_{settings_with("SET idle_in_transaction_session_timeout = 0"), 6},
-      writers_{settings_with("SET idle_in_transaction_session_timeout = '5s'"), 2} {
+      writers_{settings_with(
+                   fmt::format("SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '2s'; "
+                               "SELECT pg_advisory_lock_shared({})",
+                               kWriterBadge)),
+               2} {
   try {
-    prepare_schema(*take_from(writers_));
+    prepare_schema(*take_from(writers_), must_exist);
     turn_connection();
   } catch (const StoreError& error) {
     throw StoreError(fmt::format("cannot use the database {}: {}", name_, error.what()));
@@ -81,8 +99,13 @@ void Database::write(Commit commit, const std::function<void(sql::Connection&)>&
   connection->wait_at_most(10s);
   connection->run("BEGIN");
   if (commit == Commit::lazy) connection->run("SET LOCAL synchronous_commit = off");
-  work(*connection);
-  connection->commit();
+  try {
+    work(*connection);
+    connection->commit();
+  } catch (const LockTimeout&) {
+    end_hung_writers(*read());
+    throw;
+  }
 }
 
 Connection& Database::turn_connection() {

@@ -22,9 +22,9 @@ class Database final : public sql::Database {
     return text.starts_with("postgresql://") || text.starts_with("postgres://");
   }
 
-  /// Makes or upgrades the schema. Throws StoreError, with the database's name, for one that cannot be
-  /// reached, is in use against `company`, or is from a newer version.
-  Database(std::string url, Company company);
+  /// Upgrades the schema, or makes it unless it `must_exist`. Throws StoreError, with the database's name,
+  /// for one that cannot be reached, is in use against `company`, or is from a newer version.
+  Database(std::string url, Company company, bool must_exist = false);
 
   const std::string& name() const override { return name_; }
   Lent read() override;

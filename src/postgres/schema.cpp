@@ -235,16 +235,18 @@ std::int64_t version_of(Connection& connection) {
 
 }  // namespace
 
-void prepare_schema(Connection& connection) {
+void prepare_schema(Connection& connection, bool must_exist) {
   const sql::Query encoding = connection.query("SHOW server_encoding");
   if (encoding->next() && encoding->view(0) != "UTF8" && encoding->view(0) != "SQL_ASCII") {
     throw StoreError(
         fmt::format("its encoding is {}, which cannot hold every id; make it with UTF8", encoding->view(0)));
   }
-  connection.wait_at_most(std::chrono::hours{1});
   connection.run("BEGIN");
+  connection.wait_at_most(std::chrono::hours{1});
+  connection.run("SET LOCAL lock_timeout = 0");
   connection.guard(sql::Guarded::site_ids, 0);
   const std::int64_t found = version_of(connection);
+  if (found == 0 && must_exist) throw StoreError("it holds nothing of headcount's");
   if (found > std::ssize(kMigrations)) {
     throw StoreError(fmt::format("a newer headcount wrote it (schema version {}; this one knows up to {})",
                                  found, kMigrations.size()));

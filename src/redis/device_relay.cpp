@@ -4,6 +4,7 @@
 #include <redkit/write_behind.hpp>
 #include <sstream>
 
+#include "log/log.hpp"
 #include "redis/stores.hpp"
 
 namespace headcount::redis {
@@ -39,7 +40,7 @@ DeviceCounts counts_of(const redkit::WriteBehindCounters::Amounts& amounts) {
 class DeviceRelay final : public DeviceStore {
  public:
   DeviceRelay(DeviceStore& store, const redkit::Client& client, const Peers& peers)
-      : store_(store), counters_(client, "devices"), peers_(peers) {}
+      : store_(store), client_(client), counters_(client, "devices"), peers_(peers) {}
 
   void add(const DeviceCounts& counts, std::optional<std::int64_t> batch) override {
     try {
@@ -52,6 +53,11 @@ class DeviceRelay final : public DeviceStore {
     try {
       if (peers_.leads())
         counters_.flush([&](const auto& due) { store_.add(counts_of(due.amounts), due.number); });
+    } catch (const redkit::ServerError& error) {
+      // As when a batch's number was evicted. It would hold up all later ones.
+      log::warn(fmt::format("some devices' counts are dropped: {}", error.what()));
+      client_.call_async(redkit::Command("UNLINK", redkit::Key("behind:{devices}:batch")),
+                         [](const redkit::Reply&) {});
     } catch (
         const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): Redis keeps them for the next flush.
     }
@@ -63,6 +69,7 @@ class DeviceRelay final : public DeviceStore {
 
  private:
   DeviceStore& store_;
+  redkit::Client client_;
   redkit::WriteBehindCounters counters_;
   const Peers& peers_;
 };

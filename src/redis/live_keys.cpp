@@ -18,7 +18,7 @@ using redkit::Reply;
 /// A field of each page's hash and a member of its sorted set, so that neither key goes when it is empty.
 constexpr std::string_view kKeeper = "-";
 /// A generation whose node died before the switch goes after this.
-constexpr std::chrono::seconds kUnfinishedLasts = 1h;
+constexpr std::chrono::seconds kUnfinishedLasts = 5min;
 
 std::int64_t score_of(Instant time) { return time.time_since_epoch().count(); }
 BucketIndex field_of(BucketIndex bucket) { return bucket % kBucketsInAPage; }
@@ -184,8 +184,29 @@ LiveKeys::Stored LiveKeys::commit(const std::string& read, const Change& change,
 }
 
 void LiveKeys::replace(const Change& change, std::span<const NewBucket> buckets) const {
-  static const redkit::Script switch_over(lua::switch_script);
   const std::string generation = "next:" + change.token + ":";
+  const auto fits = [&] {
+    try {
+      if (try_to_replace(change, buckets, generation)) return true;
+    } catch (const redkit::ServerError& error) {
+      // In a transaction, OOM comes as EXECABORT.
+      if (error.code() != "OOM" && error.code() != "EXECABORT") throw;
+    }
+    Command unlink("UNLINK");
+    for (PageIndex page = 0; page < change.table.pages(); ++page)
+      unlink.add(people_key(page, generation), due_key(page, generation));
+    client_.call(unlink.idempotent());
+    return false;
+  };
+  if (fits()) return;
+  // Counts are stale until the new one is in place, which is better than for ever.
+  remove();
+  if (!fits()) throw StoreError("Redis has too little memory for the site's live state");
+}
+
+bool LiveKeys::try_to_replace(const Change& change, std::span<const NewBucket> buckets,
+                              const std::string& generation) const {
+  static const redkit::Script switch_over(lua::switch_script);
   Command command = script(switch_over);
   for (PageIndex page = 0; page < change.table.pages(); ++page) {
     PageEdits edits;
@@ -206,8 +227,7 @@ void LiveKeys::replace(const Change& change, std::span<const NewBucket> buckets)
   for (PageIndex page = change.table.pages(), end = end_of_pages(page); page < end; ++page)
     command.add(people_key(page), due_key(page));
   add_head(command, change);
-  if (client_.call(command, deadline_for(change.table.pages() * 10)).integer() != 1)
-    throw StoreError("Redis lost part of a new generation while it was stored; it may be short of memory");
+  return client_.call(command, deadline_for(change.table.pages() * 10)).integer() == 1;
 }
 
 PageIndex LiveKeys::end_of_pages(PageIndex first) const {

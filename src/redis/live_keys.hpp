@@ -59,7 +59,8 @@ class LiveKeys {
   /// If the state still has the token `read`. `old_pages` is how many it had then.
   Stored commit(const std::string& read, const Change& change, const NewBuckets& buckets,
                 PageIndex old_pages) const;
-  /// Stores a whole generation beside the present one, and switches to it.
+  /// Stores a whole generation beside the present one, and switches to it. If Redis has no room for both, the
+  /// present one goes first.
   void replace(const Change& change, std::span<const NewBucket> buckets) const;
   void remove() const;
 
@@ -69,6 +70,9 @@ class LiveKeys {
   redkit::Key due_key(PageIndex page, const std::string& generation = "") const;
   redkit::Command script(const redkit::Script& script) const;
   void add_head(redkit::Command& command, const Change& change) const;
+  /// False if Redis has dropped part of it meanwhile.
+  bool try_to_replace(const Change& change, std::span<const NewBucket> buckets,
+                      const std::string& generation) const;
   /// The pages from `first` on that are there, and perhaps a few more.
   PageIndex end_of_pages(PageIndex first) const;
   redkit::Deadline deadline_for(std::size_t buckets) const;

@@ -15,6 +15,7 @@ class RedisPeers final : public Peers {
 
   const std::string& name() const override { return name_; }
   bool leads() const override { return election_.is_leader(); }
+  void resign() override { election_.resign(); }
   std::shared_ptr<void> claim(const std::string& job) override;
   std::shared_ptr<void> listen(std::function<void(SiteKey, Position)> heard) override;
 

@@ -73,23 +73,13 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
     return changes;
   }
 
-  void set_sensors(std::string_view sensors) override {
-    rewrite([&](SiteState& state) { state.set_sensors(sensors); });
-  }
-
-  void set_activity(const ZoneActivity& activity) override {
-    rewrite([&](SiteState& state) { state.set_activity(activity); });
-  }
-
   std::future<void> refresh(bool thorough) override {
     const Copy asked_at = copy();
     std::future<redkit::Reply> reply =
         keys_.read_summary(asked_at.token, asked_at.place, thorough ? table().pages() : 0);
     return std::async(std::launch::deferred,
                       [self = shared_from_this(), asked_at, reply = std::move(reply)]() mutable {
-                        const redkit::Reply summary = self->guarded([&] { return reply.get(); });
-                        const std::lock_guard turn(self->turn_);
-                        self->guarded([&] { self->take_summary(asked_at, summary); });
+                        self->finish_refresh(asked_at, reply.get());
                       });
   }
 
@@ -206,6 +196,7 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
     set_copy(std::move(copy));
     table_ = table;
     position_ = table.position;
+    ++revision_;
   }
 
   /// A generation in which damage was found stays lost, though all its keys may be there.
@@ -229,19 +220,31 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
     });
   }
 
+  void finish_refresh(const Copy& asked_at, const redkit::Reply& reply) {
+    guarded([&] {
+      // With nothing new, there is no need to wait for a change that is under way.
+      if (!reply.is_nil() && reply.array().empty() && table().seed != lost_generation_) return;
+      const std::lock_guard turn(turn_);
+      take_summary(asked_at, reply);
+    });
+    if (const Position from = rolled_back_from_.exchange(0))
+      throw LiveStateRolledBack(fmt::format("Redis went back from version {}", from));
+  }
+
   void read_whole(const std::function<void()>& first, const PersonVisitor& visit) {
     const std::lock_guard turn(turn_);
     guarded([&] {
       refresh_now();
+      if (rolled_back_from_ > 0) throw StoreError("Redis has gone back");
       first();
       read_everyone(keys_, position_, visit);
       if (keys_.read_token() != copy().token) throw StoreError("the live state changed while it was read");
     });
   }
 
-  void rewrite(const std::function<void(SiteState&)>& edit) {
-    change({kAnywhere, kAnywhere, kDawn}, {}, [&](SiteState& state) {
-      edit(state);
+  bool edit(Position position, const std::function<void(SiteState&)>& work) override {
+    return change({position, position, kDawn}, {}, [&](SiteState& state) {
+      work(state);
       return std::string();
     });
   }
@@ -297,9 +300,7 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
     // A new generation is at an earlier position only if the journal has gone back.
     const Position confirmed = table.seed == table_.seed ? table_.position : 0;
     arrive(copy, table);
-    if (table.position < confirmed)
-      throw LiveStateRolledBack(
-          fmt::format("Redis went back from version {} to {}", confirmed, table.position));
+    if (table.position < confirmed) rolled_back_from_ = confirmed;
   }
 
   /// False if the state in Redis was not the copy's.
@@ -356,6 +357,7 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
 
   const LiveKeys keys_;
   std::atomic<std::uint64_t> lost_generation_ = 0;
+  std::atomic<Position> rolled_back_from_ = 0;  ///< Until a refresh has told of it.
 
   /// Held for the whole of a change or a refresh, and taken before mutex_.
   std::mutex turn_;

@@ -105,7 +105,6 @@ class Count {
   const Progress& finish() {
     send();
     progress_.position = std::max(progress_.position, site_.position);
-    progress_.count = total();
     return progress_;
   }
 
@@ -144,11 +143,16 @@ class Count {
 
   void send() {
     std::vector<std::vector<std::string>> sets(progress_.sets);
+    // An estimate is never 5% short.
+    const std::int64_t least =
+        std::max(progress_.count, std::ssize(unsent_) - (estimated_ ? 1 + std::ssize(unsent_) / 20 : 0));
     for (const std::string& id : std::exchange(unsent_, {}))
       sets[XXH3_64bits(id.data(), id.size()) % sets.size()].push_back(id);
     for (std::size_t set = 0; set < sets.size(); ++set) {
       if (!sets[set].empty()) counter_.add(bucket(set), sets[set]);
     }
+    progress_.count = total();
+    if (progress_.count < least) throw StoreError("Redis lost part of the count while it was made");
   }
 
   Past& past_;
@@ -179,7 +183,7 @@ class RedisUniquePeople final : public UniquePeople {
           client_.call("SET", count.key(), progress.pack(), "EX", kLasts.count(), "GET").optional_string();
       // Someone has cleared or flushed it meanwhile, and may have taken ids that were counted on.
       const auto name_in = [](const auto& bytes) { return bytes ? Progress::unpack(*bytes).name : ""; };
-      if (resumed && (name_in(now) != progress.name || progress.count < found->count)) {
+      if (resumed && name_in(now) != progress.name) {
         client_.call("DEL", count.key());
         throw StoreError("the count was replaced while it was read");
       }

@@ -47,6 +47,8 @@ std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, 
     } catch (const LiveStateRolledBack& error) {
       gap = Fault::of(error);
     }
+    // Even if another node has repaired it, which may not have known.
+    if (gap) raise_alert(stores, head, *gap);
     // Another thread's refresh may have made this one's count for nothing.
     if (live.position() < head.position) live.refresh(false).get();
     const Fault strayed{Fault::Kind::lost,

@@ -18,6 +18,8 @@ class Peers {
   virtual const std::string& name() const = 0;
   /// Whether this node is the one for work that only one should do. Asks no server.
   virtual bool leads() const = 0;
+  /// Lets another node lead, if there is one.
+  virtual void resign() = 0;
 
   /// Has a job to itself until the result is let go; null if another node has it. Throws StoreError.
   virtual std::shared_ptr<void> claim(const std::string& job) = 0;

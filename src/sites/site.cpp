@@ -7,6 +7,7 @@ namespace headcount {
 namespace {
 
 Site::SharedState published(Site::State state) {
+  state.revision = state.live->revision();
   state.shown = state.live->position();
   state.behind = state.fault || state.shown < state.head.position || state.live->strays_from(state.head);
   return std::make_shared<const Site::State>(std::move(state));
@@ -39,10 +40,12 @@ Past Site::past(const Stores& stores) const {
 Occupancy Site::occupancy(std::string_view zone_id, Instant now) const {
   const SharedState current = state();
   Occupancy occupancy = current->live->occupancy(zone_id, now);
-  occupancy.stale |= current->behind || occupancy.version < current->shown;
+  occupancy.stale |= current->behind || occupancy.version < current->shown || overdue(now);
   occupancy.version = std::max(occupancy.version, current->head.position);
   return occupancy;
 }
+
+bool Site::overdue(Instant now) const { return state()->live->quiet_until() + std::chrono::seconds{2} < now; }
 
 void Site::change(const std::function<void(State&)>& edit) {
   SharedState old;  // Freed outside the lock, since it may hold a whole generation.

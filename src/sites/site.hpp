@@ -26,10 +26,13 @@ class Site : public std::enable_shared_from_this<Site> {
     std::optional<Fault> fault;
     bool deleted = false;
 
-    // These two follow from the others, each time that the state changes.
-    Position shown = 0;   ///< That of `live`.
+    // These follow from the others, each time that the state changes.
+    Position shown = 0;  ///< That of `live`.
+    std::uint64_t revision = 0;
     bool behind = false;  ///< `live` does not show the head, or may not.
 
+    /// As `behind`, but also if `live` has been rolled back since this was published.
+    bool lags() const { return behind || live->position() < shown; }
     std::string why_behind() const {
       return "the live count is behind the journal" + (fault ? ": " + fault->cause : "");
     }
@@ -56,6 +59,8 @@ class Site : public std::enable_shared_from_this<Site> {
   Standpoint standpoint(Instant now) const;
   Past past(const Stores& stores) const;
   Occupancy occupancy(std::string_view zone_id, Instant now) const;
+  /// Whether a stay may have run out that still counts, since the writer has been held up.
+  bool overdue(Instant now) const;
 
   /// Publishes what `edit` makes of the state. It must be quick.
   void change(const std::function<void(State&)>& edit);

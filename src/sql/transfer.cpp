@@ -203,9 +203,7 @@ void require_whole(Database& database) {
 Transferred transfer(Database& source, Database& target,
                      const std::function<void(const std::string&)>& tell) {
   if (filling_from(source)) throw StoreError(source.name() + " is itself a copy that was not finished");
-  // A mistyped URL can name a database that is there, but is not the one meant.
-  if (!source.read()->number("SELECT 1 FROM sites LIMIT 1"))
-    throw StoreError(source.name() + " holds no sites");
+
   const std::string identity = identity_of(source);
   const std::optional<std::string> begun = filling_from(target);
   if (begun ? *begun != identity : holds_data(target)) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "log/log.hpp"
 #include "sites/following.hpp"
@@ -17,30 +18,25 @@ constexpr auto kRound = 1s;
 constexpr auto kNewsPace = 20ms;
 /// How long a reader waits for a node that is between the journal and Redis.
 constexpr auto kLongestWait = 250ms;
+constexpr auto kLagPoll = 500us;
 constexpr std::size_t kMostWaiting = 20'000;
 
 }  // namespace
 
 Lookout::Lookout(const Stores& stores, Sites& sites) : stores_(stores), sites_(sites) {
   // Twice, since Redis is known to be ahead of the journal only if the journal was asked last.
-  look({}, true);
-  look({}, false);
+  for (const bool thorough : {true, false}) look({{"", {}}}, thorough);
+  for (const Target& target : std::exchange(lagging_, {})) publish(target);
   watch_thread_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
   reconnect_thread_ = std::jthread([this](const std::stop_token& stop) { reconnect(stop); });
-}
-
-Lookout::~Lookout() {
-  reconnect_thread_ = {};
-  watch_thread_ = {};
-  for (const auto& then : waiting_) then();
 }
 
 bool Lookout::when_current(const std::string& site_id, std::function<void()> then) {
   {
     const std::lock_guard lock(mutex_);
-    if (waiting_.size() >= kMostWaiting) return false;
-    asked_.insert(site_id);
-    waiting_.push_back(std::move(then));
+    if (readers_waiting_ >= kMostWaiting) return false;
+    ++readers_waiting_;
+    waiting_[site_id].emplace_back(nullptr, [go_on = std::move(then)](void*) { go_on(); });
   }
   wake_.notify_one();
   return true;
@@ -58,6 +54,8 @@ void Lookout::reconnect(const std::stop_token& stop) {
   do {
     try {
       if (!journal_answers_) {
+        // The leader's work needs the journal, which another node may be able to reach.
+        if (stores_.leads()) stores_.peers->resign();
         stores_.journal.heads(std::array{std::string(kDefaultSite)});
         journal_answers_ = true;
         log::info("the database answers again");
@@ -75,10 +73,11 @@ void Lookout::watch(const std::stop_token& stop) {
   Steady::time_point next_news;
   while (!stop.stop_requested()) {
     std::unique_lock lock(mutex_);
-    wake_.wait_until(lock, stop, next_round, [&] { return !waiting_.empty() || !heard_.empty(); });
-    wake_.wait_until(lock, stop, next_news, [&] { return !waiting_.empty(); });
-    std::set<std::string> ids = std::exchange(asked_, {});
-    const std::vector<std::function<void()>> waiting = std::exchange(waiting_, {});
+    const Steady::time_point next_work = lagging_.empty() ? next_round : Steady::now() + kLagPoll;
+    wake_.wait_until(lock, stop, next_work, [&] { return !waiting_.empty() || !heard_.empty(); });
+    wake_.wait_until(lock, stop, std::min(next_news, next_work), [&] { return !waiting_.empty(); });
+    Readers readers = std::exchange(waiting_, {});
+    readers_waiting_ = 0;
     std::map<SiteKey, Position> heard;
     if (Steady::now() >= next_news) {
       heard.swap(heard_);
@@ -88,16 +87,13 @@ void Lookout::watch(const std::stop_token& stop) {
 
     for (const auto& site : heard.empty() ? std::vector<std::shared_ptr<Site>>() : sites_.all()) {
       const auto news = heard.extract(site->key());
-      if (news && (news.mapped() > site->state()->shown || !journal_answers_)) ids.insert(site->id());
+      if (news && (news.mapped() > site->state()->shown || !journal_answers_)) readers[site->id()];
     }
     const bool round = Steady::now() >= next_round;
-    if (round || !heard.empty() || ids.contains("")) {
-      look({}, round);
-    } else if (!ids.empty()) {
-      look({ids.begin(), ids.end()}, false);
-    }
+    if (round || !heard.empty()) readers[""];
+    poll_those_that_lag();
+    if (!readers.empty()) look(readers, round);
     if (round) next_round = Steady::now() + kRound;
-    for (const auto& then : waiting) then();
   }
 }
 
@@ -124,19 +120,21 @@ void Lookout::ask_journal(const std::vector<std::string>& ids, std::vector<Targe
   }
 }
 
-std::vector<Lookout::Target*> Lookout::fetch(const std::vector<Target*>& targets, bool thorough) {
+bool Lookout::Target::is_short() const {
+  const Site::SharedState state = site->state();
+  // One that was found behind before is the mender's, and not worth every reader's wait.
+  return !fault && !state->deleted && !state->fault && state->live->position() < head.position &&
+         (!state->behind || state->shown == 0) && Steady::now() < waits_until;
+}
+
+void Lookout::fetch(const std::vector<Target*>& targets, bool thorough) {
   std::vector<std::future<void>> answers;
   answers.reserve(targets.size());
   for (const Target* target : targets) answers.push_back(target->site->state()->live->refresh(thorough));
-  std::vector<Target*> short_of_head;
   for (std::size_t at = 0; at < targets.size(); ++at) {
     Target& target = *targets[at];
     try {
       answers[at].get();
-      const Site::SharedState state = target.site->state();
-      // One that was found behind before is the mender's, and not worth every reader's wait.
-      if (state->live->position() < target.head.position && (!state->behind || state->shown == 0))
-        short_of_head.push_back(&target);
     } catch (const RulebookOutdated& error) {
       target.needs_rulebook = true;
       target.fault = Fault::of(error);
@@ -147,24 +145,20 @@ std::vector<Lookout::Target*> Lookout::fetch(const std::vector<Target*>& targets
       target.fault = Fault::of(error);
     }
   }
-  return short_of_head;
 }
 
-void Lookout::look(const std::vector<std::string>& ids, bool thorough) {
-  const std::vector<std::string> again = look_once(ids, thorough, false);
-  if (!again.empty()) look_once(again, thorough, true);
-}
-
-std::vector<std::string> Lookout::look_once(const std::vector<std::string>& ids, bool thorough, bool last) {
+void Lookout::look(const Readers& readers, bool thorough, bool last_try) {
   // Before the journal is asked, so that a site which it lacks is deleted and not new.
   std::vector<Target> targets;
   const auto add = [&](const std::shared_ptr<Site>& site) {
-    const Site::SharedState state = site->state();
-    targets.push_back({site, state->head, state->live->position()});
+    const Site::SharedState state = site ? site->state() : nullptr;
+    if (state) targets.push_back({site, state->head, state->live->position()});
   };
-  for (const auto& site : ids.empty() ? sites_.all() : std::vector<std::shared_ptr<Site>>()) add(site);
-  for (const std::string& id : ids) {
-    if (const std::shared_ptr<Site> site = sites_.find(id)) add(site);
+  std::vector<std::string> ids;
+  if (readers.contains("")) {
+    std::ranges::for_each(sites_.all(), add);
+  } else {
+    for (const auto& [id, theirs] : readers) add(sites_.find(ids.emplace_back(id)));
   }
   try {
     if (journal_answers_) ask_journal(ids, targets);
@@ -173,37 +167,64 @@ std::vector<std::string> Lookout::look_once(const std::vector<std::string>& ids,
     log::error(fmt::format("live counts come from Redis alone until the database answers: {}", error.what()));
   }
 
-  const bool blind = !journal_answers_;
   std::vector<Target*> wanted;
   for (Target& target : targets) {
     const Site::SharedState state = target.site->state();
     state->live->use(target.head);
+    target.waits_until = Steady::now() + kLongestWait;
     if (state->deleted || state->fault || target.fault) continue;
-    if (thorough || blind || state->live->position() < target.head.position) wanted.push_back(&target);
+    if (thorough || !journal_answers_ || state->live->position() < target.head.position)
+      wanted.push_back(&target);
   }
-  const Steady::time_point deadline = Steady::now() + kLongestWait;
-  auto pause = 200us;
-  for (wanted = fetch(wanted, thorough); !wanted.empty() && Steady::now() < deadline;
-       wanted = fetch(wanted, false)) {
-    std::this_thread::sleep_for(pause);
-    pause = std::min<decltype(pause)>(2 * pause, 10ms);
-  }
+  fetch(wanted, thorough);
 
-  std::set<std::string> again;
-  for (const Target& target : targets) {
-    if (target.needs_rulebook && !last && !blind) {
-      again.insert(target.site->id());
+  Readers again;
+  for (Target& target : targets) {
+    const bool retry = target.needs_rulebook && !last_try && journal_answers_;
+    if (!retry && !target.is_short()) {
+      publish(target);
       continue;
     }
-    const Site::SharedState seen = target.site->state();
-    const bool news = target.head.position > seen->head.position || seen->live->position() != seen->shown;
-    if (!news && !blind && !target.fault) continue;
-    target.site->change([&](Site::State& state) {
-      state.move_on_to(target.head);
-      if (target.fault) state.fault = target.fault;
-    });
+    std::vector<Reader>& held = retry ? again[target.site->id()] : target.readers;
+    for (const std::string& id : {target.site->id(), std::string()}) {
+      if (const auto found = readers.find(id); found != readers.end())
+        held.insert(held.end(), found->second.begin(), found->second.end());
+    }
+    if (!retry) lagging_.push_back(std::move(target));
   }
-  return {again.begin(), again.end()};
+  if (!again.empty()) look(again, thorough, true);
+}
+
+void Lookout::poll_those_that_lag() {
+  std::set<SiteKey> sites;
+  std::vector<Target*> wanted;
+  for (Target& target : lagging_) {
+    if (target.is_short() && sites.insert(target.site->key()).second) wanted.push_back(&target);
+  }
+  fetch(wanted, false);
+  Readers again;
+  for (Target& target : std::exchange(lagging_, {})) {
+    if (target.needs_rulebook) {
+      std::ranges::move(target.readers, std::back_inserter(again[target.site->id()]));
+    } else if (target.is_short()) {
+      lagging_.push_back(std::move(target));
+    } else {
+      publish(target);
+    }
+  }
+  if (!again.empty()) look(again, false, true);
+}
+
+void Lookout::publish(const Target& target) const {
+  const Site::SharedState seen = target.site->state();
+  if (target.head.position <= seen->head.position && seen->live->revision() == seen->revision &&
+      !target.fault && !target.site->overdue(stores_.now())) {
+    return;
+  }
+  target.site->change([&](Site::State& state) {
+    state.move_on_to(target.head);
+    if (target.fault) state.fault = target.fault;
+  });
 }
 
 }  // namespace headcount

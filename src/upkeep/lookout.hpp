@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <functional>
 #include <map>
-#include <set>
 #include <thread>
 #include <vector>
 
@@ -23,8 +22,6 @@ class Lookout {
  public:
   /// Has looked at every site once when it returns.
   Lookout(const Stores& stores, Sites& sites);
-  /// Calls all that is waiting.
-  ~Lookout();
 
   /// Calls `then`, on its own thread, once the site shows all that any node had acknowledged before this
   /// call or is marked as behind. An empty id means every site. `then` must be quick. False if too many wait.
@@ -34,34 +31,45 @@ class Lookout {
   bool journal_answers() const { return journal_answers_; }
 
  private:
+  /// Calls its reader's function when the last copy is let go.
+  using Reader = std::shared_ptr<void>;
+  /// By the site's id.
+  using Readers = std::map<std::string, std::vector<Reader>>;
+
+  /// A site, and the head that it is to show.
   struct Target {
     std::shared_ptr<Site> site;
     Standpoint head;
     Position copied = 0;  ///< That of its live state before the journal was asked.
     std::optional<Fault> fault;
     bool needs_rulebook = false;
+    std::vector<Reader> readers;
+    Steady::time_point waits_until;
+
+    bool is_short() const;
   };
 
   void watch(const std::stop_token& stop);
   void reconnect(const std::stop_token& stop);
   void hear(SiteKey site, Position position);
 
-  /// No ids mean every site.
-  void look(const std::vector<std::string>& ids, bool thorough);
-  /// Returns the ids of sites whose settings changed meanwhile, unless it is the `last` try.
-  std::vector<std::string> look_once(const std::vector<std::string>& ids, bool thorough, bool last);
+  /// At the sites that `readers` has an entry for, or with one for "" at all. A site that is short of its
+  /// head joins those that lag, with its readers.
+  void look(const Readers& readers, bool thorough, bool last_try = false);
   void ask_journal(const std::vector<std::string>& ids, std::vector<Target>& targets);
-  /// Returns those that are worth asking for again.
-  static std::vector<Target*> fetch(const std::vector<Target*>& targets, bool thorough);
+  static void fetch(const std::vector<Target*>& targets, bool thorough);
+  void poll_those_that_lag();
+  void publish(const Target& target) const;
 
   const Stores& stores_;
   Sites& sites_;
   std::atomic<bool> journal_answers_ = true;
+  std::vector<Target> lagging_;
 
   std::mutex mutex_;
   std::condition_variable_any wake_;
-  std::set<std::string> asked_;
-  std::vector<std::function<void()>> waiting_;
+  Readers waiting_;
+  std::size_t readers_waiting_ = 0;
   std::map<SiteKey, Position> heard_;
 
   std::jthread watch_thread_;

@@ -102,7 +102,9 @@ Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, Recon
     compare(live, *fresh, head.clock, run);
     fresh->set_activity(live.activity());
     // A repair also voids the checkpoints of the faulty state, which a crash would bring back.
-    committer.commit(site, Tick{}, nullptr, fresh,
+    // A shared state that is right stays, which spares its server a second copy.
+    const bool stays = stores.live.shared() && run.difference == 0;
+    committer.commit(site, Tick{}, nullptr, stays ? nullptr : fresh,
                      run.difference > 0 ? std::optional(head.clock) : std::nullopt);
   });
   if (options.full) drop_history(stores.history, site.key(), kDawn);

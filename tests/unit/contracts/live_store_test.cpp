@@ -123,6 +123,8 @@ TYPED_TEST(LiveContract, ASensorEventTooOldToTakeMarksTheStateStaleUntilARecount
 
   const std::shared_ptr<LiveState> stale = std::exchange(this->live, create_in_memory(this->site, {}));
   this->apply(events, 40min);
+  EXPECT_THROW(stale->set_sensors(this->live->sensors()), StoreError);
+  this->apply({}, 40min);
   stale->set_sensors(this->live->sensors());
   EXPECT_EQ(stale->count("yard"), 7);
   EXPECT_FALSE(stale->occupancy("", this->now).stale);
