@@ -83,6 +83,7 @@ def serve(binary, tmp_path_factory):
         server.kill()
         # pytest shows this only beside a failure.
         print(f"--- end of {server.log_path}\n{server.log[-4000:]}")
+    assert not [server.log_path for server in servers if server.crashed], "a server crashed"
 
 
 @pytest.fixture

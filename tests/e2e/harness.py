@@ -7,6 +7,7 @@ import http.client
 import itertools
 import json
 import os
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -19,6 +20,8 @@ from engines import free_port
 
 # Generous, because it only costs time when a test fails, and sanitizer builds are slow.
 PATIENCE_SECONDS = 30
+
+CRASHES = [-signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL, -signal.SIGSEGV]
 
 Reply = collections.namedtuple("Reply", "status headers body")
 
@@ -100,6 +103,11 @@ class Server:
     @property
     def running(self):
         return self._process is not None and self._process.poll() is None
+
+    @property
+    def crashed(self):
+        """Whether its last run ended by a signal that no test sends."""
+        return self._process is not None and self._process.poll() in CRASHES
 
     @property
     def log(self):

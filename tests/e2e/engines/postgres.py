@@ -1,13 +1,15 @@
 """A PostgreSQL server."""
 
+import contextlib
 import csv
 import io
 import itertools
 import os
 import pwd
+import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +24,15 @@ host all all 127.0.0.1/32 scram-sha-256
 """
 
 
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
+    return inherited | {"PGCLIENTENCODING": "UTF8"}
+
+
 def _output_of(command: Sequence[str | Path], **options: Any) -> str:
-    variables = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
     done = subprocess.run(
-        command, env=variables | {"PGCLIENTENCODING": "UTF8"}, capture_output=True, encoding="utf-8",
-        timeout=PATIENCE_SECONDS, **options,
+        command, env=_environment(), capture_output=True, encoding="utf-8", timeout=PATIENCE_SECONDS,
+        **options,
     )
     if done.returncode != 0:
         raise EngineError(f"{command[0]} exited with status {done.returncode}:\n{done.stderr}")
@@ -74,13 +80,26 @@ class Postgres(Daemon):
         self.stop(immediate)
         self.start()
 
+    def back_up(self) -> None:
+        """Copies all its files, for which it stops and starts."""
+        self.stop()
+        _output_of(["cp", "--archive", self._data, self.folder / "backup"])
+        self.start()
+
+    def restore(self) -> None:
+        """Goes back to the backup, as a failover to a replica that lagged would."""
+        self.stop()
+        shutil.rmtree(self._data)
+        (self.folder / "backup").rename(self._data)
+        self.start()
+
     def url_of(self, database: str) -> str:
         return f"postgresql://{SUPERUSER}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self) -> str:
-        """The URL of another empty database."""
+    def new_database(self, template: str = "template1") -> str:
+        """The URL of another database: empty, or a copy of the one at the URL `template`."""
         name = f"db{next(self._numbers)}"
-        self.sql(f"CREATE DATABASE {name}")
+        self.sql(f"CREATE DATABASE {name} TEMPLATE {template.rpartition('/')[2]}")
         self._databases.append(name)
         return self.url_of(name)
 
@@ -94,10 +113,24 @@ class Postgres(Daemon):
 
     def sql(self, statements: str, url: str | None = None, **values: object) -> list[list[str]]:
         """Runs statements in the database at `url` and returns their rows. `:'name'` quotes a value."""
-        command: list[str | Path] = [self._programs / "psql", "--no-psqlrc", "--quiet", "--csv", "-t"]
-        command += [f"--set={name}={value}" for name, value in ({"ON_ERROR_STOP": 1} | values).items()]
-        output = _output_of([*command, url or self.url_of("postgres")], input=statements)
+        output = _output_of(self._psql(url or self.url_of("postgres"), values), input=statements)
         return list(csv.reader(io.StringIO(output)))
+
+    @contextlib.contextmanager
+    def open_transaction(self, statements: str, url: str) -> Iterator[None]:
+        """Runs statements that return no rows, holds their locks within the `with`, and rolls back."""
+        with subprocess.Popen(
+            self._psql(url, {}), env=_environment(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as psql:
+            assert psql.stdin and psql.stdout
+            print(f"BEGIN; {statements}; SELECT 'open';", file=psql.stdin, flush=True)
+            if psql.stdout.readline() != "open\n":
+                raise EngineError(f"psql refused {statements}")
+            yield
+
+    def _psql(self, url: str, values: dict[str, object]) -> list[str | Path]:
+        variables = [f"--set={name}={value}" for name, value in ({"ON_ERROR_STOP": 1} | values).items()]
+        return [self._programs / "psql", "--no-psqlrc", "--quiet", "--csv", "--tuples-only", *variables, url]
 
     def _initialise(self, settings: dict[str, str | int]) -> None:
         _output_of([

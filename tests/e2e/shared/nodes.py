@@ -16,10 +16,10 @@ class Deployment:
         self._serve = serve
         self._site_numbers = {}
 
-    def start(self, number, *flags, redis=None):
-        """Starts so many more nodes, all at once. `redis` is another way to Redis, for those alone."""
-        url = redis or self.redis.url
-        nodes = [self._serve(*flags, db=self.db, redis=url, start=False).launch() for _ in range(number)]
+    def start(self, number, *flags, db=None, redis=None):
+        """Starts so many more nodes, all at once. `db` and `redis` are other ways there, for those alone."""
+        urls = {"db": db or self.db, "redis": redis or self.redis.url}
+        nodes = [self._serve(*flags, **urls, start=False).launch() for _ in range(number)]
         self.nodes += nodes
         return [node.await_ready() for node in nodes]
 

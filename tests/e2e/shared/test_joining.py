@@ -69,6 +69,22 @@ def test_databases_that_share_a_redis_share_nothing_in_it(deployment, serve):
     assert [site.listing("alerts") for site in sites] == [[], []]
 
 
+def test_a_clone_of_the_database_on_the_same_redis_does_not_disturb_the_original(deployment, serve):
+    (node,) = deployment.start(1)
+    site = node.new_site(mid_period())
+    site.send(enter("ann", "gym"))
+    node.terminate()
+    clone = deployment.postgres.new_database(template=deployment.db)
+    node.start()
+    copy = site.on(serve(db=clone, redis=deployment.redis.url))
+    copy.send(enter("bob", "gym"))
+    assert_current([site], {"ann": "gym"})
+    site.send(enter("cat", "gym"))
+    assert_current([site], {"ann": "gym", "cat": "gym"})
+    assert_current([copy], {"ann": "gym", "bob": "gym"})
+    assert site.listing("alerts") == []
+
+
 def test_without_redis_a_second_node_is_refused_until_the_first_has_gone(postgres, serve):
     first = serve(db=postgres.new_database())
     second = serve(db=first.db, start=False)
@@ -111,6 +127,11 @@ def test_a_newer_schema_is_refused_and_left_as_it_is(deployment):
     assert deployment.sql("SELECT version FROM headcount.schema") == [["99"]]
 
 
+def test_another_programs_schema_of_that_name_is_refused(deployment, serve):
+    deployment.sql("CREATE SCHEMA headcount; CREATE TABLE headcount.recipes (name text)")
+    assert "another program" in refusal_of(serve(db=deployment.db, start=False))
+
+
 def test_an_unreachable_postgresql_stops_the_start(redis, serve):
     port = free_port()
     node = serve(db=f"postgresql://ann:{PASSWORD}@127.0.0.1:{port}/db", redis=redis.url, start=False)
@@ -134,7 +155,7 @@ def test_passwords_work_and_show_neither_in_the_log_nor_in_errors(postgres, guar
     assert site.send(enter("ann", "gym"))["stale"] is False
     redis.kill()
     eventually(lambda: site.listing("alerts") != [])
-    replies = [site.request("POST", "admit", enter("bob", "gym")), site.request("GET", "alerts")]
+    replies = [site.request("PATCH", "", {"max_stay": "1h"}), site.request("GET", "alerts")]
     postgres.stop()
     replies += [site.request("POST", "events", enter("bob", "gym")), node.request("GET", "/readyz")]
     node.terminate()
@@ -149,7 +170,8 @@ def test_passwords_work_and_show_neither_in_the_log_nor_in_errors(postgres, guar
     lambda url: url.replace("127.0.0.1", "[127.0.0.1"),
     lambda url: f"{url}?colour=red",
     lambda url: f"{url}_missing",
-], ids=["wrong", "in the query", "badly escaped", "bad host", "unknown option", "no such database"])
+    lambda _: f"host=127.0.0.1 password={PASSWORD}",
+], ids=["wrong", "in the query", "badly escaped", "bad host", "unknown option", "no database", "keywords"])
 def test_a_postgresql_url_that_fails_is_refused_without_its_password(guarded_db, serve, spoil):
     assert PASSWORD not in refusal_of(serve(db=spoil(guarded_db), start=False))
 

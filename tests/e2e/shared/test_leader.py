@@ -8,7 +8,10 @@ import pytest
 from harness import eventually
 from nodes import leads
 from probes import archived_entries
-from samples import ahead, column, enter, visit
+from relay import Relay
+from samples import ago, ahead, column, enter, mid_period, visit
+
+DAY_IN_MICROSECONDS = 86_400_000_000
 
 
 def test_nodes_have_different_names_and_one_of_them_leads(deployment):
@@ -49,6 +52,36 @@ def test_a_leader_that_stalls_is_replaced_and_catches_up_when_it_wakes(deploymen
     assert stalled.people() == {"cat": "gym"}
     assert deployment.leader() is other.server
     assert archived_entries(stalled) == 2
+
+
+def test_a_leader_that_alone_cannot_reach_postgresql_makes_way(deployment):
+    with Relay(deployment.postgres.port) as relay:
+        deployment.start(1, db=relay.reroute(deployment.db))
+        deployment.leader()
+        (other,) = deployment.start(1)
+        site = other.new_site(mid_period())
+        with site.live() as feed:
+            site.send([enter("ann", "gym", expires_at=ahead(seconds=1.5)), enter("bob", "gym")])
+            feed.receive_until(lambda document: document["count"] == 2)
+            relay.cut()
+            feed.receive_until(lambda document: document["count"] == 1)
+        eventually(lambda: deployment.leader() is other)
+        site.send(visit("cat", "lab", "08:00", "09:00"))
+        assert archived_entries(site) == 1
+
+
+def test_a_scheduled_reconciliation_is_run_by_one_node_only(deployment):
+    site = deployment.start(1)[0].new_site({"reconcile_at": [ago(hours=12).strftime("%H:%M")]})
+    site.post("reconcile")
+    site.server.terminate()
+    deployment.sql("UPDATE headcount.reconciliations SET time = time - :day", day=DAY_IN_MICROSECONDS)
+    nodes = deployment.start(3)
+    eventually(lambda: len(site.on(nodes[0]).listing("reconciliations")) > 1)
+    deployment.leader().terminate()
+    successor = site.on(deployment.leader())
+    successor.send(visit("ann", "lab", "08:00", "09:00"))
+    assert archived_entries(successor) == 1
+    assert column(successor.listing("reconciliations"), "trigger") == ["schedule", "request"]
 
 
 def test_one_node_leads_again_after_a_flush(deployment, sites):

@@ -7,6 +7,7 @@ import pytest
 
 from harness import eventually
 from probes import archived_entries, assert_current
+from relay import Relay
 from samples import DAY, ago, ahead, assert_problem, column, enter, mid_period, visit
 
 
@@ -74,6 +75,25 @@ def test_history_is_refused_for_now_and_goes_on_afterwards(postgres, sites):
     postgres.start()
     eventually(lambda: sites[0].send(visit("ann", "lab", "08:00", "09:00")))
     assert archived_entries(sites[1]) == 1
+
+
+def test_a_site_that_a_node_does_not_know_is_not_said_not_to_exist(postgres, sites):
+    postgres.stop()
+    assert_problem(sites[0].server.site("unheard-of").request("GET", "occupancy"), 503, "")
+
+
+def test_a_node_that_falls_silent_in_a_commit_does_not_hold_up_the_others_for_good(deployment, sites):
+    crowd = [enter(f"{n:0100}", "gym", event_id=f"e{n}") for n in range(5000)]
+    with Relay(deployment.postgres.port) as relay, concurrent.futures.ThreadPoolExecutor() as pool:
+        silent = sites[0].on(*deployment.start(1, db=relay.reroute(deployment.db)))
+        silent.send(enter("ann", "gym"))
+        relay.limit = relay.carried + 120_000
+        pool.submit(silent.send, crowd)
+        eventually(lambda: relay.carried >= relay.limit)
+        # PostgreSQL hears nothing of this, and goes on waiting for the rest of the statement.
+        silent.server.kill()
+        eventually(lambda: sites[0].send(enter("bob", "gym", event_id="e1")))
+        assert_current(sites, {"ann": "gym", "bob": "gym"})
 
 
 def test_a_restart_between_two_requests_goes_unnoticed(postgres, sites):

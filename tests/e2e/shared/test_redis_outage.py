@@ -1,11 +1,12 @@
 """While Redis is away, events are still journaled, and every count says that it may be behind."""
 
 import concurrent.futures
+import itertools
 
 import pytest
 
 from harness import eventually
-from probes import alerts_of, assert_current, await_alert
+from probes import alerts_of, assert_current, await_alert, first_current
 from samples import DAY, ago, ahead, assert_holds, assert_problem, column, enter, leave, visit
 
 
@@ -42,11 +43,7 @@ def test_events_are_acknowledged_as_stale_and_counted_when_redis_is_back(sites, 
 def test_what_needs_the_live_state_is_refused_and_leaves_no_trace(sites, outage):
     begin, end = outage
     settings = sites[0].get()
-    requests = [
-        ("POST", "admit", enter("ann", "gym")),
-        ("PATCH", "", {"max_stay": "1h"}),
-        ("PUT", "roster/ann", {"cards": ["7001"]}),
-    ]
+    requests = [("PATCH", "", {"max_stay": "1h"}), ("PUT", "roster/ann", {"cards": ["7001"]})]
     begin()
     with concurrent.futures.ThreadPoolExecutor() as pool:
         for reply in pool.map(lambda request: sites[0].request(*request), requests):
@@ -55,9 +52,27 @@ def test_what_needs_the_live_state_is_refused_and_leaves_no_trace(sites, outage)
     end()
     assert_current(sites, {})
     assert sites[1].get() == settings
-    assert sites[1].get("roster")["people"] == sites[1].listing("events") == []
+    assert sites[1].get("roster")["people"] == []
     for request in requests:
         eventually(lambda: sites[0].request(*request).status == 200)
+
+
+def test_admit_gives_503_rather_than_a_place_that_it_cannot_be_sure_of(sites, outage):
+    def admit(site, person_id):
+        reply = site.request("POST", "admit", enter(person_id, "gym"))
+        assert reply.status in (200, 409, 503), reply.body
+        return reply.status == 200
+
+    begin, end = outage
+    sites[0].change({"zones": {"gym": {"capacity": 2}}})
+    sites[1].send(enter("ann", "gym"))
+    begin()
+    guests = [f"p{n}" for n in range(8)]
+    with concurrent.futures.ThreadPoolExecutor(8) as pool:
+        admitted = list(itertools.compress(guests, pool.map(admit, sites * 4, guests)))
+    assert len(admitted) <= 1
+    end()
+    assert_current(sites, dict.fromkeys(["ann", *admitted], "gym"))
 
 
 def test_what_the_journal_can_answer_is_answered(redis, sites):
@@ -97,6 +112,18 @@ def test_a_redis_that_is_out_of_memory_is_as_good_as_away(redis, sites):
         assert document["stale"] or document["count"] == 2
     redis.call("CONFIG", "SET", "maxmemory", 0)
     assert_current(sites, {"ann": "gym", "bob": "gym"})
+
+
+def test_a_redis_with_no_room_for_a_second_copy_still_reconciles_and_recounts(redis, sites):
+    empty = int(redis.info()["used_memory"])
+    sites[0].send([enter(f"p{n:09}", "lab") for n in range(60_000)])
+    used = int(redis.info()["used_memory"])
+    redis.call("CONFIG", "SET", "maxmemory", used + (used - empty) // 2)
+    assert sites[0].post("reconcile")["difference"] == 0
+    sites[1].change({"zones": {"lab": {"parent_id": "gym"}}})
+    sites[0].send(enter("ann", "lab"))
+    for site in sites:
+        assert first_current(site, "occupancy", zone_id="gym")["count"] == 60_001
 
 
 def test_a_node_stops_cleanly_without_redis(sites, outage):

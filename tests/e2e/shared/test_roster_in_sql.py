@@ -114,6 +114,47 @@ def test_an_edit_that_is_not_valid_is_undone_and_told_of(deployment, sites, edit
     assert len(alerts_of(sites[0], "roster_edit_refused")) == 1
 
 
+def test_only_the_edit_that_is_not_valid_is_undone(deployment, sites, edit):
+    spoil = """UPDATE headcount.roster SET member = '{"colour": "red"}' WHERE person_id = 'ann'"""
+    edit(f"BEGIN; {INSERT}; {spoil}; COMMIT", "bob", BOB)
+    await_alert(sites[0], "roster_edit_refused")
+    await_member(sites, "bob", BOB)
+    eventually(lambda: stored(deployment) == [ANN, BOB])
+
+
+def test_a_cards_time_needs_an_offset_unless_the_site_is_in_utc(deployment, sites, edit):
+    sites[0].change({"timezone": "Asia/Shanghai"})
+    edit(INSERT, "bob", BOB | {"cards": [{"card_id": "7002", "from": "2024-03-14"}]})
+    assert "offset" in await_alert(sites[0], "roster_edit_refused")["message"]
+    eventually(lambda: stored(deployment) == [ANN])
+    dated = BOB | {"cards": [{"card_id": "7002", "from": "2024-03-14T00:00:00+08:00"}]}
+    edit(INSERT, "bob", dated)
+    await_member(sites, "bob", dated)
+
+
+def test_a_transaction_left_open_holds_up_only_a_change_to_its_own_row(deployment, sites):
+    with deployment.postgres.open_transaction("UPDATE headcount.roster SET member = member", deployment.db):
+        assert sites[0].request("PUT", "roster/ann", {"name": "Anne"}).status == 503
+        for site in sites:
+            site.send(enter("cat", "gym"))
+            assert site.request("PUT", "roster/bob", BOB).status == 200
+    assert sites[0].request("PUT", "roster/ann", {"name": "Anne"}).status == 200
+
+
+def test_a_role_with_rights_on_the_roster_alone_may_empty_and_refill_it(deployment, sites, edit):
+    sites[0].send(swipe("7001", "gym"))
+    deployment.sql("""
+        CREATE ROLE registry;
+        GRANT USAGE ON SCHEMA headcount TO registry;
+        GRANT SELECT ON headcount.sites TO registry;
+        GRANT SELECT, INSERT, UPDATE, DELETE, TRUNCATE ON headcount.roster TO registry
+    """)
+    edit(f"SET ROLE registry; BEGIN; TRUNCATE headcount.roster; {INSERT}; COMMIT", "bob", BOB)
+    await_member(sites, "bob", BOB)
+    await_member(sites, "ann", None)
+    eventually(lambda: sites[1].people() == {"7001": "gym"})
+
+
 def test_an_edit_made_while_no_node_ran_shows_after_the_start(deployment, sites, edit):
     for node in deployment.nodes:
         node.terminate()
