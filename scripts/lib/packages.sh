@@ -17,8 +17,11 @@ build_packages=(
   libhiredis-dev
   libicu-dev
   libjemalloc-dev
+  libmosquitto-dev
   libpq-dev
   libpugixml-dev
+  librabbitmq-dev
+  librdkafka-dev
   libroaring-dev
   libspdlog-dev
   libsqlite3-dev
@@ -31,15 +34,26 @@ build_packages=(
   tzdata
 )
 
+# Node.js builds the dashboard. One from elsewhere serves as well, and Debian's packages would conflict with it.
+command -v node >/dev/null || build_packages+=(nodejs)
+command -v npm >/dev/null || build_packages+=(npm)
+
 test_packages=(
+  chromium
+  fonts-noto-cjk
   git
   libgmock-dev
   libgtest-dev
+  mosquitto
   openssl
   postgresql-15
+  python3-confluent-kafka
   python3-openpyxl
+  python3-paho-mqtt
+  python3-pika
   python3-pytest
   python3-websocket
+  rabbitmq-server
   redis-server
   redis-tools
 )
@@ -58,8 +72,13 @@ lint_packages=(
 )
 
 bench_packages=(
+  mosquitto
   postgresql-15
   python3
+  python3-confluent-kafka
+  python3-paho-mqtt
+  python3-pika
+  rabbitmq-server
   redis-server
   redis-tools
   wrk
@@ -68,6 +87,8 @@ bench_packages=(
 # PACKAGE:SERVICE for each daemon that the packages above bring, directly or as a dependency. Tests
 # run servers of their own, so a service that is here only because of us is left disabled.
 package_services=(
+  mosquitto:mosquitto
   postgresql-common:postgresql
+  rabbitmq-server:rabbitmq-server
   redis-server:redis-server
 )

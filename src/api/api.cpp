@@ -31,6 +31,7 @@ struct Endpoint {
       const std::string& segment = segments[place];
       if (is_name(segment)) call.arguments.push_back(need(required_id(call.target.path[place], segment)));
     }
+    if (std::ranges::count(route.parameters, "*") > 0) return;
     for (const auto& [name, value] : call.target.query) {
       // Some clients add "_" to get past caches.
       if (name == "_" || std::ranges::find(route.parameters, name) != route.parameters.end()) continue;
@@ -137,7 +138,8 @@ struct Api::Parts {
 
 Api::Api(Services services) : parts_(new Parts{std::move(services)}) {
   for (const auto routes : {ingest_routes, occupancy_routes, site_routes, history_routes, ranking_routes,
-                            status_routes, proof_routes, roster_routes, attendance_routes, sketch_routes}) {
+                            status_routes, proof_routes, roster_routes, attendance_routes, sketch_routes,
+                            source_routes, zkteco_routes, device_routes}) {
     for (const Route& route : routes())
       parts_->endpoints.push_back({route, http::parse_target(route.path).value().path});
   }

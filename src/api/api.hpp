@@ -10,6 +10,19 @@
 
 namespace headcount {
 
+class Intake;
+namespace sources {
+class Source;
+}
+
+/// A ZKTeco reader, which cannot send a key and so is known by where it sends from.
+struct ListedReader {
+  /// From SERIAL@ADDRESS or SERIAL@ADDRESS/SITE.
+  static Result<ListedReader> of(std::string_view text);
+
+  std::string serial, address, site_id;
+};
+
 /// Takes one request from a client's address, or says how long until it can. It may wait for a server.
 using Limiter = std::function<std::optional<Duration>(const std::string& address)>;
 
@@ -18,6 +31,7 @@ struct Services {
   const Stores& stores;
   Sites& sites;
   Writer& writer;
+  Intake& intake;
   /// For a site whose settings name no time zone: the site `default`, and any other.
   std::string default_site_timezone = "UTC";
   std::string other_sites_timezone = "UTC";
@@ -25,6 +39,8 @@ struct Services {
   Lookout* lookout = nullptr;
   Shortcuts shortcuts;
   Limiter limiter;  ///< Optional.
+  std::vector<const sources::Source*> sources;
+  std::vector<ListedReader> readers;
 };
 
 /// The routes of docs/api.md. Safe to use from any thread.

@@ -16,8 +16,9 @@ namespace headcount {
 
 http::Response response_to(const Problem& problem, json::object more) {
   static const std::map<std::string_view, int> statuses{
-      {"foreign_origin", 403}, {"not_found", 404}, {"no_room", 409},         {"card_conflict", 409},
-      {"default_site", 409},   {"too_large", 413}, {"needs_websocket", 426}, {"unavailable", 503}};
+      {"foreign_origin", 403},  {"forbidden", 403},     {"bad_profile", 503},  {"not_found", 404},
+      {"no_room", 409},         {"card_conflict", 409}, {"default_site", 409}, {"too_large", 413},
+      {"needs_websocket", 426}, {"unavailable", 503}};
   const auto status = statuses.find(problem.code);
   return http::problem_response(status == statuses.end() ? 400 : status->second, problem, std::move(more));
 }

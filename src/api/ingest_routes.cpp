@@ -3,9 +3,9 @@
 #include <fmt/compile.h>
 
 #include <boost/json/monotonic_resource.hpp>
-#include <random>
 
 #include "api/routes.hpp"
+#include "formats/ids.hpp"
 
 namespace headcount {
 namespace {
@@ -21,16 +21,6 @@ std::optional<std::string_view> trace_id_in(std::string_view traceparent) {
   return id.find_first_not_of('0') == std::string_view::npos ? std::nullopt : std::optional(id);
 }
 
-std::string trace_id_of(const http::Request& request) {
-  if (const auto given = trace_id_in(request.header("traceparent"))) return std::string(*given);
-  thread_local std::mt19937_64 random = [] {
-    std::random_device device;
-    std::seed_seq seed{device(), device(), device(), device()};
-    return std::mt19937_64(seed);
-  }();
-  return fmt::format("{:016x}{:016x}", random(), random());
-}
-
 /// The usual reply. The writer makes it between two commits, where building a document would hold up all.
 std::optional<http::Response> plain_response_of(const Receipt& receipt) {
   const auto is_plain = [](char c) { return c >= '-' && c <= 'z' && c != '\\'; };
@@ -43,6 +33,37 @@ std::optional<http::Response> plain_response_of(const Receipt& receipt) {
   if (receipt.count) fmt::format_to(fmt::appender(body), FMT_COMPILE(R"(,"count":{})"), *receipt.count);
   body.append(std::string_view("}\n"));
   return http::Response{200, "application/json", fmt::to_string(body)};
+}
+
+Answer submit(Call& call, Framing framing) {
+  Result<Submission> read =
+      read_submission(call.site(), std::move(call.request.body), framing, trace_id_of(call.request));
+  if (!read && framing == Framing::json && read.error().message.find("extra data") != std::string::npos) {
+    read.error().message += "; for one event a line, send Content-Type: application/x-ndjson";
+  }
+  Submission submission = need(std::move(read));
+  submission.done = [respond = std::move(call.respond)](const Result<Receipt>& receipt) {
+    respond(receipt ? response_of(*receipt) : response_to(receipt.error()));
+  };
+  call.services.writer.submit(std::move(submission));
+  return std::nullopt;
+}
+
+Answer post_events(Call& call) {
+  if (call.request.header("Content-Type") == "application/json") return submit(call, Framing::json);
+  const std::string type = call.media_type();
+  const bool lines =
+      type == "application/x-ndjson" || type == "application/ndjson" || type == "application/jsonl";
+  return submit(call, lines ? Framing::ndjson : Framing::json);
+}
+
+Answer admit(Call& call) { return submit(call, Framing::admit); }
+
+}  // namespace
+
+std::string trace_id_of(const http::Request& request) {
+  if (const auto given = trace_id_in(request.header("traceparent"))) return std::string(*given);
+  return new_trace_id();
 }
 
 http::Response response_of(const Receipt& receipt) {
@@ -71,32 +92,6 @@ http::Response response_of(const Receipt& receipt) {
   if (first.code == "no_room") return response_to(first, std::move(document));
   return http::json_response(std::move(document), 422);
 }
-
-Answer submit(Call& call, Framing framing) {
-  Result<Submission> read =
-      read_submission(call.site(), std::move(call.request.body), framing, trace_id_of(call.request));
-  if (!read && framing == Framing::json && read.error().message.find("extra data") != std::string::npos) {
-    read.error().message += "; for one event a line, send Content-Type: application/x-ndjson";
-  }
-  Submission submission = need(std::move(read));
-  submission.done = [respond = std::move(call.respond)](const Result<Receipt>& receipt) {
-    respond(receipt ? response_of(*receipt) : response_to(receipt.error()));
-  };
-  call.services.writer.submit(std::move(submission));
-  return std::nullopt;
-}
-
-Answer post_events(Call& call) {
-  if (call.request.header("Content-Type") == "application/json") return submit(call, Framing::json);
-  const std::string type = call.media_type();
-  const bool lines =
-      type == "application/x-ndjson" || type == "application/ndjson" || type == "application/jsonl";
-  return submit(call, lines ? Framing::ndjson : Framing::json);
-}
-
-Answer admit(Call& call) { return submit(call, Framing::admit); }
-
-}  // namespace
 
 Routes ingest_routes() {
   using enum Route::Runs;

@@ -26,7 +26,7 @@ class OccupancyFeed final : public http::Feed {
       const auto known = gone.extract(zone.zone_id);
       return known && known.mapped() == zone;
     });
-    const std::tuple totals(occupancy.count, occupancy.identified, occupancy.stale);
+    const std::tuple totals(occupancy.count, occupancy.identified, occupancy.stale, occupancy.silent);
     if (std::exchange(totals_, totals) == totals && occupancy.zones.empty() && gone.empty()) {
       site_->wait_for_change(this, state, std::move(wake));
       return {};
@@ -45,7 +45,7 @@ class OccupancyFeed final : public http::Feed {
   std::shared_ptr<Site> site_;
   std::string zone_id_;
   absl::flat_hash_map<std::string, ZoneCount> zones_;
-  std::optional<std::tuple<std::int64_t, std::int64_t, bool>> totals_;
+  std::optional<std::tuple<std::int64_t, std::int64_t, bool, bool>> totals_;
 };
 
 Answer live(Call& call) {
@@ -67,7 +67,7 @@ Answer occupancy(Call& call) {
     occupancy = site->occupancy(call.id("zone_id"), call.services.stores.now());
   }
   return call.listing(to_json(occupancy, site->id(), zone), "zones",
-                      {"zone_id", "parent_id", "name", "count", "identified", "capacity"});
+                      {"zone_id", "parent_id", "name", "count", "identified", "capacity", "silent"});
 }
 
 std::optional<PeoplePage> live_people(const Site::State& state, const PeopleQuery& query) {

@@ -97,14 +97,17 @@ Answer rejected(Call& call) {
       call, "rejected",
       [&](Page page) { return call.services.stores.logbook.rejections(site.key, page, call.id("trace_id")); },
       [&](const Rejection& each) {
-        return json::object{{"received_at", format_time(each.time, site.rulebook->timezone())},
+        return json::object{{"id", each.id},
+                            {"received_at", format_time(each.time, site.rulebook->timezone())},
                             {"trace_id", each.trace_id},
                             {"index", each.index},
                             {"code", each.problem.code},
                             {"message", each.problem.message},
-                            {"payload", each.payload}};
+                            {"payload", each.payload},
+                            {"source", text_or_null(each.source)},
+                            {"replayable", each.replayable}};
       },
-      {"received_at", "trace_id", "index", "code", "message", "payload"});
+      {"received_at", "trace_id", "index", "code", "message", "payload", "id", "source", "replayable"});
 }
 
 json::object row_of(const Reconciliation& run, const Rulebook& rulebook) {

@@ -26,7 +26,7 @@ struct Route {
   std::string_view method;
   /// A {name} matches any one segment.
   std::string_view path;
-  /// Any other is refused, since a mistyped one would be a silent error.
+  /// Any other is refused, since a mistyped one would be a silent error. "*" lets all through.
   std::vector<std::string_view> parameters;
   Runs runs;
   /// Returns nothing if it has taken Call::respond, to answer later.
@@ -37,8 +37,19 @@ struct Route {
 using Routes = std::vector<Route>;
 using Answer = std::optional<http::Response>;
 
+/// The request's own, or a new one.
+std::string trace_id_of(const http::Request& request);
+/// The reply to events.
+http::Response response_of(const Receipt& receipt);
+
 Routes site_routes();
 Routes ingest_routes();
+Routes source_routes();
+Routes zkteco_routes();
+Routes device_routes();
+Routes import_routes();
+Routes muster_routes();
+Routes dashboard_routes();
 Routes occupancy_routes();
 Routes history_routes();
 Routes ranking_routes();

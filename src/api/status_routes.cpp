@@ -1,4 +1,4 @@
-// How the server, its sites and their devices are doing.
+// How the server and its sites are doing.
 
 #include "api/routes.hpp"
 #include "formats/times.hpp"
@@ -47,27 +47,6 @@ Answer alerts(Call& call) {
       {"id", "kind", "message", "raised_at", "resolved_at"});
 }
 
-Answer devices(Call& call) {
-  const Standpoint site = call.site()->state()->head;
-  const auto& declared = site.rulebook->settings().devices;
-  const std::size_t limit = call.limit(1000);
-  DeviceCounts counts = call.services.stores.devices.read(site.key, call.id_cursor(), limit + 1);
-  const bool more = counts.size() > limit;
-  if (more) counts.erase(std::prev(counts.end()));
-  json::array rows;
-  for (const auto& [device, count] : counts) {
-    const auto settings = declared.find(device.second);
-    rows.push_back({{"device_id", device.second},
-                    {"name", text_or_null(settings == declared.end() ? "" : settings->second.name)},
-                    {"accepted", count.accepted},
-                    {"duplicates", count.duplicates},
-                    {"rejected", count.rejected}});
-  }
-  return call.listing({{"devices", std::move(rows)},
-                       {"next_cursor", cursor_after(more ? counts.rbegin()->first.second : "")}},
-                      "devices", {"device_id", "name", "accepted", "duplicates", "rejected"});
-}
-
 }  // namespace
 
 Routes status_routes() {
@@ -77,8 +56,7 @@ Routes status_routes() {
           {"GET", "/readyz", {}, at_once, readiness, nothing},
           {"GET", "/v1/node", {}, at_once, node, a_permit},
           {"GET", "/v1/sites/{site}/status", {}, on_worker, status},
-          {"GET", "/v1/sites/{site}/alerts", {"limit", "cursor", "format"}, on_worker, alerts},
-          {"GET", "/v1/sites/{site}/devices", {"limit", "cursor", "format"}, on_worker, devices}};
+          {"GET", "/v1/sites/{site}/alerts", {"limit", "cursor", "format"}, on_worker, alerts}};
 }
 
 }  // namespace headcount

@@ -1,6 +1,7 @@
 headcount_part(cli
-  SOURCES backend.cpp client.cpp doctor.cpp exit_status.cpp import.cpp migrate.cpp reading_flags.cpp report.cpp
-          report_output.cpp roster.cpp serve.cpp text_table.cpp
+  SOURCES backend.cpp client.cpp doctor.cpp exit_status.cpp import.cpp migrate.cpp profile.cpp reading_flags.cpp
+          report.cpp report_output.cpp roster.cpp serve.cpp serve_options.cpp serve_plan.cpp settings_file.cpp
+          text_table.cpp
   USES headcount_api headcount_files headcount_postgres headcount_redis headcount_sqlite CURL::libcurl ICU::i18n)
 
 add_executable(headcount main.cpp)

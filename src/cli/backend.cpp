@@ -31,11 +31,7 @@ Instant system_time() { return std::chrono::floor<Duration>(std::chrono::system_
 
 bool is_file_name(const std::string& db) { return !postgres::Database::is_url(db); }
 
-std::string node_name() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("{}:{}", printable(host.data()), getpid());
-}
+std::string node_name() { return fmt::format("{}:{}", host_name(), getpid()); }
 
 /// Each database has keys of its own, so that several can share a Redis and none takes another's counts. A
 /// copy has its original's identity, but seldom its name.
@@ -101,6 +97,12 @@ struct InRedis {
 
 }  // namespace
 
+std::string host_name() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return printable(host.data());
+}
+
 std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared, bool must_exist) {
   using Company = postgres::Database::Company;
   if (!is_file_name(db))
@@ -142,6 +144,7 @@ Backend::Backend(const std::string& db, const std::string& redis)
                                 .logbook = *tables.logbook,
                                 .alerts = *tables.alerts,
                                 .devices = shared ? *shared->devices : *tables.devices,
+                                .musters = *tables.musters,
                                 .live = shared ? static_cast<LiveStore&>(shared->live) : parts_->memory,
                                 .checkpoints = *tables.checkpoints,
                                 .history = *tables.history,

@@ -11,6 +11,8 @@
 
 namespace headcount {
 
+std::string host_name();
+
 /// A SQLite file or a PostgreSQL URL. Unless it is `shared`, no other
 /// process may use it meanwhile. Throws StoreError.
 std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared, bool must_exist = false);

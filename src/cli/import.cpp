@@ -40,12 +40,20 @@ class ProgressBar {
 /// Sends events in batches, and adds those that the server rejects to the log's rejected rows.
 class Upload {
  public:
-  Upload(SiteClient& client, files::Log& log, const TimeZone& zone)
-      : client_(client), log_(log), zone_(zone), progress_(log.events.size()) {}
+  Upload(SiteClient& client, files::Log& log, const SiteSettings& settings)
+      : client_(client),
+        log_(log),
+        settings_(settings),
+        zone_(Calendar(settings).zone()),
+        progress_(log.events.size()) {}
 
   Result<void> run() {
     Result<void> sent;
-    log_.events.for_each([&](const Event& event, files::Place place, bool /*alone*/) {
+    log_.events.for_each([&](Event& event, files::Place place, bool /*alone*/) {
+      // Reading turned it round, and so will the server.
+      const DeviceSettings* device = settings_.device(event.device_id);
+      if (auto* pass = std::get_if<Pass>(&event.what); pass && device && device->reversed)
+        pass->direction = opposite(pass->direction);
       sent = add(event, place);
       return sent.has_value();
     });
@@ -107,6 +115,7 @@ class Upload {
 
   SiteClient& client_;
   files::Log& log_;
+  const SiteSettings& settings_;
   TimeZone zone_;
   ProgressBar progress_;
   std::string body_;
@@ -124,7 +133,7 @@ int run_import(const ImportOptions& options) {
   if (!log) return fail(log.error().message);
   print_notes(*log);
 
-  Upload upload(client, *log, Calendar(*settings).zone());
+  Upload upload(client, *log, *settings);
   const Result<void> sent = upload.run();
   print_rejected(*log);
   if (!sent) {

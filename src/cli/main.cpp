@@ -1,6 +1,9 @@
 // The command line. CLI11 is slow to compile, so no other file includes it: each command is a struct of
 // options and a function that runs it.
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <string>
@@ -10,6 +13,7 @@
 #include "cli/exit_status.hpp"
 #include "cli/import.hpp"
 #include "cli/migrate.hpp"
+#include "cli/profile.hpp"
 #include "cli/report.hpp"
 #include "cli/roster.hpp"
 #include "cli/serve.hpp"
@@ -35,6 +39,11 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
 void add_server_flags(CLI::App& command, ServerFlags& flags) {
   add_text(command, "--url", "URL", flags.url, "The running server");
   add_text(command, "--site", "ID", flags.site, "The site on it");
+}
+
+void add_settings_flags(CLI::App& command, std::string& path, std::string& timezone) {
+  add_text(command, "--settings", "FILE", path, "The site's settings, in TOML");
+  add_text(command, "--timezone", "TZ", timezone, "Such as Asia/Shanghai; else the settings', else UTC");
 }
 
 /// Those of logs and rosters alike.
@@ -67,21 +76,23 @@ void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
 
 CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
   CLI::App& command = *app.add_subcommand("serve", "Take events over HTTP and keep the live count");
-  add_text(command, "--listen", "HOST:PORT", options.listen, "Where to listen");
-  add_text(command, "--db", "DB", options.db,
-           "A SQLite file, which is made if there is none, or postgresql://...")
-      ->envname("HEADCOUNT_DB");
-  add_text(command, "--redis", "URL", options.redis, "Keep live state there, to share it with other nodes")
-      ->envname("HEADCOUNT_REDIS");
-  add_text(command, "--rate-limit", "N/DURATION", options.rate_limit,
-           "Requests from one address to all nodes, such as 600/1m");
-  add_text(command, "--timezone", "TZ", options.timezone,
-           "For sites whose settings name none, such as Asia/Shanghai");
-  add_text(command, "--log-level", "LEVEL", options.log_level, "")
-      ->check(CLI::IsMember({"info", "warn", "error", "off"}));
+  add_text(command, "--config", "FILE", options.config, "TOML with these flags as keys, and [[sources]]")
+      ->envname("HEADCOUNT_CONFIG");
+  for (const ServeSetting& setting : serve_settings()) {
+    const std::string key = setting.key;
+    add_text(command, "--" + absl::StrReplaceAll(key, {{"_", "-"}}), setting.shape, options.*setting.value,
+             setting.help)
+        ->envname("HEADCOUNT_" + absl::AsciiStrToUpper(key))
+        ->each([&options, key](const std::string&) { options.given.insert(key); });
+  }
+  add_repeatable(command, "--source", "URL", options.sources,
+                 "Read events from kafka://, amqp://, mqtt:// or redis://");
+  add_repeatable(command, "--zkteco", "SERIAL@IP[/SITE]", options.zkteco,
+                 "Let this ZKTeco reader push its punches");
   return command.footer(R"(Examples:
   headcount serve
   headcount serve --db school.db --timezone Asia/Shanghai --listen 127.0.0.1:9000
+  headcount serve --source 'mqtt://10.0.0.7/frigate/+/person?profile=frigate'
   headcount serve --db postgresql://headcount@10.0.0.5/headcount --redis redis://10.0.0.6)");
 }
 
@@ -99,9 +110,7 @@ After an interruption, the same command goes on where it stopped.)");
 
 CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::App& command = *app.add_subcommand("report", "Count people from log files, with no server");
-  add_text(command, "--settings", "FILE", options.settings_path, "The site's settings, in TOML");
-  add_text(command, "--timezone", "TZ", options.timezone,
-           "Such as Asia/Shanghai; else the settings', else UTC");
+  add_settings_flags(command, options.settings_path, options.timezone);
   add_text(command, "--by", "STEP", options.by,
            "period, all, hour, day, week, month or a duration such as 15m");
   add_text(command, "--from", "TIME", options.from,
@@ -164,6 +173,40 @@ CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
 Exit status: 0 if there are at most warnings, 1 if there is a problem, 2 if Redis cannot be examined.)");
 }
 
+using Command = std::pair<const CLI::App*, std::function<int()>>;
+
+void add_profile(CLI::App& app, ProfileOptions& options, std::vector<Command>& commands) {
+  CLI::App& group =
+      *app.add_subcommand("profile", "Try, list and show the profiles that read devices' payloads");
+  group.require_subcommand(1);
+  CLI::App& test = *group.add_subcommand("test", "Show the events that a payload yields, one on each line");
+  CLI::App& list = *group.add_subcommand("list", "Name every profile");
+  CLI::App& show = *group.add_subcommand("show", "Print a profile, as a start for one of your own");
+  test.add_option("NAME", options.name, "A profile's name, or a file that ends in .toml")
+      ->required()
+      ->type_name("");
+  test.add_option("FILE", options.path, "The payload; - is standard input")->required()->type_name("");
+  add_text(test, "--topic", "TOPIC", options.topic, "The topic that it came under");
+  add_repeatable(test, "--query", "NAME=VALUE", options.query,
+                 "A parameter of the URL that it was posted to");
+  add_settings_flags(test, options.settings_path, options.timezone);
+  show.add_option("NAME", options.name, "A profile's name")->required()->type_name("");
+  for (CLI::App* command : {&test, &list, &show})
+    add_text(*command, "--profiles", "DIR", options.folder, "A folder of your own profiles")
+        ->envname("HEADCOUNT_PROFILES");
+  const std::string examples = R"(Examples:
+  headcount profile test axis payload.json
+  echo 2 | headcount profile test frigate - --topic frigate/lobby/person
+  headcount profile show xovis > profiles/mine.toml
+
+Exit status: 0 if every event was read, 1 if some were rejected, 2 if the test could not be run.)";
+  group.footer(examples);
+  test.footer(examples);
+  commands.emplace_back(&test, [&] { return run_profile_test(options); });
+  commands.emplace_back(&list, [&] { return run_profile_list(options); });
+  commands.emplace_back(&show, [&] { return run_profile_show(options); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Counts people from door events, exactly.", "headcount");
   app.set_version_flag("--version", "headcount " HEADCOUNT_VERSION);
@@ -177,24 +220,23 @@ int run(int argc, char** argv) {
   RosterOptions roster;
   DoctorOptions doctor;
   MigrateOptions migrate;
-  const CLI::App* serve_command = add_serve(app, serve);
-  const CLI::App* report_command = add_report(app, report);
-  const CLI::App* import_command = add_import(app, imports);
-  const CLI::App* roster_command = add_roster(app, roster);
-  const CLI::App* doctor_command = add_doctor(app, doctor);
-  const CLI::App* migrate_command = add_migrate(app, migrate);
+  ProfileOptions profile;
+  std::vector<Command> commands{{add_serve(app, serve), [&] { return run_serve(serve); }},
+                                {add_report(app, report), [&] { return run_report(report); }},
+                                {add_import(app, imports), [&] { return run_import(imports); }},
+                                {add_roster(app, roster), [&] { return run_roster(roster); }},
+                                {add_doctor(app, doctor), [&] { return run_doctor(doctor); }},
+                                {add_migrate(app, migrate), [&] { return run_migrate(migrate); }}};
+  add_profile(app, profile, commands);
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kFailed;
   }
-  if (serve_command->parsed()) return run_serve(serve);
-  if (report_command->parsed()) return run_report(report);
-  if (import_command->parsed()) return run_import(imports);
-  if (roster_command->parsed()) return run_roster(roster);
-  if (doctor_command->parsed()) return run_doctor(doctor);
-  if (migrate_command->parsed()) return run_migrate(migrate);
+  for (const auto& [command, run_it] : commands) {
+    if (command->parsed()) return run_it();
+  }
   std::cerr << app.help();
   return kFailed;
 }

@@ -4,43 +4,13 @@
 
 #include "cli/exit_status.hpp"
 #include "cli/report_output.hpp"
-#include "files/tables.hpp"
+#include "cli/settings_file.hpp"
 #include "formats/csv.hpp"
 #include "formats/durations.hpp"
-#include "formats/settings_json.hpp"
-#include "formats/settings_toml.hpp"
 #include "formats/times.hpp"
 
 namespace headcount {
 namespace {
-
-struct Site {
-  SiteSettings settings;
-  std::string timezone_note;
-};
-
-Result<Site> site_of(const ReportOptions& options) {
-  Result<json::value> document = json::object();
-  if (!options.settings_path.empty()) {
-    document = files::load_file(options.settings_path).and_then([&](const std::string& text) {
-      return options.settings_path.ends_with(".json") ? parse_json(text) : parse_toml(text);
-    });
-  }
-  Result<SiteSettings> settings =
-      document.and_then([](const json::value& value) { return read_settings(value, "UTC"); });
-  if (!settings)
-    return refuse("bad_flag", fmt::format("{}: {}", options.settings_path, settings.error().message));
-  std::string_view origin = document->get_object().contains("timezone")
-                                ? "from the settings"
-                                : "as neither --timezone nor settings name another";
-  if (!options.timezone.empty()) {
-    if (auto zone = TimeZone::named(options.timezone); !zone)
-      return refuse("bad_flag", "--" + zone.error().message);
-    settings->timezone = options.timezone;
-    origin = "from --timezone";
-  }
-  return Site{*settings, fmt::format("Times are in {}, {}.", settings->timezone, origin)};
-}
 
 /// What the flags ask of the figures.
 struct Question {
@@ -84,7 +54,7 @@ std::size_t add_events(files::Log& log, Ledger& ledger) {
 }  // namespace
 
 int run_report(const ReportOptions& options) {
-  const Result<Site> site = site_of(options);
+  const Result<SettingsFile> site = read_settings_file(options.settings_path, options.timezone);
   if (!site) return fail(site.error().message);
   const TimeZone zone = Calendar(site->settings).zone();
   const Result<Question> question = question_of(options, zone);

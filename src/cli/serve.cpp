@@ -1,19 +1,19 @@
 #include "cli/serve.hpp"
 
-#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <unicode/timezone.h>
 
 #include <csignal>
+#include <deque>
 
 #include "api/api.hpp"
-#include "cli/backend.hpp"
 #include "cli/exit_status.hpp"
-#include "formats/durations.hpp"
+#include "cli/serve_plan.hpp"
 #include "formats/ids.hpp"
 #include "http/server.hpp"
 #include "log/log.hpp"
+#include "sources/source.hpp"
 #include "upkeep/errands.hpp"
 #include "upkeep/keeper.hpp"
 #include "upkeep/mender.hpp"
@@ -47,23 +47,8 @@ sigset_t prepare_process() {
   return stop;
 }
 
-Result<RateLimit> parse_rate_limit(const std::string& text) {
-  const std::size_t slash = text.find('/');
-  RateLimit limit;
-  constexpr std::int64_t kMostRequests = 1'000'000'000;
-  if (slash == std::string::npos || !absl::SimpleAtoi(text.substr(0, slash), &limit.requests) ||
-      limit.requests < 1 || limit.requests > kMostRequests) {
-    return refuse("bad_value", "--rate-limit must be a number of requests and a duration, such as 600/1m");
-  }
-  if (auto read = store(limit.period, parse_duration(text.substr(slash + 1), "--rate-limit's duration"));
-      !read)
-    return refuse(read.error());
-  if (limit.period < std::chrono::milliseconds{1} || limit.period > std::chrono::days{1})
-    return refuse("bad_value", "--rate-limit's duration must be from a millisecond to a day");
-  return limit;
-}
-
-void serve(const ServeOptions& options, std::optional<RateLimit> limit, const sigset_t& stop_signals) {
+void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalogue& profiles,
+           const sigset_t& stop_signals) {
   const Backend backend(options.db, options.redis);
   const Stores& stores = backend.stores();
   // Before the writer, whose last replies and wake-ups go through it.
@@ -96,8 +81,15 @@ void serve(const ServeOptions& options, std::optional<RateLimit> limit, const si
   }
   const Keeper keeper(stores, sites, *writer);
   const Errands errands(stores, sites, *writer);
-  Api api({stores, sites, *writer, timezone, options.timezone.empty() ? "UTC" : options.timezone,
-           lookout ? &*lookout : nullptr, backend.shortcuts(), limit ? backend.limiter(*limit) : nullptr});
+  Intake intake(stores, *writer, profiles);
+  std::deque<sources::Source> sources;
+  std::vector<const sources::Source*> listed;
+  listed.reserve(plan.sources.size());
+  for (const sources::Address& address : plan.sources)
+    listed.push_back(&sources.emplace_back(address, intake, sites, host_name() + " " + options.listen));
+  Api api({stores, sites, *writer, intake, timezone, options.timezone.empty() ? "UTC" : options.timezone,
+           lookout ? &*lookout : nullptr, backend.shortcuts(),
+           plan.limit ? backend.limiter(*plan.limit) : nullptr, listed, plan.readers});
   server.start([&](http::Request request, http::Respond respond) {
     api.handle(std::move(request), std::move(respond));
   });
@@ -107,25 +99,22 @@ void serve(const ServeOptions& options, std::optional<RateLimit> limit, const si
   int received = 0;
   sigwait(&stop_signals, &received);
   log::info("stopping once the requests that have begun are answered");
+  for (sources::Source& source : sources) source.ask_to_stop();
   server.stop();
 }
 
 }  // namespace
 
-int run_serve(const ServeOptions& options) {
-  if (const auto zone = TimeZone::named(options.timezone); !zone && !options.timezone.empty())
-    return fail(zone.error().message);
-  std::optional<RateLimit> limit;
-  if (!options.rate_limit.empty()) {
-    const Result<RateLimit> read = parse_rate_limit(options.rate_limit);
-    if (!read) return fail(read.error().message);
-    if (options.redis.empty()) return fail("--rate-limit needs --redis, where the nodes keep its counts");
-    limit = *read;
-  }
+int run_serve(ServeOptions options) {
+  if (const Result<void> read = read_config(options); !read) return fail(read.error().message);
+  // Before the plan, for which a broker's library may start a thread.
   const sigset_t stop_signals = prepare_process();
+  profiles::Catalogue profiles(options.profiles);
+  const Result<ServePlan> plan = ServePlan::of(options, profiles);
+  if (!plan) return fail(plan.error().message);
   log::start(options.log_level);
   try {
-    serve(options, limit, stop_signals);
+    serve(options, *plan, profiles, stop_signals);
   } catch (const std::runtime_error& error) {
     log::stop();
     return fail(error.what());

@@ -13,6 +13,8 @@ namespace headcount {
 
 enum class Direction : std::uint8_t { in, out };
 
+constexpr Direction opposite(Direction way) { return way == Direction::in ? Direction::out : Direction::in; }
+
 /// A known person crossed.
 struct Pass {
   std::string id;  ///< A person's id, or with `by_card` a card's.

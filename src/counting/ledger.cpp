@@ -21,9 +21,13 @@ Result<bool> Ledger::add(const Event& event, bool alone) {
     return refuse(too_many_zones());
   assert(event.timestamp + kMoment >= events_.to);
   if (event.timestamp >= events_.to && !fingerprints_.empty()) fingerprints_.clear();
-  if (!alone && !fingerprints_.insert(fingerprint_of(event)).second) return false;
+  const bool compared = !alone || event.device_id.ends_with(kFarSide);
+  if (compared && !fingerprints_.insert(fingerprint_of(event)).second) return false;
   events_ = {std::min(events_.from, event.timestamp), std::max(events_.to, event.timestamp + kMoment)};
   replay_.add(event);
+  // An export of the journal has it already.
+  const std::optional<Event> far_side = far_side_of(event, rulebook().settings());
+  if (far_side && fingerprints_.insert(fingerprint_of(*far_side)).second) replay_.add(*far_side);
   return true;
 }
 

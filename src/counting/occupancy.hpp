@@ -23,6 +23,7 @@ struct ZoneCount {
   std::int64_t count = 0;
   std::int64_t identified = 0;
   std::optional<std::int64_t> capacity;
+  bool silent = false;  ///< A device in it or below has not been heard for too long.
 
   bool operator==(const ZoneCount&) const = default;
 };
@@ -34,6 +35,7 @@ struct Occupancy {
   std::int64_t count = 0;
   std::int64_t identified = 0;
   std::vector<ZoneCount> zones;  ///< Declared zones as a tree, each before its children; then the rest by id.
+  bool silent = false;
 };
 
 /// The figures of `zone_id` ("" for the site) and the zones below it. A zone that nothing has named

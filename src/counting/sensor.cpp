@@ -25,6 +25,7 @@ Reading reading_of(const Event& event) {
     reading.counter = event.device_id;
   } else if (const auto* crossings = std::get_if<Crossings>(&event.what)) {
     reading.what = *crossings;
+    reading.counter = event.device_id;
   } else {
     reading.what = std::get<Count>(event.what);
   }
@@ -58,7 +59,7 @@ Reading read_reading(ByteReader& in) {
   return reading;
 }
 
-std::int64_t Sensor::Counter::step(std::int64_t total, Instant time) {
+std::int64_t Sensor::Counter::step(std::int64_t total, Instant time, std::int64_t wraps_at) {
   const std::int64_t before = std::exchange(last, total);
   if (before < 0 || total == before) return 0;
   const std::int64_t before_fall = std::exchange(fell_from, -1);
@@ -69,11 +70,15 @@ std::int64_t Sensor::Counter::step(std::int64_t total, Instant time) {
     fell_from = before;
     fell_at = time;
   }
+  // A longer way round is more likely a restart.
+  if (const std::int64_t round = wraps_at - before + total; before <= wraps_at && round * 10 <= wraps_at)
+    return round;
   const bool restarted = (before - total) * 10 > before;
   return restarted ? total : 0;
 }
 
-void Sensor::step_totals(std::span<const Reading> instant, Direction direction, std::span<Crossed> crossed) {
+void Sensor::step_totals(std::span<const Reading> instant, Direction direction, const SiteSettings& settings,
+                         std::span<Crossed> crossed) {
   const bool inwards = direction == Direction::in;
   absl::InlinedVector<std::tuple<std::int64_t, std::int64_t, std::size_t>, 2> steps;  // seq, total, reading
   for (std::size_t index = 0; index < instant.size(); ++index) {
@@ -86,7 +91,8 @@ void Sensor::step_totals(std::span<const Reading> instant, Direction direction, 
   for (const auto& [seq, total, index] : steps) {
     Counter& counter = counters_[{instant[index].counter, direction}];
     crossed[index].baseline |= counter.last < 0;
-    const std::int64_t step = counter.step(total, instant[index].time);
+    const std::int64_t step =
+        counter.step(total, instant[index].time, settings.counter(instant[index].counter).wraps_at);
     if (step > kLargestStep) {
       ++crossed[index].flagged;
     } else {
@@ -98,8 +104,10 @@ void Sensor::step_totals(std::span<const Reading> instant, Direction direction, 
 absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, ZoneIndex zone,
                                               Zones& zones) {
   absl::InlinedVector<Crossed, 2> crossed(instant.size());
-  step_totals(instant, Direction::in, crossed);
-  step_totals(instant, Direction::out, crossed);
+  const Instant time = instant.front().time;
+  const SiteSettings& settings = *zones.rulebook().epoch_at(time).settings;
+  step_totals(instant, Direction::in, settings, crossed);
+  step_totals(instant, Direction::out, settings, crossed);
 
   std::optional<std::pair<std::int64_t, std::int64_t>> set;  // seq, count
   std::int64_t in = 0;
@@ -110,11 +118,11 @@ absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, 
     } else if (const auto* crossings = std::get_if<Crossings>(&instant[index].what)) {
       crossed[index] = {.in = crossings->in, .out = crossings->out};
     }
+    if (settings.counter(instant[index].counter).reversed) std::swap(crossed[index].in, crossed[index].out);
     in += crossed[index].in;
     out += crossed[index].out;
   }
 
-  const Instant time = instant.front().time;
   count_ = std::max<std::int64_t>(0, (set ? set->second : count_) + in - out);
   if (set || in > 0) silent_at_ = time + zones.at(time)[zone].ttl;
   plan_reset(time, zone, zones);

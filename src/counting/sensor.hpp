@@ -21,7 +21,7 @@ struct Reading {
   Instant time;
   std::int64_t seq = 0;
   std::variant<Crossings, Totals, Count> what;
-  std::string counter;  ///< For totals, the device.
+  std::string counter;  ///< For crossings and totals, the device.
 };
 
 Reading reading_of(const Event& event);
@@ -66,10 +66,11 @@ class Sensor {
     std::int64_t fell_from = -1;  ///< Set while the last change was a fall that may yet prove a glitch.
     Instant fell_at;
 
-    std::int64_t step(std::int64_t total, Instant time);
+    std::int64_t step(std::int64_t total, Instant time, std::int64_t wraps_at);
   };
 
-  void step_totals(std::span<const Reading> instant, Direction direction, std::span<Crossed> crossed);
+  void step_totals(std::span<const Reading> instant, Direction direction, const SiteSettings& settings,
+                   std::span<Crossed> crossed);
   void plan_reset(Instant after, ZoneIndex zone, Zones& zones);
 
   std::int64_t count_ = 0;

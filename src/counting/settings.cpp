@@ -45,7 +45,65 @@ Result<void> check_ancestors(const SiteSettings& settings, const std::string& zo
   return {};
 }
 
+bool is_within(const SiteSettings& settings, std::string_view zone_id, std::string_view outer) {
+  while (zone_id != outer) {
+    const auto zone = settings.zones.find(zone_id);
+    if (zone == settings.zones.end()) return false;
+    zone_id = zone->second.parent_id;
+  }
+  return true;
+}
+
+Result<void> check_device(const SiteSettings& settings, const std::string& id, const DeviceSettings& device) {
+  if (device.silent_after &&
+      (*device.silent_after < std::chrono::seconds{1} || *device.silent_after > kMaxStay))
+    return bad("devices.{}.silent_after must be from a second to {} days", id, kMaxStay.count());
+  if (device.other_zone_id.empty()) return {};
+  if (device.zone_id.empty()) return bad("devices.{}.other_zone_id needs a zone_id beside it", id);
+  if (is_within(settings, device.zone_id, device.other_zone_id) ||
+      is_within(settings, device.other_zone_id, device.zone_id))
+    return bad("devices.{}.other_zone_id must be a neighbour of its zone_id, and neither inside the other",
+               id);
+  return {};
+}
+
 }  // namespace
+
+std::string_view SiteSettings::declared_as(std::string_view device_id) const {
+  if (devices.empty() || devices.contains(device_id)) return devices.empty() ? "" : device_id;
+  const std::string_view whole = device_id.substr(0, device_id.rfind('/'));
+  return !device_id.ends_with(kFarSide) && devices.contains(whole) ? whole : "";
+}
+
+const DeviceSettings* SiteSettings::device(std::string_view device_id) const {
+  const std::string_view id = declared_as(device_id);
+  return id.empty() ? nullptr : &devices.find(id)->second;
+}
+
+SiteSettings::Counter SiteSettings::counter(std::string_view device_id) const {
+  if (device_id.ends_with(kFarSide) && !devices.contains(device_id)) device_id.remove_suffix(1);
+  const DeviceSettings* found = device(device_id);
+  return found ? Counter{found->reversed, found->wraps_at} : Counter{};
+}
+
+std::optional<Event> far_side_of(const Event& event, const SiteSettings& settings) {
+  const DeviceSettings* door = event.device_id.empty() ? nullptr : settings.device(event.device_id);
+  if (!door || door->other_zone_id.empty()) return std::nullopt;
+  Event other = event;
+  other.zone_id = door->other_zone_id;
+  other.device_id += kFarSide;
+  if (auto* pass = std::get_if<Pass>(&other.what)) {
+    pass->direction = opposite(pass->direction);
+    pass->expires_at.reset();
+  } else if (auto* crossings = std::get_if<Crossings>(&other.what)) {
+    std::swap(crossings->in, crossings->out);
+  } else if (auto* totals = std::get_if<Totals>(&other.what)) {
+    std::swap(totals->in, totals->out);
+  } else {
+    return std::nullopt;
+  }
+  return other;
+}
 
 Duration SiteSettings::ttl_of(Duration stay) const {
   return Duration{std::llround(static_cast<double>(stay.count()) * safety_factor)};
@@ -75,6 +133,9 @@ Result<void> check_settings(const SiteSettings& settings) {
     if (auto checked = check_stay(settings, *zone.max_stay, "zones." + id + ".max_stay"); !checked)
       return checked;
   }
+  for (const auto& [id, device] : settings.devices) {
+    if (auto checked = check_device(settings, id, device); !checked) return checked;
+  }
   return {};
 }
 
@@ -94,7 +155,11 @@ bool count_alike(const SiteSettings& one, const SiteSettings& other) {
       return zone_rules(zone.second) == zone_rules(match == those.zones.end() ? unset : match->second);
     });
   };
-  return site_rules(one) == site_rules(other) && zones_match(one, other) && zones_match(other, one);
+  const auto counts_alike = [&](const auto& device) {
+    return one.counter(device.first) == other.counter(device.first);
+  };
+  return site_rules(one) == site_rules(other) && zones_match(one, other) && zones_match(other, one) &&
+         std::ranges::all_of(one.devices, counts_alike) && std::ranges::all_of(other.devices, counts_alike);
 }
 
 }  // namespace headcount

@@ -38,9 +38,18 @@ struct DeviceSettings {
   std::string zone_id;
   std::optional<Direction> direction;
   bool server_clock = false;
+  /// A pass is turned round as it arrives. Crossings and totals are as they are counted, so that a recount
+  /// corrects them, and a total keeps its baseline.
+  bool reversed = false;
+  std::int64_t wraps_at = 0;  ///< The first total that it cannot show; 0 if it never wraps.
+  std::string other_zone_id;  ///< On the far side of its door.
+  std::optional<Duration> silent_after;
 
   bool operator==(const DeviceSettings&) const = default;
 };
+
+/// Ends the device id of what a door's event means for the zone on its far side.
+inline constexpr char kFarSide = '~';
 
 /// A weekly time at which a group is expected in a zone.
 struct ClassSettings {
@@ -74,8 +83,25 @@ struct SiteSettings {
   Duration ttl_of(Duration stay) const;
   Duration longest_ttl() const;
 
+  /// The id under which a device has settings, or an empty one. One line of a device, such as X1/2, has those
+  /// of X1 unless it has its own.
+  std::string_view declared_as(std::string_view device_id) const;
+  /// Null if it has none.
+  const DeviceSettings* device(std::string_view device_id) const;
+  /// How the crossings and totals of a device, or of its far side, are counted.
+  struct Counter {
+    bool reversed = false;
+    std::int64_t wraps_at = 0;
+
+    bool operator==(const Counter&) const = default;
+  };
+  Counter counter(std::string_view device_id) const;
+
   bool operator==(const SiteSettings&) const = default;
 };
+
+/// What a door's event means for the zone on its far side, if it has one: entering one is leaving the other.
+std::optional<Event> far_side_of(const Event& event, const SiteSettings& settings);
 
 /// Everything else in the product assumes settings that have passed this.
 Result<void> check_settings(const SiteSettings& settings);

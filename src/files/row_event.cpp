@@ -105,9 +105,7 @@ Result<void> RowEvents::read_direction(const Values& values, EventFields& fields
     fields.direction = Direction::in;
     return {};
   }
-  if (const auto device = settings_.devices.find(fields.device_id); device != settings_.devices.end()) {
-    fields.direction = device->second.direction;
-  }
+  if (const DeviceSettings* device = settings_.device(fields.device_id)) fields.direction = device->direction;
   const std::string_view word = values[Field::direction];
   if (!fields.direction) fields.direction = mapping_.direction_of(word);
   if (fields.direction) return {};
@@ -138,8 +136,7 @@ Result<Event> RowEvents::event_of_row(const Values& values) {
   }
   if (!read) return refuse(read.error());
 
-  const auto found = settings_.devices.find(fields.device_id);
-  const DeviceSettings* device = found == settings_.devices.end() ? nullptr : &found->second;
+  const DeviceSettings* device = settings_.device(fields.device_id);
   if (device && device->server_clock) {
     return refuse("server_clock",
                   fmt::format("device {} has clock = \"server\" in the settings, so the times "

@@ -92,8 +92,8 @@ std::size_t add_punches(EventQueue& punches, const SiteSettings& settings, Event
     const auto [found, first] = latest.try_emplace(person_and_zone(event));
     Punch& before = found->second;
     Pass& pass = std::get<Pass>(event.what);
-    const auto device = settings.devices.find(event.device_id);
-    if (device == settings.devices.end() || !device->second.direction) {
+    const DeviceSettings* device = settings.device(event.device_id);
+    if (!device || !device->direction) {
       if (!first && event.timestamp - before.time <= kRepeatWithin) {
         ++repeats;
         return true;

@@ -112,10 +112,11 @@ Result<void> find_kind(Event& event, EventFields& fields) {
 
 Result<Event> event_of(EventFields fields, const SiteSettings& settings) {
   Event event;
-  if (const auto found = settings.devices.find(fields.device_id); found != settings.devices.end()) {
-    const DeviceSettings& device = found->second;
+  if (const DeviceSettings* found = settings.device(fields.device_id)) {
+    const DeviceSettings& device = *found;
     const bool pass = !fields.person_id.empty() || !fields.card_id.empty();
     if (!device.zone_id.empty()) fields.zone_id = device.zone_id;
+    if (device.reversed && fields.direction) fields.direction = opposite(*fields.direction);
     if (device.direction && pass) fields.direction = device.direction;
     if (device.server_clock) event.device_time = std::exchange(fields.timestamp, std::nullopt);
   }

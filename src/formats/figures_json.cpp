@@ -48,13 +48,14 @@ json::object to_json(const Bucket& bucket, const TimeZone& zone) {
 }
 
 json::object to_json(const ZoneCount& zone) {
-  json::object out(6);
+  json::object out(7);
   out["zone_id"] = zone.zone_id;
   out["parent_id"] = text_or_null(zone.parent_id);
   out["name"] = text_or_null(zone.name);
   out["count"] = zone.count;
   out["identified"] = zone.identified;
   out["capacity"] = zone.capacity ? json::value(*zone.capacity) : json::value();
+  out["silent"] = zone.silent;
   return out;
 }
 
@@ -64,6 +65,7 @@ json::object to_json(const Occupancy& occupancy, std::string_view site_id, const
   out["timestamp"] = format_time(occupancy.timestamp, zone);
   out["version"] = occupancy.version;
   out["stale"] = occupancy.stale;
+  out["silent"] = occupancy.silent;
   out["count"] = occupancy.count;
   out["identified"] = occupancy.identified;
   json::array& zones = out["zones"].emplace_array();

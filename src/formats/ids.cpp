@@ -6,6 +6,7 @@
 #include <unicode/utf8.h>
 
 #include <algorithm>
+#include <random>
 
 #include "counting/limits.hpp"
 
@@ -83,6 +84,15 @@ std::string printable(std::string_view text) {
     for (const unsigned char byte : bytes) safe += fmt::format("\\x{:02x}", byte);
   }
   return safe;
+}
+
+std::string new_trace_id() {
+  thread_local std::mt19937_64 random = [] {
+    std::random_device device;
+    std::seed_seq seed{device(), device(), device(), device()};
+    return std::mt19937_64(seed);
+  }();
+  return fmt::format("{:016x}{:016x}", random(), random());
 }
 
 std::string in_quotes(std::string_view text) {

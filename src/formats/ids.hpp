@@ -14,6 +14,9 @@ Result<std::string> clean_id(std::string_view text, std::string_view field);
 /// As clean_id, and refuses an empty one.
 Result<std::string> required_id(std::string_view text, std::string_view field);
 
+/// 32 random hexadecimal digits.
+std::string new_trace_id();
+
 /// Users' text for a message: in quotes, cut to a readable length, and safe as in `printable`.
 std::string in_quotes(std::string_view text);
 

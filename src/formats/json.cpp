@@ -112,6 +112,11 @@ Result<Instant> read_time(const json::value& value, const TimeZone& zone, std::s
   return refuse("bad_time", fmt::format("{} must be a time such as \"2026-03-02T08:30:00+01:00\"", field));
 }
 
+std::string id_in(const json::value& object, std::string_view key) {
+  const json::value* id = object.is_object() ? object.get_object().if_contains(key) : nullptr;
+  return id ? read_id(*id, key).value_or("") : "";
+}
+
 Result<void> read_fields(const json::value& object, const std::string& path, const FieldReader& read) {
   if (!object.is_object()) return must_be(path.empty() ? "the document" : path, "an object");
   for (const auto& [key, value] : object.get_object()) {

@@ -36,6 +36,9 @@ Result<std::string_view> read_text(const json::value& value, std::string_view fi
 /// Text as in parse_time, or a number as in from_unix_time.
 Result<Instant> read_time(const json::value& value, const TimeZone& zone, std::string_view field);
 
+/// An object's member as in read_id; empty if there is no such thing.
+std::string id_in(const json::value& object, std::string_view key);
+
 /// Puts a value that was read into `target`, or passes on why it could not be read.
 template <class Target, class T>
 Result<void> store(Target& target, Result<T>&& read) {

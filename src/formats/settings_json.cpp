@@ -75,7 +75,12 @@ Result<void> read_entry(DeviceSettings& device, const json::value& object, const
     if (key == "zone_id") return store(device.zone_id, read_id(value, path));
     if (key == "direction") return store(device.direction, read_direction(value, path));
     if (key == "clock") return store(device.server_clock, read_choice<bool>(value, path, kClocks));
-    return unknown_field(path, "name, zone_id, direction and clock");
+    if (key == "reversed") return store(device.reversed, read_flag(value, path));
+    if (key == "wraps_at") return store(device.wraps_at, read_whole(value, path, 10, kMaxTotal));
+    if (key == "other_zone_id") return store(device.other_zone_id, read_id(value, path));
+    if (key == "silent_after") return store(device.silent_after, read_duration(value, path));
+    return unknown_field(
+        path, "name, zone_id, direction, clock, reversed, wraps_at, other_zone_id and silent_after");
   });
 }
 
@@ -158,6 +163,10 @@ json::object to_json(const DeviceSettings& device) {
   if (!device.zone_id.empty()) out["zone_id"] = device.zone_id;
   if (device.direction) out["direction"] = name_of(*device.direction);
   if (device.server_clock) out["clock"] = "server";
+  if (device.reversed) out["reversed"] = true;
+  if (device.wraps_at > 0) out["wraps_at"] = device.wraps_at;
+  if (!device.other_zone_id.empty()) out["other_zone_id"] = device.other_zone_id;
+  if (device.silent_after) out["silent_after"] = format_duration(*device.silent_after);
   return out;
 }
 

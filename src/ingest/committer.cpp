@@ -386,7 +386,7 @@ void Committer::log_commit(const Record& record) const {
 
 void Committer::keep_rejections(const Submission& submission) {
   const std::vector<Rejection>& rejected = submission.receipt.rejected;
-  if (rejected.empty()) return;
+  if (rejected.empty() || !submission.lists_rejections) return;
   const std::string site = in_quotes(submission.site->id());
   log::warn(fmt::format("site={} rejected events={} trace_id={} first: {}", site, rejected.size(),
                         printable(rejected.front().trace_id), rejected.front().problem.message));

@@ -1,18 +1,36 @@
 #include "ingest/device_tally.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace headcount {
 
-void DeviceTally::note(const Event& event, const SiteSettings& settings,
+DeviceCount* DeviceTally::find(const std::string& device_id, const SiteSettings& settings) {
+  if (device_id.empty()) return nullptr;
+  if (const auto found = confirmed_.find(device_id); found != confirmed_.end()) return &found->second;
+  return confirmed_.size() < kMostDevices || settings.devices.contains(device_id) ? &confirmed_[device_id]
+                                                                                  : nullptr;
+}
+
+void DeviceTally::note(const std::string& device_id, const SiteSettings& settings,
                        std::int64_t DeviceCount::* outcome) {
-  if (event.device_id.empty()) return;
-  auto found = confirmed_.find(event.device_id);
-  if (found == confirmed_.end()) {
-    if (confirmed_.size() >= kMostDevices && !settings.devices.contains(event.device_id)) return;
-    found = confirmed_.try_emplace(event.device_id).first;
-  }
-  noted_.emplace_back(&found->second, outcome);
+  if (DeviceCount* count = find(device_id, settings)) noted_.emplace_back(count, outcome);
+}
+
+void DeviceTally::hear(const std::string& device_id, const SiteSettings& settings, Instant now,
+                       const Event* event) {
+  if (device_id.empty()) return;
+  if (const std::string_view whole = settings.declared_as(device_id); !whole.empty() && whole != device_id)
+    hear(std::string(whole), settings, now, event);
+  DeviceCount* count = find(device_id, settings);
+  if (!count) return;
+  Contact& contact = count->contact;
+  contact.time = now;
+  if (!event) return;
+  contact.zone_id = event->zone_id;
+  // Of the events that come together, the newest was least delayed.
+  if (const std::optional<Instant> own = event->stamped ? event->device_time : event->timestamp)
+    contact.clock_skew = std::max(contact.clock_skew, std::optional(*own - now));
 }
 
 void DeviceTally::confirm() {

@@ -16,7 +16,10 @@ class DeviceTally {
   static constexpr std::size_t kMostDevices = 5'000;
 
   /// `outcome` is a member of DeviceCount. It counts once it is confirmed.
-  void note(const Event& event, const SiteSettings& settings, std::int64_t DeviceCount::* outcome);
+  void note(const std::string& device_id, const SiteSettings& settings, std::int64_t DeviceCount::* outcome);
+  /// The device is alive. `event` is what it sent, if anything.
+  void hear(const std::string& device_id, const SiteSettings& settings, Instant now,
+            const Event* event = nullptr);
   void confirm();
   std::size_t noted() const { return noted_.size(); }
   /// Keeps the first `kept` of those that are not confirmed.
@@ -26,6 +29,9 @@ class DeviceTally {
   void take(SiteKey site, DeviceCounts& counts);
 
  private:
+  /// Null for one that is not counted.
+  DeviceCount* find(const std::string& device_id, const SiteSettings& settings);
+
   absl::node_hash_map<std::string, DeviceCount> confirmed_;
   std::vector<std::pair<DeviceCount*, std::int64_t DeviceCount::*>> noted_;
 };

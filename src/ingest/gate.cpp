@@ -141,6 +141,7 @@ Result<void> Gate::note_session(const Event& event) {
 void Gate::take(Submission& submission, Instant now, const std::string& full) {
   const Site::SharedState state = site_->state();
   const Rulebook& rulebook = *head_.rulebook;
+  const SiteSettings& settings = rulebook.settings();
   clock(now);
   list_zones(*state);
   if (held_.empty()) sessions_.clear();
@@ -150,22 +151,28 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
   if (held_.empty()) held_.reserve(std::max(last_released_, submission.events.size()));
   const auto take_one = [&](Event& event) -> Result<void> {
     if (event.stamped) event.timestamp = clock_ += kMoment;
+    if (submission.hears_devices) devices_.hear(event.device_id, settings, now, &event);
     // A retry of an event that was accepted is a duplicate, whatever has changed since.
     if (!duplicates_.add(event, head_)) {
       ++submission.receipt.duplicates;
-      devices_.note(event, rulebook.settings(), &DeviceCount::duplicates);
+      devices_.note(event.device_id, settings, &DeviceCount::duplicates);
       return {};
     }
     Result<void> verdict = check(event, rulebook);
     if (verdict && !full.empty())
       verdict = refuse("no_room", fmt::format("zone {} is full", in_quotes(full)));
     if (verdict) verdict = make_room(event);
-    devices_.note(event, rulebook.settings(), verdict ? &DeviceCount::accepted : &DeviceCount::rejected);
+    std::optional<Event> far_side = far_side_of(event, settings);
+    if (verdict && far_side) verdict = make_room(*far_side);
+    devices_.note(event.device_id, settings, verdict ? &DeviceCount::accepted : &DeviceCount::rejected);
     if (!verdict) {
       duplicates_.remove(event);
       return verdict;
     }
     held_.push_back(std::move(event));
+    ++submission.receipt.accepted;
+    // An export of the journal has it already.
+    if (far_side && duplicates_.add(*far_side, head_)) held_.push_back(*std::move(far_side));
     return {};
   };
 
@@ -183,7 +190,11 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
     held_.resize(held_before);
     throw;
   }
-  submission.receipt.accepted = static_cast<std::int64_t>(held_.size() - held_before);
+  for (const std::string& device_id : submission.unreadable_from) {
+    devices_.note(device_id, settings, &DeviceCount::rejected);
+    if (submission.hears_devices) devices_.hear(device_id, settings, now);
+  }
+  for (const std::string& device_id : submission.alive) devices_.hear(device_id, settings, now);
   if (submission.admit) held_admits_ += submission.receipt.accepted;
   std::ranges::sort(submission.receipt.rejected, {}, &Rejection::index);
   for (Rejection& rejection : submission.receipt.rejected) rejection.time = clock_;

@@ -12,7 +12,6 @@ namespace headcount {
 namespace {
 
 constexpr std::size_t kMostPayloads = 1000;
-constexpr std::size_t kLongestPayload = 2000;
 
 tl::unexpected<Problem> too_many_events() {
   return refuse("too_large", fmt::format("a request holds at most {} events", kMaxEventsAtOnce));
@@ -32,11 +31,6 @@ Result<Event> read_event(const json::value& value, const Rulebook& rulebook, boo
   return event;
 }
 
-std::string own_trace_id(const json::value& value) {
-  const json::value* id = value.is_object() ? value.get_object().if_contains("trace_id") : nullptr;
-  return id ? read_id(*id, "trace_id").value_or("") : "";
-}
-
 class Reader {
  public:
   explicit Reader(Submission& submission) : submission_(submission), rulebook_(submission.read_under) {}
@@ -48,9 +42,11 @@ class Reader {
 
   void add(const json::value& value) {
     Result<Event> event = read_event(value, *rulebook_, submission_.admit);
-    if (!event)
-      return submission_.reject(next_++, std::move(event.error()), own_trace_id(value),
+    if (!event) {
+      submission_.unreadable_from.push_back(id_in(value, "device_id"));
+      return submission_.reject(next_++, std::move(event.error()), id_in(value, "trace_id"),
                                 [&] { return to_text(value); });
+    }
     if (event->trace_id.empty()) event->trace_id = submission_.receipt.trace_id;
     submission_.events.push_back(*std::move(event));
     submission_.indexes.push_back(next_++);
@@ -63,7 +59,7 @@ class Reader {
     const Result<json::value> value = parse_json(line, &memory);
     if (value) return add(*value);
     submission_.reject(next_++, value.error(), "",
-                       [&] { return std::string(line.substr(0, kLongestPayload + 1)); });
+                       [&] { return std::string(line.substr(0, kLongestExcerpt + 1)); });
   }
 
  private:
@@ -97,7 +93,8 @@ Result<void> read_body(Submission& submission) {
     for (const json::value& event : *events) reader.add(event);
     return {};
   }
-  if (std::string own = own_trace_id(*document); !own.empty()) submission.receipt.trace_id = std::move(own);
+  if (std::string own = id_in(*document, "trace_id"); !own.empty())
+    submission.receipt.trace_id = std::move(own);
   reader.add(*document);
   if (!submission.events.empty()) submission.count_zone = submission.events.front().zone_id;
   return {};
@@ -105,16 +102,17 @@ Result<void> read_body(Submission& submission) {
 
 }  // namespace
 
+std::string excerpt_of(std::string_view payload) {
+  return printable(payload.substr(0, kLongestExcerpt)) + (payload.size() > kLongestExcerpt ? "..." : "");
+}
+
 void Submission::reject(std::int64_t index, Problem problem, std::string_view trace_id,
                         const std::function<std::string()>& payload) {
   Rejection& rejection = receipt.rejected.emplace_back(
       Rejection{.index = index,
                 .trace_id = trace_id.empty() ? receipt.trace_id : std::string(trace_id),
                 .problem = std::move(problem)});
-  if (receipt.rejected.size() > kMostPayloads) return;
-  const std::string text = payload();
-  rejection.payload = printable(std::string_view(text).substr(0, kLongestPayload)) +
-                      (text.size() > kLongestPayload ? "..." : "");
+  if (receipt.rejected.size() <= kMostPayloads) rejection.payload = excerpt_of(payload());
 }
 
 void Submission::read_again_if_outdated(const SharedRulebook& rulebook) {
@@ -123,7 +121,10 @@ void Submission::read_again_if_outdated(const SharedRulebook& rulebook) {
   indexes.clear();
   receipt.rejected.clear();
   count_zone.clear();
+  alive.clear();
+  unreadable_from.clear();
   read_under = rulebook;
+  if (reader) return reader(*this);
   // Whether a body is refused whole does not depend on the settings.
   static_cast<void>(read_body(*this));
 }

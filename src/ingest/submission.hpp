@@ -14,6 +14,11 @@ namespace headcount {
 
 inline constexpr std::size_t kMaxEventsAtOnce = 500'000;
 
+inline constexpr std::size_t kLongestExcerpt = 2000;
+
+/// The start of a payload, safe to print.
+std::string excerpt_of(std::string_view payload);
+
 /// What became of a submission's events.
 struct Receipt {
   std::int64_t accepted = 0;
@@ -45,9 +50,18 @@ struct Submission {
   /// ("unavailable" or "not_found"), none is, unless it says that this is not known.
   std::function<void(Result<Receipt>)> done;
 
+  /// Devices that sent something with no event in it, and one for each event that could not be read.
+  std::vector<std::string> alive, unreadable_from;
+  /// False for old news, such as a file, which says nothing of a device's health.
+  bool hears_devices = true;
+  /// False if its sender puts the receipt's rejections into the logbook.
+  bool lists_rejections = true;
+
   /// What it was read from, and under which rulebook; null if it was not.
   std::string body;
   Framing framing = Framing::json;
+  std::function<void(Submission&)>
+      reader;  ///< If set, it fills it in under `read_under`, in place of `body`.
   SharedRulebook read_under;
 
   /// Settings fill in events, and another node may have changed them before this one heard of it.

@@ -40,6 +40,14 @@ void Writer::submit(Submission submission) {
   if (wake) wake_.notify_one();
 }
 
+Result<Receipt> Writer::submit_and_wait(Submission submission) {
+  const auto answer = std::make_shared<std::promise<Result<Receipt>>>();
+  submission.done = [answer](Result<Receipt> receipt) { answer->set_value(std::move(receipt)); };
+  std::future<Result<Receipt>> receipt = answer->get_future();
+  submit(std::move(submission));
+  return receipt.get();
+}
+
 void Writer::enqueue(Task task) {
   {
     const std::lock_guard lock(mutex_);

@@ -23,6 +23,8 @@ class Writer {
   ~Writer();
 
   void submit(Submission submission);
+  /// The same, and returns what `done` would have been given.
+  Result<Receipt> submit_and_wait(Submission submission);
 
   /// Runs `work` on the writer's thread with nothing staged, and returns its result or throws its exception.
   template <class Work>

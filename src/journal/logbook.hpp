@@ -16,7 +16,11 @@ struct Rejection {
   std::int64_t index = 0;  ///< Its place in its request.
   std::string trace_id;
   Problem problem;
-  std::string payload;
+  std::string payload;  ///< Its start, safe to print.
+  /// The broker or route that a message came from. Empty for one of a sender that was told, and has it still.
+  std::string source;
+  bool replayable = false;
+  std::string original;  ///< If so, all that it takes to read it again. Lists leave it out.
 
   bool operator==(const Rejection&) const = default;
 };
@@ -72,13 +76,22 @@ class Logbook {
  public:
   static constexpr std::chrono::days kRejectionsLast{7};
   static constexpr std::int64_t kMostRejections = 10'000;
+  static constexpr std::int64_t kMostWithSource = 100'000;
 
   virtual ~Logbook() = default;
 
-  /// Keeps a site's newest kMostRejections. A power cut may lose the last few.
-  virtual void add_rejections(SiteKey site, std::span<const Rejection> rejections) = 0;
+  /// Adds these and removes those with the ids `replaced`, in one step. Of a site's newest kMostWithSource it
+  /// keeps those with a source, each once and durably. Of its newest kMostRejections it keeps the others too,
+  /// though a power cut may lose the last few.
+  virtual void add_rejections(SiteKey site, std::span<const Rejection> rejections,
+                              std::span<const std::int64_t> replaced) = 0;
+  void add_rejections(SiteKey site, std::span<const Rejection> rejections) {
+    add_rejections(site, rejections, {});
+  }
   /// With `trace_id` not empty, only those that have it.
   virtual std::vector<Rejection> rejections(SiteKey site, Page page, std::string_view trace_id) = 0;
+  /// Empty if there is none.
+  virtual std::string original_of(SiteKey site, std::int64_t rejection) = 0;
   /// Of every site.
   virtual void drop_rejections_before(Instant time) = 0;
 

@@ -43,6 +43,10 @@ class DeviceRelay final : public DeviceStore {
       : store_(store), client_(client), counters_(client, "devices"), peers_(peers) {}
 
   void add(const DeviceCounts& counts, std::optional<std::int64_t> batch) override {
+    // Counters can only add, and these are safe to repeat.
+    DeviceCounts contacts;
+    for (const auto& [device, count] : counts) contacts[device].contact = count.contact;
+    store_.add(contacts, std::nullopt);
     try {
       counters_.add_all(amounts_of(counts));
     } catch (const redkit::OutcomeUnknown& error) {

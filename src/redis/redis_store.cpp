@@ -79,7 +79,7 @@ class RedisState final : public Summarised, public std::enable_shared_from_this<
         keys_.read_summary(asked_at.token, asked_at.place, thorough ? table().pages() : 0);
     return std::async(std::launch::deferred,
                       [self = shared_from_this(), asked_at, reply = std::move(reply)]() mutable {
-                        self->finish_refresh(asked_at, reply.get());
+                        self->finish_refresh(asked_at, self->guarded([&] { return reply.get(); }));
                       });
   }
 

@@ -42,6 +42,10 @@ Occupancy Site::occupancy(std::string_view zone_id, Instant now) const {
   Occupancy occupancy = current->live->occupancy(zone_id, now);
   occupancy.stale |= current->behind || occupancy.version < current->shown || overdue(now);
   occupancy.version = std::max(occupancy.version, current->head.position);
+  if (current->silence) {
+    occupancy.silent = current->silence->zones.contains(zone_id);
+    for (ZoneCount& zone : occupancy.zones) zone.silent = current->silence->zones.contains(zone.zone_id);
+  }
   return occupancy;
 }
 

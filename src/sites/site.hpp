@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "history/past.hpp"
@@ -16,6 +17,14 @@ namespace headcount {
 
 inline constexpr std::string_view kDefaultSite = "default";
 
+/// The devices that have not been heard for longer than their settings allow.
+struct Silence {
+  std::set<std::string, std::less<>> devices;
+  std::set<std::string, std::less<>> zones;  ///< Theirs and those above, with "" for the site.
+
+  bool operator==(const Silence&) const = default;
+};
+
 /// A site in a running server. Safe to use from any thread.
 class Site : public std::enable_shared_from_this<Site> {
  public:
@@ -25,6 +34,7 @@ class Site : public std::enable_shared_from_this<Site> {
     /// While it is set, readers do not ask a shared `live`'s server.
     std::optional<Fault> fault;
     bool deleted = false;
+    std::shared_ptr<const Silence> silence;  ///< Null while there is none.
 
     // These follow from the others, each time that the state changes.
     Position shown = 0;  ///< That of `live`.

@@ -9,6 +9,7 @@
 #include "journal/devices.hpp"
 #include "journal/journal.hpp"
 #include "journal/logbook.hpp"
+#include "journal/musters.hpp"
 #include "live/live_store.hpp"
 #include "sites/peers.hpp"
 
@@ -20,6 +21,7 @@ struct Stores {
   Logbook& logbook;
   Alerts& alerts;
   DeviceStore& devices;
+  Musters& musters;
   LiveStore& live;
   Checkpoints& checkpoints;
   HistoryStore& history;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "sql/stores.hpp"
 
 namespace headcount::sql {
@@ -26,15 +28,27 @@ class SqlLogbook final : public Logbook {
  public:
   explicit SqlLogbook(Database& database) : database_(database) {}
 
-  void add_rejections(SiteKey site, std::span<const Rejection> rejections) override {
-    database_.write(Database::Commit::lazy, [&](Connection& db) {
+  void add_rejections(SiteKey site, std::span<const Rejection> rejections,
+                      std::span<const std::int64_t> replaced) override {
+    const bool only_copy =
+        std::ranges::any_of(rejections, [](const Rejection& each) { return !each.source.empty(); });
+    database_.write(only_copy ? Database::Commit::synced : Database::Commit::lazy, [&](Connection& db) {
       db.guard(Guarded::rejections, site);
       std::int64_t id = db.number("SELECT max(id) FROM rejections WHERE site = ?", site).value_or(0);
+      for (const std::int64_t gone : replaced)
+        db.run("DELETE FROM rejections WHERE site = ? AND id = ?", site, gone);
       for (const Rejection& each : rejections) {
-        db.run("INSERT INTO rejections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", site, ++id, each.time, each.index,
-               each.trace_id, each.problem.code, each.problem.message, each.payload);
+        // A broker delivers again what it was not told is done.
+        db.run(
+            "INSERT INTO rejections SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 WHERE ?9 = '' OR NOT "
+            "EXISTS "
+            "(SELECT 1 FROM rejections WHERE site = ?1 AND trace_id = ?5 AND place = ?4 AND source = ?9 AND "
+            "payload = ?8)",
+            site, ++id, each.time, each.index, each.trace_id, each.problem.code, each.problem.message,
+            each.payload, each.source, Blob{each.original});
       }
-      db.run("DELETE FROM rejections WHERE site = ? AND id <= ?", site, id - kMostRejections);
+      db.run("DELETE FROM rejections WHERE site = ? AND id <= ? AND source = ''", site, id - kMostRejections);
+      db.run("DELETE FROM rejections WHERE site = ? AND id <= ?", site, id - kMostWithSource);
     });
   }
 
@@ -42,7 +56,8 @@ class SqlLogbook final : public Logbook {
     const Database::Lent db = database_.read();
     std::vector<Rejection> found;
     const Query row = db->query(
-        "SELECT id, time, place, trace_id, code, message, payload FROM rejections "
+        "SELECT id, time, place, trace_id, code, message, payload, source, CAST(length(original) AS bigint) "
+        "FROM rejections "
         "WHERE site = ? AND id < ? AND (trace_id = ?3 OR ?3 = '') ORDER BY id DESC LIMIT ?",
         site, page.before, trace_id, static_cast<std::int64_t>(page.limit));
     while (row->next()) {
@@ -51,9 +66,17 @@ class SqlLogbook final : public Logbook {
                        row->integer(2),
                        row->text(3),
                        {row->text(4), row->text(5)},
-                       row->text(6)});
+                       row->text(6),
+                       row->text(7),
+                       row->integer(8) > 0});
     }
     return found;
+  }
+
+  std::string original_of(SiteKey site, std::int64_t rejection) override {
+    const Database::Lent db = database_.read();
+    const Query row = db->query("SELECT original FROM rejections WHERE site = ? AND id = ?", site, rejection);
+    return row->next() ? row->text(0) : "";
   }
 
   void drop_rejections_before(Instant time) override {

@@ -10,6 +10,7 @@
 #include "journal/devices.hpp"
 #include "journal/journal.hpp"
 #include "journal/logbook.hpp"
+#include "journal/musters.hpp"
 #include "live/live_store.hpp"
 #include "sql/database.hpp"
 
@@ -19,6 +20,7 @@ std::unique_ptr<Journal> journal_in(Database& database);
 std::unique_ptr<Logbook> logbook_in(Database& database);
 std::unique_ptr<Alerts> alerts_in(Database& database);
 std::unique_ptr<DeviceStore> devices_in(Database& database);
+std::unique_ptr<Musters> musters_in(Database& database);
 std::unique_ptr<Checkpoints> checkpoints_in(Database& database);
 std::unique_ptr<HistoryStore> history_in(Database& database);
 std::unique_ptr<SketchStore> sketches_in(Database& database);
@@ -30,6 +32,7 @@ struct Tables {
         logbook(logbook_in(database)),
         alerts(alerts_in(database)),
         devices(devices_in(database)),
+        musters(musters_in(database)),
         checkpoints(checkpoints_in(database)),
         history(history_in(database)),
         sketches(sketches_in(database)) {}
@@ -38,6 +41,7 @@ struct Tables {
   std::unique_ptr<Logbook> logbook;
   std::unique_ptr<Alerts> alerts;
   std::unique_ptr<DeviceStore> devices;
+  std::unique_ptr<Musters> musters;
   std::unique_ptr<Checkpoints> checkpoints;
   std::unique_ptr<HistoryStore> history;
   std::unique_ptr<SketchStore> sketches;

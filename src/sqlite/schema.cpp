@@ -107,7 +107,31 @@ CREATE TABLE rejections (
   code TEXT NOT NULL,
   message TEXT NOT NULL,
   payload TEXT NOT NULL,
+  source TEXT NOT NULL,
+  original BLOB NOT NULL,
   PRIMARY KEY (site, id)
+) STRICT;
+CREATE INDEX rejections_by_trace ON rejections (site, trace_id, place);
+CREATE INDEX rejections_without_source ON rejections (site, id) WHERE source = '';
+CREATE TABLE musters (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  zone_id TEXT NOT NULL,
+  started INTEGER NOT NULL,
+  ended INTEGER,
+  unidentified INTEGER NOT NULL
+) STRICT;
+CREATE INDEX musters_by_site ON musters (site, id);
+CREATE UNIQUE INDEX open_musters ON musters (site, zone_id) WHERE ended IS NULL;
+CREATE TABLE muster_people (
+  muster INTEGER NOT NULL REFERENCES musters ON DELETE CASCADE,
+  person_id TEXT NOT NULL,
+  zone_id TEXT NOT NULL,
+  last_seen INTEGER,
+  status INTEGER NOT NULL,
+  safe INTEGER NOT NULL,
+  marked INTEGER,
+  PRIMARY KEY (muster, person_id)
 ) STRICT;
 CREATE TABLE reconciliations (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -136,6 +160,9 @@ CREATE TABLE devices (
   accepted INTEGER NOT NULL,
   duplicates INTEGER NOT NULL,
   rejected INTEGER NOT NULL,
+  last_contact INTEGER NOT NULL,
+  clock_skew INTEGER,
+  zone_id TEXT NOT NULL,
   PRIMARY KEY (site, device_id)
 ) STRICT, WITHOUT ROWID;
 

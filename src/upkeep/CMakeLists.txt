@@ -1,1 +1,2 @@
-headcount_part(upkeep SOURCES errands.cpp keeper.cpp lookout.cpp mender.cpp reconcile.cpp USES headcount_ingest)
+headcount_part(upkeep SOURCES errands.cpp keeper.cpp lookout.cpp mender.cpp reconcile.cpp silences.cpp
+  USES headcount_ingest)

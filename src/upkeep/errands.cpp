@@ -7,7 +7,7 @@
 #include "formats/ids.hpp"
 #include "ingest/amendments.hpp"
 #include "log/log.hpp"
-#include "upkeep/rest.hpp"
+#include "sites/rest.hpp"
 
 namespace headcount {
 
@@ -37,6 +37,7 @@ void Errands::store_device_counts() {
   try {
     stores_.devices.add(unstored_, std::nullopt);
     unstored_.clear();
+    silences_.review();
   } catch (const CommitUnknown&) {
     // Rather too few than twice.
     unstored_.clear();

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "ingest/writer.hpp"
-#include "upkeep/rest.hpp"
+#include "sites/rest.hpp"
 
 namespace headcount {
 

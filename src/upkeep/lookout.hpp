@@ -7,8 +7,8 @@
 #include <thread>
 #include <vector>
 
+#include "sites/rest.hpp"
 #include "sites/site.hpp"
-#include "upkeep/rest.hpp"
 
 namespace headcount {
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "ingest/writer.hpp"
-#include "upkeep/rest.hpp"
+#include "sites/rest.hpp"
 
 namespace headcount {
 

@@ -1,0 +1,86 @@
+// ZKTeco's push protocol, whose paths are fixed in the reader. It sends its punches again until it reads OK.
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/routes.hpp"
+#include "intake/intake.hpp"
+
+namespace headcount {
+namespace {
+
+/// The same for each spelling of one address, an IPv4 one inside IPv6 included. Empty if it is none.
+std::string canonical(const std::string& address) {
+  std::array<char, sizeof(in6_addr)> bytes{};
+  const std::string spelled = address.find(':') == std::string::npos ? "::ffff:" + address : address;
+  return inet_pton(AF_INET6, spelled.c_str(), bytes.data()) == 1 ? std::string(bytes.data(), bytes.size())
+                                                                 : "";
+}
+
+std::shared_ptr<Site> site_of_reader(Call& call) {
+  const std::vector<ListedReader>& readers = call.services.readers;
+  if (readers.empty())
+    throw Refusal("not_found", "this route is off; --zkteco SERIAL@ADDRESS lets a reader use it");
+  const auto reader = std::ranges::find_if(readers, [&](const ListedReader& each) {
+    return each.serial == call.id("SN") && canonical(each.address) == canonical(call.request.peer);
+  });
+  if (reader == readers.end())
+    throw Refusal("forbidden", fmt::format("--zkteco lists no reader {} at {}", in_quotes(call.id("SN")),
+                                           call.request.peer));
+  call.arguments = {reader->site_id};
+  return call.site();
+}
+
+http::Response text(std::string body) { return {200, "text/plain", std::move(body)}; }
+
+void hear(Call& call) {
+  need(call.services.writer.submit_and_wait({.site = site_of_reader(call), .alive = {call.id("SN")}}));
+}
+
+Answer handshake(Call& call) {
+  hear(call);
+  // No stamp asks for all the punches that it holds, of which those that are here already are duplicates.
+  return text(
+      fmt::format("GET OPTION FROM: {}\nATTLOGStamp=None\nOPERLOGStamp=9999\nErrorDelay=30\nDelay=30\n"
+                  "TransInterval=1\nTransFlag=TransData AttLog\nRealtime=1\nEncrypt=None\n",
+                  call.id("SN")));
+}
+
+Answer poll(Call& call) {
+  hear(call);
+  return text("OK");
+}
+
+Answer punches(Call& call) {
+  const std::shared_ptr<Site> site = site_of_reader(call);
+  const Delivery delivery{std::move(call.request.body), {"", call.target.query}};
+  const Receipt receipt = need(call.services.intake.take(site, {&delivery, 1}, {"ingest/zkteco", "zkteco"}));
+  return text(fmt::format("OK: {}", receipt.accepted + receipt.duplicates + std::ssize(receipt.rejected)));
+}
+
+}  // namespace
+
+Result<ListedReader> ListedReader::of(std::string_view text) {
+  const std::size_t at = std::min(text.find('@'), text.size());
+  const std::size_t slash = std::min(text.find('/', at), text.size());
+  ListedReader reader{.address = std::string(text.substr(0, slash).substr(std::min(at + 1, slash)))};
+  if (store(reader.serial, required_id(text.substr(0, at), "")) && !canonical(reader.address).empty() &&
+      store(reader.site_id, required_id(slash < text.size() ? text.substr(slash + 1) : kDefaultSite, ""))) {
+    return reader;
+  }
+  return refuse("bad_value",
+                fmt::format("--zkteco {} is not SERIAL@ADDRESS or SERIAL@ADDRESS/SITE, with an IP address",
+                            in_quotes(text)));
+}
+
+Routes zkteco_routes() {
+  using enum Route::Runs;
+  using enum Route::Needs;
+  return {{"GET", "/iclock/cdata", {"*"}, on_worker, handshake, a_permit},
+          {"POST", "/iclock/cdata", {"*"}, on_worker, punches, a_permit},
+          {"GET", "/iclock/getrequest", {"*"}, on_worker, poll, a_permit}};
+}
+
+}  // namespace headcount

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "formats/ids.hpp"
+#include "ingest/writer.hpp"
+#include "intake/delivery.hpp"
+#include "profiles/catalogue.hpp"
+
+namespace headcount {
+
+/// Where deliveries come from, and how they are read.
+struct Origin {
+  std::string source;
+  std::string profile;                    ///< Empty for events in our own form.
+  std::string trace_id = new_trace_id();  ///< For deliveries with no identity.
+};
+
+/// Takes deliveries into a site's journal, and lists what cannot be read so that it can be replayed. Safe to
+/// use from any thread but the writer's; each call waits for it.
+class Intake {
+ public:
+  /// Each outlives it.
+  Intake(const Stores& stores, Writer& writer, profiles::Catalogue& profiles)
+      : stores_(stores), writer_(writer), profiles_(profiles) {}
+
+  /// With a receipt, each event is on disk in the journal or in the rejected list, and the deliveries may be
+  /// acknowledged. With a refusal they must be given again. A rejection's index is its place in its delivery.
+  /// The rejections with the ids `replaced` leave the list.
+  Result<Receipt> take(const std::shared_ptr<Site>& site, std::span<const Delivery> deliveries,
+                       const Origin& origin, std::span<const std::int64_t> replaced = {});
+
+  const Stores& stores() const { return stores_; }
+  profiles::Catalogue& profiles() const { return profiles_; }
+
+ private:
+  const Stores& stores_;
+  Writer& writer_;
+  profiles::Catalogue& profiles_;
+};
+
+}  // namespace headcount

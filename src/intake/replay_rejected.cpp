@@ -1,0 +1,73 @@
+#include "intake/replay_rejected.hpp"
+
+#include <fmt/core.h>
+
+#include "intake/original.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kAtOnce = 1000;
+constexpr std::size_t kBytesAtOnce = std::size_t{4} << 20;
+
+/// Oldest first. Those that a replay lists anew come later, so they are not met again.
+std::vector<std::pair<std::int64_t, Origin>> wanted(Logbook& logbook, SiteKey site,
+                                                    const ReplayOptions& options) {
+  std::vector<std::pair<std::int64_t, Origin>> found;
+  for (Page page{options.id ? *options.id + 1 : INT64_MAX, options.id ? 1 : kAtOnce}; page.limit > 0;) {
+    const std::vector<Rejection> rows = logbook.rejections(site, page, "");
+    page = {rows.empty() ? 0 : rows.back().id, rows.size() == kAtOnce ? kAtOnce : 0};
+    for (const Rejection& row : rows) {
+      if (row.replayable && options.id.value_or(row.id) == row.id &&
+          (options.source.empty() || row.source == options.source))
+        found.emplace_back(row.id, Origin{row.source, "", row.trace_id});
+    }
+  }
+  return {found.rbegin(), found.rend()};
+}
+
+}  // namespace
+
+Result<Replayed> replay_rejected(Intake& intake, const std::shared_ptr<Site>& site,
+                                 const ReplayOptions& options) {
+  Logbook& logbook = intake.stores().logbook;
+  Replayed sum;
+  Origin origin;
+  std::vector<Delivery> deliveries;
+  std::vector<std::int64_t> ids;
+  std::size_t bytes = 0;
+  const auto flush = [&]() -> Result<void> {
+    if (ids.empty()) return {};
+    return intake.take(site, deliveries, origin, ids).map([&](const Receipt& receipt) {
+      sum = {sum.replayed + std::ssize(ids), sum.accepted + receipt.accepted,
+             sum.duplicates + receipt.duplicates, sum.rejected + std::ssize(receipt.rejected)};
+      deliveries.clear();
+      ids.clear();
+      bytes = 0;
+    });
+  };
+
+  for (auto& [id, own] : wanted(logbook, site->key(), options)) {
+    const std::string original = logbook.original_of(site->key(), id);
+    if (original.empty()) continue;
+    auto [delivery, profile] = unpack_original(original);
+    // So that a replay that is repeated counts nothing twice.
+    if (delivery.identity.empty()) delivery.identity = own.trace_id;
+    own.profile = options.profile.empty() ? profile : options.profile;
+    if (own.source != origin.source || own.profile != origin.profile || ids.size() == kAtOnce ||
+        bytes >= kBytesAtOnce) {
+      if (const Result<void> taken = flush(); !taken) return refuse(taken.error());
+    }
+    origin = std::move(own);
+    bytes += original.size();
+    deliveries.push_back(std::move(delivery));
+    ids.push_back(id);
+  }
+  if (const Result<void> taken = flush(); !taken) return refuse(taken.error());
+  if (options.id && sum.replayed == 0)
+    return refuse("not_found",
+                  fmt::format("there is no rejected message {} that can be replayed", *options.id));
+  return sum;
+}
+
+}  // namespace headcount

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/json.hpp"
+
+namespace headcount::profiles {
+
+/// A place in a document, and the values around it, the outermost first.
+using Scope = std::vector<const json::value*>;
+
+/// Names values in a document.
+///
+///     a.b        the member b of the member a; a list on the way stands for each of its items
+///     a[k=v].b   only of those items whose k is v
+///     a|b        a, or else b
+class Path {
+ public:
+  static Result<Path> of(std::string_view text);
+
+  /// Where it leads from the innermost value of `scope` that has its first name. Nulls are left out.
+  std::vector<Scope> follow(const Scope& scope) const;
+
+ private:
+  struct Step {
+    std::string name;
+    std::string key, value;  ///< Of its filter, if it has one.
+  };
+
+  static void descend(std::span<const Step> steps, Scope& scope, std::vector<Scope>& found);
+
+  std::vector<std::vector<Step>> choices_;
+};
+
+/// A string as it is, and any other value as JSON.
+std::string text_of(const json::value& value);
+
+}  // namespace headcount::profiles
