@@ -42,6 +42,16 @@ build_step() (
   CCACHE_BASEDIR=$root "$@" >&2
 )
 
+# require_web_packages build|all gets what web/package-lock.json lists, or of that only what a build needs.
+require_web_packages() {
+  local -r modules=$root/web/node_modules
+  local flags=(--ignore-scripts --no-audit --no-fund --loglevel=error) stamp=$modules/.installed-$1
+  [[ ! $stamp -nt $root/web/package-lock.json ]] || return 0
+  if [[ $1 == build ]]; then flags+=(--omit=dev); else flags+=(--include=dev); fi
+  build_step npm ci --prefix web "${flags[@]}"
+  touch "$modules/.installed-build" "$stamp"
+}
+
 # configure [-DOPTION=VALUE]...: options stay as they were last set.
 # shellcheck disable=SC2120 # Its callers with options are in other files.
 configure() {

@@ -1,0 +1,254 @@
+// The documents of docs/api.md, as far as the dashboard reads them. Times are RFC 3339 with the site's offset.
+
+export type Direction = "in" | "out";
+
+export interface ZoneSettings {
+  name?: string;
+  parent_id?: string;
+  capacity?: number;
+  max_stay?: string;
+  count_from?: "sensors";
+}
+export interface DeviceSettings {
+  name?: string;
+  zone_id?: string;
+  other_zone_id?: string;
+  direction?: Direction;
+  clock?: "server";
+  reversed?: boolean;
+  wraps_at?: number;
+  silent_after?: string;
+}
+export interface ClassSettings {
+  name?: string;
+  group: string;
+  zone_id: string;
+  days: string[];
+  start: string;
+  end: string;
+  grace: string;
+}
+export interface Settings {
+  name?: string;
+  timezone: string;
+  periods: string[];
+  max_stay: string;
+  safety_factor: number;
+  carry_over: boolean;
+  reset: boolean;
+  reject_unknown_cards: boolean;
+  zones: Record<string, ZoneSettings>;
+  devices: Record<string, DeviceSettings>;
+  classes: Record<string, ClassSettings>;
+}
+
+export interface SiteList {
+  sites: { site_id: string; name: string | null; count: number; stale: boolean }[];
+  count: number;
+}
+export interface Status {
+  version: number;
+  events: number;
+}
+
+export interface ZoneCount {
+  zone_id: string;
+  parent_id: string | null;
+  name: string | null;
+  count: number;
+  identified: number;
+  capacity: number | null;
+  silent: boolean;
+}
+export interface Occupancy {
+  timestamp: string;
+  version: number;
+  stale: boolean;
+  silent: boolean;
+  count: number;
+  identified: number;
+  zones: ZoneCount[];
+  removed?: string[];
+}
+
+export interface Person {
+  person_id: string;
+  name: string | null;
+}
+export interface Presence extends Person {
+  zone_id: string;
+  last_seen: string;
+}
+export interface Card {
+  card_id: string;
+  from?: string | null;
+  until?: string | null;
+}
+export interface Member extends Person {
+  groups: string[];
+  cards: Card[];
+}
+
+export interface Bucket {
+  zone_id: string | null;
+  from: string;
+  footfall: number;
+  unique: number;
+  estimated: boolean;
+  peak: number;
+  peak_at: string;
+  average: number;
+  dwell_mean: number | null;
+  dwell_median: number | null;
+  dwell_p90: number | null;
+}
+export interface Stats {
+  pending: boolean;
+  buckets: Bucket[];
+}
+
+export interface NewEvent {
+  zone_id: string;
+  timestamp?: string;
+  event_id?: string;
+  device_id?: string;
+  person_id?: string;
+  card_id?: string;
+  direction?: Direction;
+  expires_at?: string;
+  present?: string[];
+  in?: number;
+  out?: number;
+  count?: number;
+}
+export interface Receipt {
+  accepted: number;
+  duplicates: number;
+  rejected: { index: number; code: string; message: string }[];
+  count?: number;
+}
+export interface TracedEvent extends NewEvent {
+  timestamp: string;
+  trace_id: string;
+  name?: string | null;
+  effect:
+    | "entered"
+    | "moved"
+    | "renewed"
+    | "left"
+    | "unmatched"
+    | "crossed"
+    | "baseline"
+    | "flagged"
+    | "roll_call"
+    | "set";
+  count_after: number;
+  count_before?: number;
+  crossed_in?: number;
+  crossed_out?: number;
+  added?: number;
+  removed?: number;
+}
+
+export type AttendanceStatus = "present" | "late" | "left_early" | "absent" | "excused" | "unlisted";
+export interface Attendee extends Person {
+  status: AttendanceStatus;
+  arrived: string | null;
+  left: string | null;
+}
+export interface Attendance {
+  lessons: unknown[];
+  attendance: Attendee[];
+}
+export interface Excuse {
+  id: number;
+  person_id: string | null;
+  reason: string | null;
+}
+
+export interface Mustered extends Person {
+  groups: string[];
+  zone_id: string | null;
+  last_seen: string | null;
+  status: "inside" | "expired" | "added";
+  safe: boolean;
+  marked_at: string | null;
+}
+export interface MusterSummary {
+  id: number | null;
+  zone_id: string | null;
+  started_at: string;
+  ended_at: string | null;
+  unidentified: number;
+}
+export interface Muster extends MusterSummary {
+  people: Mustered[];
+}
+
+export interface Rejection {
+  id: number;
+  received_at: string;
+  code: string;
+  message: string;
+  payload: string;
+  source: string | null;
+  replayable: boolean;
+}
+export interface Replay {
+  replayed: number;
+  accepted: number;
+  duplicates: number;
+  rejected: number;
+}
+export interface Tallies {
+  accepted: number;
+  duplicates: number;
+  rejected: number;
+}
+export interface Device extends Tallies {
+  device_id: string;
+  name: string | null;
+  zone_id: string | null;
+  last_contact: string | null;
+  clock_skew: number | null;
+  silent: boolean;
+}
+export interface Source extends Tallies {
+  name: string;
+  url: string;
+  site_id: string;
+  state: "connecting" | "running" | "waiting" | "retrying" | "standby";
+  error: string | null;
+  lag: number | null;
+  last_message_at: string | null;
+}
+export interface Reconciliation {
+  id: number;
+  started_at: string;
+  trigger: "schedule" | "request";
+  difference: number;
+  zones: { zone_id: string | null; live: number; recount: number }[];
+}
+export interface Alert {
+  id: number;
+  kind: string;
+  message: string;
+  raised_at: string;
+  resolved_at: string | null;
+}
+
+export interface LogReading {
+  rows: number;
+  skipped: number;
+  events: number;
+  notes: string[];
+  sample: (NewEvent & { timestamp: string; in_total?: number; out_total?: number })[];
+  rejected_rows: number;
+  rejected: { line: number; message: string }[];
+  accepted?: number;
+  duplicates?: number;
+}
+export interface RosterReading {
+  people: number;
+  sample: Member[];
+}

@@ -1,0 +1,63 @@
+import type { ReadonlySignal } from "@preact/signals";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { edits } from "./client";
+import { repeat } from "./repeat";
+
+export interface Loaded<T> {
+  data?: T;
+  error?: unknown;
+}
+
+export interface Freshness {
+  /** Read again after this many milliseconds, whatever happens. */
+  every?: number;
+  /** Read again, at most once a second, when this changes. */
+  follow?: ReadonlySignal<unknown>;
+  /** Read again at once when this changes, and show the old answer meanwhile. */
+  revision?: unknown;
+}
+
+const RETRY_MS = 2000;
+
+/** Keeps the answer to the question that `key` names fresh. A failure leaves the last answer in place. */
+export function useLoad<T>(
+  key: string | null,
+  load: () => Promise<T>,
+  { every = 60_000, follow, revision }: Freshness = {},
+): Loaded<T> {
+  const [state, setState] = useState<Loaded<T> & { key?: string }>({});
+  const newest = useRef({ key, load });
+  newest.current = { key, load };
+
+  useEffect(() => {
+    if (key === null) return;
+    let wanted = true;
+    let loaded = "";
+    let due = 0;
+    const loop = repeat(async () => {
+      const seen = JSON.stringify([edits.peek(), follow?.peek()]);
+      const began = performance.now();
+      const idle = loaded && (document.hidden || (seen === loaded && began < due));
+      if (idle || newest.current.key !== key) return 500;
+      loaded = seen;
+      try {
+        const data = await newest.current.load();
+        due = began + ((data as { pending?: boolean } | undefined)?.pending ? RETRY_MS : every);
+        if (wanted) setState({ key, data });
+      } catch (error) {
+        due = began + RETRY_MS;
+        if (wanted) setState((old) => ({ key, error, data: old.key === key ? old.data : undefined }));
+      }
+      // A costly question is asked less often, so that open pages never take up the server.
+      return Math.min(10_000, Math.max(1000, 4 * (performance.now() - began)));
+    });
+    const unsubscribe = edits.subscribe(loop.wake);
+    return () => {
+      wanted = false;
+      loop.stop();
+      unsubscribe();
+    };
+  }, [key, every, follow, revision]);
+
+  return state.key === key ? state : {};
+}

@@ -1,0 +1,41 @@
+// Says whether the numbers on screen can be trusted.
+
+import { t } from "../i18n/translate";
+import { useSite } from "../site/hooks";
+import { Notice } from "../ui/states";
+
+export function LinkBadge() {
+  const { live } = useSite();
+  const link = live.link.value;
+  const [tone, text] =
+    link === "lost"
+      ? ["bad", t("Offline")]
+      : live.stale.value
+        ? ["warn", t("Catching up")]
+        : link === "connecting"
+          ? ["plain", t("Connecting")]
+          : ["good", link === "socket" ? t("Live") : t("Updating")];
+  return (
+    <span class={`link-badge ${tone}`} role="status">
+      {text}
+    </span>
+  );
+}
+
+export function LinkNotice() {
+  const site = useSite();
+  const { link, stale, heardAt } = site.live;
+  if (link.value === "lost") {
+    return (
+      <Notice tone="bad">
+        {t("The server cannot be reached.")}{" "}
+        {heardAt
+          ? t("What you see is from {time}.", { time: site.when(heardAt) })
+          : t("This page keeps trying.")}
+      </Notice>
+    );
+  }
+  return stale.value ? (
+    <Notice tone="warn">{t("The server is catching up, so counts may lack the newest events.")}</Notice>
+  ) : null;
+}

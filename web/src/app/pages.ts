@@ -1,0 +1,48 @@
+import {
+  ChartSpline,
+  ClipboardCheck,
+  DoorOpen,
+  Gauge,
+  SearchCheck,
+  Settings2,
+  Siren,
+  type LucideIcon,
+} from "lucide-preact";
+import type { FunctionComponent } from "preact";
+import type { Message } from "../i18n/translate";
+import { DoorPage } from "../pages/door/DoorPage";
+import { Kiosk } from "../pages/door/Kiosk";
+import { Sign } from "../pages/door/Sign";
+import { Tally } from "../pages/door/Tally";
+import { MusterPage } from "../pages/muster/MusterPage";
+import { NowPage } from "../pages/now/NowPage";
+import { RollCallPage } from "../pages/roll-call/RollCallPage";
+import { SetupPage } from "../pages/setup/SetupPage";
+import { WhyPage } from "../pages/why/WhyPage";
+import { ZonePage } from "../pages/zone/ZonePage";
+
+export interface Page {
+  id: string;
+  title: Message;
+  icon: LucideIcon;
+  View: FunctionComponent;
+  onPhone?: boolean;
+}
+
+/** `onPhone` pages have a place in a phone's tab bar, and the others are under "More". */
+export const PAGES: Page[] = [
+  { id: "now", title: "Now", icon: Gauge, View: NowPage, onPhone: true },
+  { id: "zone", title: "History", icon: ChartSpline, View: ZonePage },
+  { id: "roll-call", title: "Roll call", icon: ClipboardCheck, View: RollCallPage, onPhone: true },
+  { id: "muster", title: "Muster", icon: Siren, View: MusterPage, onPhone: true },
+  { id: "door", title: "Door", icon: DoorOpen, View: DoorPage, onPhone: true },
+  { id: "why", title: "Why this number", icon: SearchCheck, View: WhyPage },
+  { id: "setup", title: "Set-up", icon: Settings2, View: SetupPage },
+];
+
+/** These fill the screen, with no navigation. */
+export const SCREENS = new Map<string, FunctionComponent>([
+  ["kiosk", Kiosk],
+  ["tally", Tally],
+  ["sign", Sign],
+]);

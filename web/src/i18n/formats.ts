@@ -1,0 +1,45 @@
+import type { Person } from "../api/types";
+import { addDays } from "../time/days";
+import { locale, t } from "./translate";
+
+function formatDay(day: string, options: Intl.DateTimeFormatOptions): string {
+  return new Date(day.slice(0, 10)).toLocaleDateString(locale(), { timeZone: "UTC", ...options });
+}
+
+export function longDay(day: string): string {
+  return formatDay(day, { weekday: "long", day: "numeric", month: "long" });
+}
+
+export function shortDay(day: string, withYear = false): string {
+  return formatDay(day, { day: "numeric", month: "short", year: withYear ? "numeric" : undefined });
+}
+
+/** 0 is Monday. */
+export function weekdayName(weekday: number, width: "short" | "long" = "short"): string {
+  const aMonday = "2024-01-01";
+  return formatDay(addDays(aMonday, weekday), { weekday: width });
+}
+
+export function duration(seconds: number | null | undefined): string {
+  if (seconds == null) return "–";
+  if (seconds < 59.5) return t("{n} s", { n: Math.round(seconds) });
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 60) return t("{n} min", { n: minutes });
+  const [h, m] = [Math.floor(minutes / 60), minutes % 60];
+  return m ? t("{h} h {m} min", { h, m }) : t("{h} h", { h });
+}
+
+export function nameOf(person: Person): string {
+  return person.name || person.person_id;
+}
+
+/** "Room 9" before "Room 10", and Chinese by its pinyin. */
+export function byText<T>(textOf: (item: T) => string): (one: T, other: T) => number {
+  const collator = new Intl.Collator(locale(), { numeric: true });
+  return (one, other) => collator.compare(textOf(one), textOf(other));
+}
+
+export function matches(search: string, ...texts: (string | null | undefined)[]): boolean {
+  const wanted = search.trim().toLowerCase();
+  return !wanted || texts.some((text) => text?.toLowerCase().includes(wanted));
+}

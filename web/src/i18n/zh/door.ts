@@ -1,0 +1,30 @@
+export const door = {
+  "{n} event is kept here until the server is back.|{n} events are kept here until the server is back.":
+    "{n} 条记录已存在本机，服务器恢复后自动发送。",
+  Back: "返回",
+  "Full screen": "全屏",
+  Kiosk: "刷卡台",
+  "People sign in and out with a badge or barcode, on any USB scanner.":
+    "接上 USB 读卡器或扫码枪，刷卡、扫码即可登记进出。",
+  Tally: "手动计数",
+  "Count by hand with two large buttons. Several phones add up.": "用两个大按钮计数，多部手机可以同时使用。",
+  Sign: "门口提示屏",
+  "A screen by the door that says “please enter” or “please wait”.": "在门口的屏幕上显示“请进”或“请稍候”。",
+  "Turn this phone, tablet or screen into part of a door.": "把这部手机、平板或屏幕放在门口使用。",
+  "There are no zones yet, so people are counted in one called “{zone}”.":
+    "还没有区域，人数将计入名为“{zone}”的区域。",
+  "Scan your badge": "请刷卡或扫码",
+  "Not accepted": "未能登记",
+  Welcome: "欢迎",
+  Goodbye: "再见",
+  "Badge or barcode": "卡号或条码",
+  "or type its number": "也可以输入号码",
+  "A scan means": "刷卡表示",
+  "In or out": "自动判断",
+  "of {n}": "/ {n}",
+  "No count just now": "暂时无法显示人数",
+  "Please wait": "请稍候",
+  "Please enter": "请进",
+  "{zone} is full.": "{zone}已满。",
+  "You have counted {in} in and {out} out.": "你已记录：进 {in} 人，出 {out} 人。",
+};

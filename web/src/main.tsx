@@ -1,0 +1,12 @@
+import { render } from "preact";
+import { App } from "./app/App";
+import { followPreferences } from "./app/preferences";
+import { startOutbox } from "./offline/outbox";
+import "./styles/index.css";
+
+followPreferences();
+startOutbox();
+render(<App />, document.getElementById("app")!);
+
+// Browsers offer this only over HTTPS and on localhost. Without it, a page that is open still works.
+if ("serviceWorker" in navigator) navigator.serviceWorker.register("sw.js").catch(console.warn);

@@ -1,0 +1,117 @@
+// Events wait here, in the browser's storage, until the server has acknowledged them.
+//
+// Each has its own timestamp and event_id from the start, so however often it is sent, by however many tabs,
+// it counts once. Each also has its own storage key, so two tabs never overwrite each other's.
+
+import { signal } from "@preact/signals";
+import { isFinal, json, refreshAll, siteUrl } from "../api/client";
+import { repeat, type Loop } from "../api/repeat";
+import type { NewEvent, Receipt } from "../api/types";
+import { stamp } from "../time/clock";
+import { keep, keysUnder, recall } from "./storage";
+
+export interface Letter {
+  key: string;
+  siteId: string;
+  event: NewEvent;
+  /** On the device's clock. Until then it can be taken back. */
+  heldUntil: number;
+}
+
+const BATCH = 500;
+const LONGEST_HOLD_MS = 10_000;
+
+export const waiting = signal<Letter[]>([]);
+/** Whether the last attempt to send failed. */
+export const stuck = signal(false);
+/** The newest event that the server would not take. */
+export const bounced = signal<{ event: NewEvent; code: string; message: string; at: number } | undefined>(
+  undefined,
+);
+
+let loop: Loop | undefined;
+
+/** crypto.randomUUID is missing on plain HTTP. */
+export function randomId(bytes = 12): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
+}
+
+function reread() {
+  const letters = keysUnder("outbox:").flatMap((key) => recall<Letter>(key) ?? []);
+  if (letters.length || waiting.peek().length) waiting.value = letters;
+}
+
+export function post(siteId: string, event: NewEvent, holdMs = 0): Letter {
+  const [timestamp, event_id] = [stamp(), randomId()];
+  const key = `outbox:${timestamp}:${event_id}`;
+  const letter = {
+    key,
+    siteId,
+    event: { timestamp, event_id, ...event },
+    heldUntil: holdMs && Date.now() + holdMs,
+  };
+  keep(key, letter);
+  waiting.value = [...waiting.peek(), letter];
+  loop?.wake();
+  return letter;
+}
+
+// A hold that seems longer than any that is given comes from a clock that was put back.
+const isHeld = ({ heldUntil }: Letter) => heldUntil > Date.now() && heldUntil < Date.now() + LONGEST_HOLD_MS;
+
+/** False if it is too late. */
+export function takeBack(letter: Letter): boolean {
+  if (!isHeld(letter)) return false;
+  keep(letter.key, undefined);
+  reread();
+  return true;
+}
+
+async function deliver(siteId: string, letters: Letter[]) {
+  const body = letters.map((letter) => letter.event);
+  const rejected = await json<Receipt>(siteUrl(siteId, "events"), {
+    method: "POST",
+    body,
+    timeoutMs: 10_000,
+  }).then(
+    (receipt) => receipt.rejected,
+    (error: unknown) => {
+      // Only the server's own word ends the waiting, not a proxy's error page.
+      if (!isFinal(error) || !error.code) throw error;
+      return letters.map((_, index) => ({ index, code: error.code, message: error.message }));
+    },
+  );
+  letters.forEach((letter, index) => {
+    const problem = rejected.find((each) => each.index === index);
+    if (problem?.code === "ahead_of_clock") {
+      // The device's clock jumped. Nothing was stored, and without a time it counts now, once by its event_id.
+      keep(letter.key, { ...letter, event: { ...letter.event, timestamp: undefined } });
+      return;
+    }
+    keep(letter.key, undefined);
+    if (problem) bounced.value = { event: letter.event, ...problem, at: performance.now() };
+  });
+  if (letters.some((letter) => letter.heldUntil)) refreshAll();
+}
+
+async function flush(): Promise<number> {
+  reread();
+  const ready = waiting.peek().filter((letter) => !isHeld(letter));
+  const siteId = ready[0]?.siteId;
+  if (siteId === undefined) return waiting.peek().length ? 250 : 5000;
+  try {
+    await deliver(siteId, ready.filter((letter) => letter.siteId === siteId).slice(0, BATCH));
+    stuck.value = false;
+    return 0;
+  } catch {
+    stuck.value = true;
+    return 2000;
+  }
+}
+
+export function startOutbox() {
+  loop = repeat(flush);
+  addEventListener("online", loop.wake);
+}

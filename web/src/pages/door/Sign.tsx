@@ -1,0 +1,45 @@
+import { CircleArrowRight, CircleHelp, Hand } from "lucide-preact";
+import { t } from "../../i18n/translate";
+import { useSite } from "../../site/hooks";
+import { pathTo } from "../../site/tree";
+import { Meter } from "../../ui/Meter";
+import { Count } from "./Count";
+import { Screen, useDoorZone } from "./Screen";
+
+export function Sign() {
+  const site = useSite();
+  const zoneId = useDoorZone();
+  const zone = site.occupancy(zoneId);
+
+  // A sign that guesses is worse than none.
+  if (!zone || zone.silent || site.live.stale.value) {
+    return (
+      <Screen kind="sign unsure">
+        <div class="stage">
+          <p class="verdict" role="status">
+            <CircleHelp />
+            {t("No count just now")}
+          </p>
+        </div>
+      </Screen>
+    );
+  }
+  // As for `admit`: a room with places left is no use in a building that has none.
+  const full = pathTo(site.tree.get(zoneId)).findLast(({ id }) => {
+    const { count, capacity } = site.occupancy(id)!;
+    return capacity !== null && count >= capacity;
+  });
+  return (
+    <Screen kind={full ? "sign wait" : "sign enter"}>
+      <div class="stage">
+        <Count count={zone.count} capacity={zone.capacity} />
+        {zone.capacity !== null && <Meter value={zone.count} of={zone.capacity} />}
+        <p class="verdict" role="status">
+          {full ? <Hand /> : <CircleArrowRight />}
+          {full ? t("Please wait") : t("Please enter")}
+        </p>
+        {full && full.id !== zoneId && <p class="lead">{t("{zone} is full.", { zone: full.name })}</p>}
+      </div>
+    </Screen>
+  );
+}

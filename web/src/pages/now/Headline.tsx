@@ -1,0 +1,49 @@
+import { shortDay } from "../../i18n/formats";
+import { number, t } from "../../i18n/translate";
+import { useDayFigures, useSite } from "../../site/hooks";
+import { Figure } from "../../ui/layout";
+import { Meter } from "../../ui/Meter";
+import { Notice } from "../../ui/states";
+
+/** The three numbers of a zone, or of the site. */
+export function Headline({ zoneId, day }: { zoneId: string; day: string }) {
+  const site = useSite();
+  const live = site.occupancy(zoneId);
+  const figures = useDayFigures(zoneId, day);
+  const [isToday, date] = [day === site.today, shortDay(day)];
+  const stale = site.live.stale.value;
+  const unbadged = live ? live.count - live.identified : 0;
+  const note = stale
+    ? t("May be out of date")
+    : live?.capacity != null
+      ? t("of {n} place|of {n} places", { n: live.capacity })
+      : unbadged > 0 && live?.identified
+        ? t("{n} without a badge", { n: unbadged })
+        : figures?.peak && isToday
+          ? t("Busiest at {time}, with {n}", { time: site.when(figures.peak_at), n: figures.peak })
+          : undefined;
+  return (
+    <>
+      {live?.silent && (
+        <Notice tone="warn" action={<a href={site.href("why", { tab: "devices" })}>{t("See devices")}</a>}>
+          {t("A device has gone silent, so this count may be wrong.")}
+        </Notice>
+      )}
+      <div class={stale ? "headline stale" : "headline"}>
+        <Figure kind="hero" label={t("Inside now")} value={number(live?.count)} note={note}>
+          {live?.capacity != null && <Meter value={live.count} of={live.capacity} />}
+        </Figure>
+        <Figure
+          label={isToday ? t("Footfall today") : t("Footfall on {date}", { date })}
+          value={number(figures?.footfall)}
+          note={t("Every arrival, also repeats")}
+        />
+        <Figure
+          label={isToday ? t("Different people today") : t("Different people on {date}", { date })}
+          value={(figures?.estimated ? "≈" : "") + number(figures?.unique)}
+          note={t("Each known person once")}
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { byText, weekdayName } from "../../i18n/formats";
+import { t } from "../../i18n/translate";
+import { groupsOf, useRoster, useSite } from "../../site/hooks";
+import { WEEKDAY_IDS } from "../../time/days";
+import { Check, DurationField, Input, Select, type Option } from "../../ui/fields";
+import type { Values } from "../../ui/Form";
+import { joined } from "../../ui/layout";
+import { ZoneSelect } from "../../ui/ZoneSelect";
+import { Entries } from "./entries";
+
+export function Classes() {
+  const site = useSite();
+  const groups = groupsOf(useRoster().data).map((group): Option => [group, group]);
+  const classes = new Map(Object.entries(site.settings.classes));
+  const entries = [...classes].map(([id, each]) => {
+    const days = WEEKDAY_IDS.flatMap((day, index) => (each.days.includes(day) ? weekdayName(index) : []));
+    return {
+      id,
+      name: each.name ?? id,
+      detail: joined(each.group, site.zoneName(each.zone_id), days.join(" "), `${each.start}–${each.end}`),
+    };
+  });
+  const save = (id: string, values: Values) => {
+    const texts = ["name", "group", "zone_id", "start", "end"].map(
+      (name) => [name, values.text(name)] as const,
+    );
+    return site.patch({
+      classes: {
+        [id]: { ...Object.fromEntries(texts), days: values.all("days"), grace: values.duration("grace") },
+      },
+    });
+  };
+  const fields = (id: string) => {
+    const weekly = classes.get(id);
+    return (
+      <>
+        <Input label={t("Name")} name="name" initial={weekly?.name ?? id} required maxLength={80} />
+        <div class="pair">
+          <Select label={t("Group")} name="group" required initial={weekly?.group} options={groups} />
+          <ZoneSelect label={t("Zone")} name="zone_id" required initial={weekly?.zone_id} />
+        </div>
+        <div class="actions" role="group" aria-label={t("Weekdays")}>
+          {WEEKDAY_IDS.map((day, index) => (
+            <Check
+              key={day}
+              label={weekdayName(index)}
+              name="days"
+              value={day}
+              initial={weekly ? weekly.days.includes(day) : index < 5}
+            />
+          ))}
+        </div>
+        <div class="pair">
+          <Input label={t("Starts")} name="start" type="time" required initial={weekly?.start} />
+          <Input label={t("Ends")} name="end" type="time" required initial={weekly?.end} />
+        </div>
+        <DurationField label={t("Late after")} name="grace" min={0} initial={weekly?.grace ?? "5m"} />
+      </>
+    );
+  };
+  return (
+    <Entries
+      title={t("Classes")}
+      text={t("Weekly lessons, to choose from in a roll call. Add people and zones first.")}
+      add={t("Add a class")}
+      entries={entries.sort(byText((entry) => entry.name))}
+      fields={fields}
+      onSave={save}
+      onRemove={(id) => site.patch({ classes: { [id]: null } })}
+    />
+  );
+}

@@ -1,0 +1,107 @@
+import type { Device } from "../../api/types";
+import { byText } from "../../i18n/formats";
+import { t } from "../../i18n/translate";
+import { useGet, useSite } from "../../site/hooks";
+import { Advanced, Check, DurationField, Input, Select } from "../../ui/fields";
+import type { Values } from "../../ui/Form";
+import { joined } from "../../ui/layout";
+import { ZoneSelect } from "../../ui/ZoneSelect";
+import { Entries } from "./entries";
+
+export function Devices() {
+  const site = useSite();
+  const devices = new Map(Object.entries(site.settings.devices));
+  const heard =
+    useGet<{ devices: Device[] }>("devices").data?.devices.map((device) => device.device_id) ?? [];
+  const entries = [...new Set([...devices.keys(), ...heard])].map((id) => {
+    const device = devices.get(id);
+    const way = device?.direction && (device.direction === "in" ? t("Entrance") : t("Exit"));
+    return {
+      id,
+      name: device?.name ?? id,
+      fixed: !device,
+      detail: joined(
+        id,
+        device?.zone_id && site.zoneName(device.zone_id),
+        way,
+        !device && t("named only by events"),
+      ),
+    };
+  });
+  const save = (id: string, values: Values) => {
+    const texts = ["name", "zone_id", "direction", "other_zone_id", "clock"].map(
+      (name) => [name, values.text(name)] as const,
+    );
+    const device = {
+      ...Object.fromEntries(texts),
+      reversed: values.flag("reversed"),
+      wraps_at: values.number("wraps_at"),
+      silent_after: values.duration("silent_after"),
+    };
+    return site.patch({ devices: { [id]: device } });
+  };
+  const fields = (id: string) => {
+    const device = devices.get(id);
+    return (
+      <>
+        {!id && (
+          <Input label={t("Id")} name="id" required hint={t("What the device calls itself in its events.")} />
+        )}
+        <Input label={t("Name")} name="name" initial={device?.name} maxLength={80} />
+        <div class="pair">
+          <ZoneSelect label={t("Zone")} name="zone_id" none={t("As it says")} initial={device?.zone_id} />
+          <Select
+            label={t("Direction")}
+            name="direction"
+            initial={device?.direction}
+            options={[
+              ["", t("As it says")],
+              ["in", t("Entrance")],
+              ["out", t("Exit")],
+            ]}
+          />
+        </div>
+        <DurationField label={t("Warn when silent for")} name="silent_after" initial={device?.silent_after} />
+        <Advanced>
+          <ZoneSelect
+            label={t("Zone on the other side of the door")}
+            name="other_zone_id"
+            none={t("No other zone")}
+            initial={device?.other_zone_id}
+          />
+          <Input
+            label={t("Its counter starts again at")}
+            name="wraps_at"
+            type="number"
+            min={10}
+            placeholder="65536"
+            initial={device?.wraps_at}
+          />
+          <Check
+            label={t("It is mounted backwards, so swap in and out")}
+            name="reversed"
+            initial={device?.reversed}
+          />
+          <Check
+            label={t("Its clock is wrong, so use the server’s")}
+            name="clock"
+            value="server"
+            initial={device?.clock === "server"}
+          />
+        </Advanced>
+      </>
+    );
+  };
+  return (
+    <Entries
+      title={t("Devices")}
+      text={t("Card readers and door counters. What you set here applies to their new events.")}
+      add={t("Add a device")}
+      warning={t("Its events are kept.")}
+      entries={entries.sort(byText((entry) => entry.name))}
+      fields={fields}
+      onSave={save}
+      onRemove={(id) => site.patch({ devices: { [id]: null } })}
+    />
+  );
+}

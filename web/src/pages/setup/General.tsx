@@ -1,0 +1,116 @@
+import { useState } from "preact/hooks";
+import { change } from "../../api/client";
+import { ALL_SITES } from "../../app/router";
+import { t } from "../../i18n/translate";
+import { keep } from "../../offline/storage";
+import { useSite } from "../../site/hooks";
+import { FormDialog } from "../../ui/Dialog";
+import { Advanced, Check, DurationField, Input, Select, type Option } from "../../ui/fields";
+import { Form, type Values } from "../../ui/Form";
+import { Card } from "../../ui/layout";
+import { toast } from "../../ui/toasts";
+import { Presets } from "./Presets";
+
+function DeleteSite() {
+  const site = useSite();
+  const [asking, setAsking] = useState(false);
+  const remove = async (values: Values) => {
+    if (values.text("name") !== site.name) throw new Error(t("That is not the site’s name."));
+    await change("DELETE", site.url(""));
+    for (const kind of ["settings", "standby", "musters"]) keep(`${kind}:${site.id}`, undefined);
+    location.hash = ALL_SITES;
+  };
+  return (
+    <div>
+      <button class="button" onClick={() => setAsking(true)}>
+        {t("Delete this site")}
+      </button>
+      {asking && (
+        <FormDialog
+          title={t("Delete this site")}
+          text={t("All its events, people and settings go for good.")}
+          submit={t("Delete")}
+          danger
+          onSubmit={remove}
+          onClose={() => setAsking(false)}
+        >
+          <Input label={t("Type “{name}” to confirm", { name: site.name })} name="name" required />
+        </FormDialog>
+      )}
+    </div>
+  );
+}
+
+export function General() {
+  const site = useSite();
+  const { settings } = site;
+  const zones = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])].map((zone): Option => [
+    zone,
+    zone.replaceAll("_", " "),
+  ]);
+  const save = async (values: Values) => {
+    await site.patch({
+      name: values.text("name"),
+      timezone: values.text("timezone"),
+      periods:
+        values
+          .text("periods")
+          ?.replaceAll("：", ":")
+          .split(/[\s,;，、]+/)
+          .filter(Boolean)
+          .map((time) => time.padStart(5, "0")) ?? null,
+      max_stay: values.duration("max_stay"),
+      carry_over: values.flag("carry_over"),
+      reset: values.flag("reset"),
+      reject_unknown_cards: values.flag("reject_unknown_cards"),
+    });
+    toast({ text: t("Saved.") });
+  };
+  return (
+    <div class="columns">
+      <Card title={t("This site")} text={t("Changes count from the start of the current period.")}>
+        <Form key={JSON.stringify(settings)} submit={t("Save")} onSubmit={save}>
+          <Input label={t("Name")} name="name" initial={settings.name} maxLength={80} />
+          <Select label={t("Time zone")} name="timezone" initial={settings.timezone} options={zones} />
+          <Input
+            label={t("A new period starts at")}
+            name="periods"
+            initial={settings.periods.join(", ")}
+            required
+            hint={t("Choose an hour when the place is empty. For shifts, list several: 06:00, 14:00, 22:00.")}
+          />
+          <DurationField
+            label={t("Longest stay")}
+            name="max_stay"
+            initial={settings.max_stay}
+            required
+            hint={t("Someone whose exit is missed drops out of the count after {n} times this.", {
+              n: settings.safety_factor,
+            })}
+          />
+          <Advanced>
+            <Check
+              label={t("People stay signed in when a new period starts")}
+              name="carry_over"
+              initial={settings.carry_over}
+            />
+            <Check
+              label={t("Door counters go back to 0 when a new period starts")}
+              name="reset"
+              initial={settings.reset}
+            />
+            <Check
+              label={t("Reject cards that belong to nobody")}
+              name="reject_unknown_cards"
+              initial={settings.reject_unknown_cards}
+            />
+          </Advanced>
+        </Form>
+      </Card>
+      <div class="stack">
+        <Presets />
+        {site.id !== "default" && <DeleteSite />}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,143 @@
+// What the lists of zones, devices, classes and people have in common.
+
+import { Pencil, Plus, Trash2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { matches } from "../../i18n/formats";
+import { t } from "../../i18n/translate";
+import { FormDialog } from "../../ui/Dialog";
+import { SearchBox } from "../../ui/fields";
+import type { Values } from "../../ui/Form";
+import { Card, Row } from "../../ui/layout";
+import { List } from "../../ui/states";
+
+export interface Entry {
+  id: string;
+  name: string;
+  detail?: string;
+  depth?: number;
+  fixed?: boolean;
+}
+
+interface Props {
+  title: string;
+  text: string;
+  add: string;
+  entries?: Entry[];
+  error?: unknown;
+  /** Said before one is removed. */
+  warning?: string;
+  /** The form of the entry with this id, or with "" of a new one. */
+  fields: (id: string) => ComponentChildren;
+  onSave: (id: string, values: Values) => Promise<unknown>;
+  onRemove: (id: string) => Promise<unknown>;
+  extra?: (entry: Entry) => ComponentChildren;
+}
+
+/** An id that reads like the name, and is none of those taken. */
+export function freshId(name: string, taken: string[]): string {
+  const stem =
+    name
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join("-") ?? "new";
+  let id = stem;
+  for (let number = 2; taken.includes(id); number++) id = `${stem}-${number}`;
+  return id;
+}
+
+export function Entries({
+  title,
+  text,
+  add,
+  entries,
+  error,
+  warning,
+  fields,
+  onSave,
+  onRemove,
+  extra,
+}: Props) {
+  const [search, setSearch] = useState("");
+  const [editing, setEditing] = useState<Entry>();
+  const [removing, setRemoving] = useState<Entry>();
+  const ids = entries?.map((entry) => entry.id) ?? [];
+  const save = (values: Values) => {
+    const typed = values.text("id");
+    if (typed && ids.includes(typed)) throw new Error(t("The id “{id}” is taken.", { id: typed }));
+    return onSave(editing!.id || (typed ?? freshId(values.text("name") ?? "", ids)), values);
+  };
+  return (
+    <Card
+      title={title}
+      text={text}
+      actions={
+        <>
+          {(ids.length > 12 || search) && (
+            <SearchBox label={t("Search")} value={search} onChange={setSearch} />
+          )}
+          <button class="button primary" onClick={() => setEditing({ id: "", name: add })}>
+            <Plus />
+            {add}
+          </button>
+        </>
+      }
+    >
+      <List
+        of={{ data: entries?.filter((entry) => matches(search, entry.name, entry.id, entry.detail)), error }}
+        first={40}
+        empty={search ? t("Nothing matches.") : t("None yet.")}
+      >
+        {(entry) => (
+          <Row
+            key={entry.id}
+            title={entry.name}
+            detail={entry.detail}
+            lead={!!entry.depth && <span style={{ width: `${Math.min(entry.depth, 5) - 0.5}rem` }} />}
+          >
+            <div class="row-actions">
+              {extra?.(entry)}
+              <button
+                class="icon-button"
+                title={t("Edit")}
+                aria-label={t("Edit {name}", { name: entry.name })}
+                onClick={() => setEditing(entry)}
+              >
+                <Pencil />
+              </button>
+              <button
+                class="icon-button"
+                title={t("Remove")}
+                aria-label={t("Remove {name}", { name: entry.name })}
+                disabled={entry.fixed}
+                onClick={() => setRemoving(entry)}
+              >
+                <Trash2 />
+              </button>
+            </div>
+          </Row>
+        )}
+      </List>
+      {editing && (
+        <FormDialog
+          title={editing.name}
+          submit={t("Save")}
+          onSubmit={save}
+          onClose={() => setEditing(undefined)}
+        >
+          {fields(editing.id)}
+        </FormDialog>
+      )}
+      {removing && (
+        <FormDialog
+          title={t("Remove {name}", { name: removing.name })}
+          text={warning}
+          submit={t("Remove")}
+          danger
+          onSubmit={() => onRemove(removing.id)}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,150 @@
+// Choosing a file, and saying how to read it where it leaves that open.
+
+import { FileUp } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { explain, json, Refusal } from "../../api/client";
+import { t, type Message } from "../../i18n/translate";
+import { Select, type Option } from "../../ui/fields";
+import { Notice, Spinner } from "../../ui/states";
+
+const MOST_BYTES = 16 * 2 ** 20;
+
+export function FileDrop({
+  label,
+  file,
+  onFile,
+}: {
+  label: string;
+  file?: File;
+  onFile: (file?: File) => void;
+}) {
+  return (
+    <label class="drop">
+      <span class="emblem">
+        <FileUp />
+      </span>
+      <span class="grow">
+        <span class="row-title">{file?.name ?? label}</span>
+        <span class="muted small">
+          {t("CSV, Excel (.xlsx) or JSON. Nothing is stored until you have seen a preview.")}
+        </span>
+      </span>
+      <input
+        type="file"
+        aria-label={label}
+        onChange={(event) => {
+          const chosen = event.currentTarget.files?.[0];
+          if (chosen) onFile(chosen);
+          // Otherwise choosing the same file again, once it has been mended, would go unnoticed.
+          event.currentTarget.value = "";
+        }}
+      />
+    </label>
+  );
+}
+
+export interface Reading {
+  encoding: string;
+  date_order: string;
+}
+
+export const PLAIN_READING: Reading = { encoding: "", date_order: "" };
+
+const ENCODINGS: [string, Message][] = [
+  ["gb18030", "GBK (Chinese Excel)"],
+  ["big5", "Big5 (Traditional Chinese)"],
+  ["windows-1252", "Windows-1252 (Western Excel)"],
+];
+
+export function ReadingFields({ value, onChange }: { value: Reading; onChange: (reading: Reading) => void }) {
+  return (
+    <>
+      <Select
+        label={t("Encoding")}
+        value={value.encoding}
+        onChange={(encoding) => onChange({ ...value, encoding })}
+        options={[
+          ["", "UTF-8"],
+          ...ENCODINGS.map(([id, name]): Option => [id, t(name)]),
+          ["shift_jis", "Shift JIS"],
+          ["utf-16", "UTF-16"],
+        ]}
+      />
+      <Select
+        label={t("Order of dates")}
+        value={value.date_order}
+        onChange={(date_order) => onChange({ ...value, date_order })}
+        options={[
+          ["", t("As the file shows")],
+          ["dmy", t("Day, month, year")],
+          ["mdy", t("Month, day, year")],
+          ["ymd", t("Year, month, day")],
+        ]}
+      />
+    </>
+  );
+}
+
+/** How the server would read the file. Nothing is returned for a file or choices that have since changed. */
+export function usePreview<T>(url: string, file: File): { data?: T; error?: unknown } {
+  const [state, setState] = useState<{ url?: string; file?: File; data?: T; error?: unknown }>({});
+  useEffect(() => {
+    let wanted = true;
+    const show = (outcome: object) => wanted && setState({ url, file, ...outcome });
+    if (file.size > MOST_BYTES)
+      show({ error: new Error(t("The file is larger than 16 MiB. Split it, or use the command line.")) });
+    else
+      json<T>(url, { method: "POST", body: file }).then(
+        (data) => show({ data }),
+        (error: unknown) => show({ error }),
+      );
+    return () => void (wanted = false);
+  }, [url, file]);
+  return state.url === url && state.file === file ? state : {};
+}
+
+/** The server names the flag of the command line that decides, and here that is a field. */
+const ADVICE: [flag: string, Message][] = [
+  ["--encoding", "The text is not readable yet. Choose its encoding: Chinese Excel saves GBK."],
+  ["--date-order", "The dates can be read in two ways. Choose their order."],
+  ["--", "The columns are not clear. Say what they hold under “More options”."],
+];
+
+export function Unread({ error }: { error: unknown }) {
+  if (!error) return <Spinner />;
+  const advice = error instanceof Refusal && ADVICE.find(([flag]) => error.message.includes(flag))?.[1];
+  return (
+    <Notice tone="bad">
+      {advice && <p class="strong">{t(advice)}</p>}
+      <p class={advice ? "small" : ""}>{explain(error)}</p>
+    </Notice>
+  );
+}
+
+export function Sample({ heads, rows }: { heads: string[]; rows: ComponentChildren[][] }) {
+  return (
+    <div class="sample" tabIndex={0} role="region" aria-label={t("Preview")}>
+      <table>
+        <thead>
+          <tr>
+            {heads.map((head) => (
+              <th key={head} scope="col">
+                {head}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((cells, row) => (
+            <tr key={row}>
+              {cells.map((cell, column) => (
+                <td key={column}>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,88 @@
+import { Plus } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { change, json, siteUrl } from "../../api/client";
+import type { SiteList } from "../../api/types";
+import { useLoad } from "../../api/useLoad";
+import { Appearance } from "../../app/Appearance";
+import { href, param, replace } from "../../app/router";
+import { t } from "../../i18n/translate";
+import { keep, recall } from "../../offline/storage";
+import { FormDialog } from "../../ui/Dialog";
+import { Input } from "../../ui/fields";
+import type { Values } from "../../ui/Form";
+import { PageHead } from "../../ui/layout";
+import { List, Problem } from "../../ui/states";
+import { freshId } from "../setup/entries";
+import { deviceTimeZone } from "../setup/TimeZoneNotice";
+import { SiteCard } from "./SiteCard";
+
+async function readSites(): Promise<SiteList> {
+  const list = await json<SiteList>("v1/sites");
+  // So that a warden finds the way to their site without the server.
+  keep("sites", list);
+  return list;
+}
+
+async function addSite(values: Values) {
+  const name = values.text("name");
+  // PUT would replace the settings of a site that has this id.
+  const id = freshId(
+    name ?? "",
+    (await readSites()).sites.map((site) => site.site_id),
+  );
+  await change("PUT", siteUrl(id), { name, timezone: deviceTimeZone() });
+  location.hash = href(id, "setup");
+}
+
+export function SitesPage() {
+  const { data, error } = useLoad("sites", readSites, { every: 2000 });
+  const list = data ?? (error ? recall<SiteList>("sites") : undefined);
+  const [adding, setAdding] = useState(false);
+  const only = list?.sites.length === 1 && !param("all") ? list.sites[0]!.site_id : undefined;
+  useEffect(() => {
+    if (only) replace(href(only));
+  }, [only]);
+  if (only || (!list && !error)) return null;
+
+  return (
+    <div class="overview">
+      <header>
+        <span class="site-switch">
+          <img src="icon.svg" alt="" width="32" height="32" />
+          headcount
+        </span>
+        <Appearance />
+      </header>
+      <main>
+        <PageHead
+          title={t("All sites")}
+          text={
+            data && !error && t("{n} person is inside now.|{n} people are inside now.", { n: data.count })
+          }
+        >
+          <button class="button" onClick={() => setAdding(true)}>
+            <Plus />
+            {t("Add a site")}
+          </button>
+        </PageHead>
+        <Problem error={error} />
+        {list && (
+          <List of={{ data: list.sites }} first={24} empty="">
+            {(site) => <SiteCard key={site.site_id} site={site} stale={site.stale || Boolean(error)} />}
+          </List>
+        )}
+        {adding && (
+          <FormDialog
+            title={t("Add a site")}
+            text={t("A site has its own zones, people and time zone.")}
+            submit={t("Add")}
+            onSubmit={addSite}
+            onClose={() => setAdding(false)}
+          >
+            <Input label={t("Name")} name="name" required maxLength={80} />
+          </FormDialog>
+        )}
+      </main>
+    </div>
+  );
+}

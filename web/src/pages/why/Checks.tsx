@@ -1,0 +1,81 @@
+import { change } from "../../api/client";
+import type { Alert, Reconciliation, TracedEvent } from "../../api/types";
+import { t } from "../../i18n/translate";
+import { usePaged, useSite } from "../../site/hooks";
+import { dayWindow } from "../../time/days";
+import { Form } from "../../ui/Form";
+import { Badge, Card, joined, Row } from "../../ui/layout";
+import { List } from "../../ui/states";
+import { EventRow } from "./EventRow";
+
+export function Checks() {
+  const site = useSite();
+  const alerts = usePaged<Alert>("alerts", {}, 5000, 10);
+  const runs = usePaged<Reconciliation>("reconciliations", {}, undefined, 5);
+  const corrections = usePaged<TracedEvent>(
+    "corrections",
+    dayWindow(site.today, site.settings),
+    undefined,
+    10,
+  );
+  return (
+    <>
+      <div class="columns">
+        <Card
+          title={t("Recounts")}
+          text={t("The server counts again from its stored events, and repairs any difference.")}
+          actions={<Form submit={t("Recount now")} onSubmit={() => change("POST", site.url("reconcile"))} />}
+        >
+          <List of={runs} empty={t("None yet.")}>
+            {(run) => (
+              <Row
+                key={run.id}
+                title={site.when(run.started_at)}
+                detail={joined(
+                  run.trigger === "schedule" ? t("On schedule") : t("On request"),
+                  ...run.zones
+                    .slice(0, 10)
+                    .map((zone) => `${site.zoneName(zone.zone_id)}: ${zone.live} → ${zone.recount}`),
+                )}
+              >
+                {run.difference ? (
+                  <Badge tone="warn">{t("Off by {n}, repaired", { n: run.difference })}</Badge>
+                ) : (
+                  <Badge tone="good">{t("All agreed")}</Badge>
+                )}
+              </Row>
+            )}
+          </List>
+        </Card>
+        <Card title={t("Alerts")}>
+          <List of={alerts} empty={t("There have been no alerts.")}>
+            {(alert) => (
+              <Row
+                key={alert.id}
+                title={alert.message}
+                detail={joined(
+                  site.when(alert.raised_at),
+                  alert.resolved_at && t("until {time}", { time: site.when(alert.resolved_at) }),
+                )}
+              >
+                {alert.resolved_at ? (
+                  <Badge tone="plain">{t("Over")}</Badge>
+                ) : (
+                  <Badge tone="bad">{t("Ongoing")}</Badge>
+                )}
+              </Row>
+            )}
+          </List>
+        </Card>
+      </div>
+      <Card
+        title={t("Corrections today")}
+        text={t("How far the count was from what someone found in the room.")}
+      >
+        <List of={corrections} empty={t("None yet.")}>
+          {(event, index) => <EventRow key={index} event={event} />}
+        </List>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import {
+  ArrowLeftRight,
+  ArrowRight,
+  ClipboardCheck,
+  Flag,
+  LogIn,
+  LogOut,
+  PencilLine,
+  RotateCw,
+  TriangleAlert,
+  type LucideIcon,
+} from "lucide-preact";
+import type { TracedEvent } from "../../api/types";
+import { param } from "../../app/router";
+import { number, t } from "../../i18n/translate";
+import { useSite } from "../../site/hooks";
+import { Row, type Tone } from "../../ui/layout";
+
+function storyOf(event: TracedEvent, zone: string): [LucideIcon, Tone, string] {
+  const values = { zone, who: event.name ?? event.person_id ?? event.card_id ?? "" };
+  switch (event.effect) {
+    case "entered":
+      return [LogIn, "good", t("{who} entered {zone}", values)];
+    case "moved":
+      return [ArrowRight, "good", t("{who} moved to {zone}", values)];
+    case "renewed":
+      return [RotateCw, "plain", t("{who} swiped again, and was already in {zone}", values)];
+    case "left":
+      return [LogOut, "info", t("{who} left {zone}", values)];
+    case "unmatched":
+      return [TriangleAlert, "warn", t("{who} left {zone}, but was not known to be there", values)];
+    case "crossed":
+      return [
+        ArrowLeftRight,
+        "plain",
+        t("{in} in and {out} out at {zone}", {
+          zone,
+          in: event.crossed_in ?? event.in ?? 0,
+          out: event.crossed_out ?? event.out ?? 0,
+        }),
+      ];
+    case "baseline":
+      return [Flag, "plain", t("A counter at {zone} gave its first reading", values)];
+    case "flagged":
+      return [TriangleAlert, "warn", t("A counter at {zone} jumped too far to be believed", values)];
+    case "roll_call":
+      return [
+        ClipboardCheck,
+        "info",
+        t("A roll call in {zone} added {added} and removed {removed}", {
+          zone,
+          added: event.added ?? 0,
+          removed: event.removed ?? 0,
+        }),
+      ];
+    case "set":
+      return [
+        PencilLine,
+        "info",
+        t("{zone} was counted as {n}, where {before} were expected", {
+          zone,
+          n: event.count ?? 0,
+          before: event.count_before ?? 0,
+        }),
+      ];
+  }
+}
+
+export function EventRow({ event }: { event: TracedEvent }) {
+  const site = useSite();
+  const [Icon, tone, story] = storyOf(event, site.zoneName(event.zone_id));
+  const link = (by: string, q: string | undefined, text: string) =>
+    q && (
+      <a href={site.href("why", { by, q, day: param("day") })} title={q}>
+        {text}
+      </a>
+    );
+  const device = event.device_id ?? "";
+  return (
+    <Row
+      lead={
+        <span class={`avatar ${tone}`}>
+          <Icon />
+        </span>
+      }
+      title={story}
+      detail={
+        <span class="facts">
+          <time dateTime={event.timestamp}>{site.when(event.timestamp, true)}</time>
+          {link("device", device, site.settings.devices[device]?.name ?? device)}
+          {link("card", event.card_id, t("card {id}", { id: event.card_id ?? "" }))}
+          {link("trace", event.trace_id, t("trace {id}", { id: event.trace_id.slice(0, 8) }))}
+        </span>
+      }
+    >
+      <span class="after">
+        <b>{number(event.count_after)}</b>
+        <span class="muted small">{t("inside")}</span>
+      </span>
+    </Row>
+  );
+}

@@ -1,0 +1,81 @@
+import type { Bucket, Person } from "../../api/types";
+import { param } from "../../app/router";
+import { duration, nameOf } from "../../i18n/formats";
+import { number, t } from "../../i18n/translate";
+import { useGet, useSite } from "../../site/hooks";
+import { dayWindow } from "../../time/days";
+import { Card } from "../../ui/layout";
+import { Meter } from "../../ui/Meter";
+import { List } from "../../ui/states";
+
+interface Place {
+  name: string;
+  href: string;
+  score: number;
+  text: string;
+}
+
+function Ranking({
+  title,
+  text,
+  places,
+  error,
+}: {
+  title: string;
+  text?: string;
+  places?: Place[];
+  error: unknown;
+}) {
+  return (
+    <Card title={title} text={text}>
+      <List of={{ data: places, error }} empty={t("Nobody came on this day.")}>
+        {(place) => (
+          <li key={place.href} class="place">
+            <a class="clip" href={place.href}>
+              {place.name}
+            </a>
+            <Meter value={place.score} of={places![0]!.score} tone="good" />
+            <span>{place.text}</span>
+          </li>
+        )}
+      </List>
+    </Card>
+  );
+}
+
+export function Rankings({ zoneId, day }: { zoneId: string; day: string }) {
+  const site = useSite();
+  // Without a window, the nodes of a large site share one ranking of the current period.
+  const isPeriod = day === site.today && site.settings.periods.length === 1;
+  const params = { zone_id: zoneId, limit: 5, ...(!isPeriod && dayWindow(day, site.settings)) };
+  const hasZones = !zoneId || Boolean(site.tree.get(zoneId)?.children.length);
+  const zones = useGet<{ zones: Bucket[] }>(hasZones ? "rankings/zones" : null, params, 30_000);
+  const people = useGet<{ people: (Person & { minutes: number })[] }>("rankings/people", params, 30_000);
+  return (
+    <>
+      {hasZones && (
+        <Ranking
+          title={t("Busiest zones")}
+          text={t("By footfall.")}
+          error={zones.error}
+          places={zones.data?.zones.map((zone) => ({
+            name: site.zoneName(zone.zone_id),
+            href: site.href("zone", { zone: zone.zone_id, day: param("day") }),
+            score: zone.footfall,
+            text: number(zone.footfall),
+          }))}
+        />
+      )}
+      <Ranking
+        title={t("Who stayed longest")}
+        error={people.error}
+        places={people.data?.people.map((person) => ({
+          name: nameOf(person),
+          href: site.href("why", { by: "person", q: person.person_id, day: param("day") }),
+          score: person.minutes,
+          text: duration(person.minutes * 60),
+        }))}
+      />
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { Download, Eraser, PencilLine, SearchCheck } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { param } from "../../app/router";
+import { DayCard } from "../../charts/DayCard";
+import { HeatMap } from "../../charts/HeatMap";
+import { t } from "../../i18n/translate";
+import { useSite } from "../../site/hooks";
+import { pathTo } from "../../site/tree";
+import { DayPicker, useDay } from "../../ui/DayPicker";
+import { PageHead } from "../../ui/layout";
+import { Headline } from "../now/Headline";
+import { ClearZone, CorrectCount } from "./corrections";
+import { Dwell } from "./Dwell";
+import { Export } from "./Export";
+import { PeopleInside } from "./PeopleInside";
+import { Rankings } from "./Rankings";
+
+/** One zone, or with none in the address the whole site. */
+export function ZonePage() {
+  const site = useSite();
+  const subject = { zoneId: param("zone"), day: useDay() };
+  const { zoneId, day } = subject;
+  const [dialog, setDialog] = useState<"correct" | "clear" | "export">();
+  const close = () => setDialog(undefined);
+  const above = ["", ...pathTo(site.tree.get(zoneId)?.parent).map((node) => node.id)];
+  const trail = zoneId && (
+    <nav class="trail" aria-label={t("Zones above")}>
+      {above.map((zone) => (
+        <a key={zone} href={site.href("zone", { zone, day: param("day") })}>
+          {site.zoneName(zone)}
+        </a>
+      ))}
+    </nav>
+  );
+  return (
+    <>
+      <PageHead title={site.zoneName(zoneId)} text={trail}>
+        <DayPicker />
+      </PageHead>
+      <Headline {...subject} />
+      <div class="actions toolbar">
+        {zoneId && (
+          <button class="button" onClick={() => setDialog("correct")}>
+            <PencilLine />
+            {t("Correct the count")}
+          </button>
+        )}
+        <button class="button" onClick={() => setDialog("clear")}>
+          <Eraser />
+          {zoneId ? t("Clear the zone") : t("Clear the site")}
+        </button>
+        <button class="button" onClick={() => setDialog("export")}>
+          <Download />
+          {t("Export")}
+        </button>
+        <a class="button" href={site.href("why", { zone: zoneId, day: param("day") })}>
+          <SearchCheck />
+          {t("Why this number")}
+        </a>
+      </div>
+      <DayCard {...subject} />
+      <div class="columns">
+        <div class="stack">
+          <PeopleInside zoneId={zoneId} />
+          <Dwell {...subject} />
+        </div>
+        <div class="stack">
+          <HeatMap zoneId={zoneId} day={day} />
+          <Rankings {...subject} />
+        </div>
+      </div>
+      {dialog === "correct" && <CorrectCount zoneId={zoneId} onClose={close} />}
+      {dialog === "clear" && <ClearZone zoneId={zoneId} onClose={close} />}
+      {dialog === "export" && <Export {...subject} onClose={close} />}
+    </>
+  );
+}

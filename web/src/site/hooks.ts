@@ -1,0 +1,73 @@
+import { createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
+import { json, type Params } from "../api/client";
+import type { Member, Stats } from "../api/types";
+import { useLoad, type Loaded } from "../api/useLoad";
+import { byText } from "../i18n/formats";
+import { dayWindow } from "../time/days";
+import type { Site } from "./site";
+
+export const SiteContext = createContext<Site | undefined>(undefined);
+
+export function useSite(): Site {
+  return useContext(SiteContext)!;
+}
+
+/** "live" reads again whenever the site changes; a number, after so many milliseconds. */
+type Pace = "live" | number;
+
+function usePace(pace?: Pace) {
+  const { live } = useSite();
+  return pace === "live" ? { follow: live.version, every: 20_000 } : { every: pace };
+}
+
+/** One of the site's routes, or with null none. */
+export function useGet<T>(route: string | null, params?: Params, pace?: Pace): Loaded<T> {
+  const url = useSite().url(route ?? "", params);
+  return useLoad(route === null ? null : url, () => json<T>(url), usePace(pace));
+}
+
+export interface Paged<T> extends Loaded<T[]> {
+  more?: () => void;
+}
+
+/** A list that grows on request. It is always read from its start, so that it stays fresh as a whole. */
+export function usePaged<T>(route: string, params: Params, pace?: Pace, step = 50): Paged<T> {
+  const site = useSite();
+  const key = site.url(route, params);
+  const [asked, setAsked] = useState({ key, rows: step });
+  const wanted = asked.key === key ? asked.rows : step;
+  const load = async () => {
+    const rows: T[] = [];
+    let cursor: string | null = null;
+    do {
+      const limit = Math.min(10_000, wanted - rows.length);
+      const page: Record<string, unknown> = await json(site.url(route, { ...params, limit, cursor }));
+      rows.push(...(page[route] as T[]));
+      cursor = page.next_cursor as string | null;
+    } while (cursor && rows.length < wanted);
+    return { rows, cursor };
+  };
+  const { data, error } = useLoad(key, load, { ...usePace(pace), revision: wanted });
+  return {
+    data: data?.rows,
+    error,
+    more: data?.cursor ? () => setAsked({ key, rows: wanted * 3 }) : undefined,
+  };
+}
+
+export function useRoster(): Loaded<Member[]> {
+  const { data, error } = useGet<{ people: Member[] }>("roster");
+  return { data: data?.people, error };
+}
+
+export function groupsOf(people: { groups: string[] }[] = []): string[] {
+  return [...new Set(people.flatMap((person) => person.groups))].sort(byText(String));
+}
+
+/** One bucket for the whole day. */
+export function useDayFigures(zoneId: string, day: string) {
+  const site = useSite();
+  const params = { zone_id: zoneId, ...dayWindow(day, site.settings), by: "all" };
+  return useGet<Stats>("stats", params, day === site.today ? "live" : undefined).data?.buckets[0];
+}

@@ -1,0 +1,131 @@
+import type { Page } from "@playwright/test";
+import axe from "axe-core";
+import { chinese } from "../src/i18n/zh";
+import { expect, figure, PHONE, press, test } from "./harness/fixtures";
+import { day, pass } from "./harness/school";
+import type { Server } from "./harness/server";
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+
+/** Gives that name to one of everything, as its id too, and lists the pages that then show it. */
+async function nameEverything(server: Server): Promise<string[]> {
+  const id = MARKUP;
+  await server.patch({
+    name: id,
+    zones: { [id]: { name: id, capacity: 5 }, constructor: { parent_id: id } },
+    devices: { [id]: { name: id } },
+    classes: { [id]: { name: id, group: id, zone_id: id, days: ["mon"], start: "09:00", end: "10:00" } },
+  });
+  await server.call("POST", "roster", [
+    { person_id: id, name: id, groups: [id], cards: [{ card_id: id }] },
+    { person_id: "__proto__", groups: [id] },
+  ]);
+  await server.send(
+    { ...pass(id, "in", id, "08:00"), device_id: id, trace_id: "t1" },
+    { zone_id: id, count: 2, timestamp: `${day()}T09:00` },
+    { zone_id: id, [id]: 1 },
+  );
+  const muster = await server.call<{ id: number }>("POST", "musters");
+  const zoned = ["zone", "roll-call", "door", "kiosk", "tally", "sign"].map(
+    (name) => `${name}?zone=${encodeURIComponent(id)}`,
+  );
+  const tabs = [
+    ...["events", "rejected", "devices", "checks"].map((tab) => `why?tab=${tab}`),
+    ...["site", "zones", "devices", "people", "classes", "log"].map((tab) => `setup?tab=${tab}`),
+  ];
+  return [
+    `${server.url}/#/?all=1`,
+    ...["now", "muster", `muster?id=${muster.id}`, ...zoned, ...tabs].map((address) => server.page(address)),
+  ];
+}
+
+async function inspect(page: Page, where: string) {
+  await expect(page.getByRole("heading", { level: 1 })).toBeAttached();
+  await expect(page.getByRole("progressbar")).toHaveCount(0);
+  await expect(page.locator("body"), where).toContainText(MARKUP);
+  const faults = await page.evaluate(async () => {
+    const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
+      resultTypes: ["violations"],
+    });
+    return [
+      ...violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
+      ...(document.querySelector("[onerror]") ? ["a name became markup"] : []),
+      ...(document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : []),
+    ];
+  });
+  expect.soft(faults, where).toEqual([]);
+}
+
+const LOOKS = [
+  { name: "on a desktop in English", add: "Add a device", use: {} },
+  {
+    name: "on a dark phone in Chinese",
+    add: "添加设备",
+    use: { viewport: PHONE, locale: "zh-CN", colorScheme: "dark" } as const,
+  },
+];
+
+for (const { name, add, use } of LOOKS) {
+  test.describe(() => {
+    test.use(use);
+
+    test(`${name}, every page keeps names as text, fits, and has no serious fault by axe`, async ({
+      page,
+      server,
+    }) => {
+      test.slow();
+      await page.addInitScript(axe.source);
+      for (const address of await nameEverything(server)) {
+        await page.goto(address);
+        await inspect(page, address);
+      }
+      await page.goto(server.page("setup?tab=devices"));
+      await press(page, add);
+      await inspect(page, "a dialog");
+    });
+  });
+}
+
+test("the keyboard alone reaches a zone and corrects its count", async ({ page, school }) => {
+  const tabTo = async (name: string) => {
+    const isThere = () =>
+      page.evaluate(
+        (text) =>
+          document.activeElement?.matches("a, button") &&
+          document.activeElement.textContent?.startsWith(text),
+        name,
+      );
+    for (let presses = 0; presses < 30 && !(await isThere()); presses++) await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+  };
+  await school.send(pass("ann", "in", "gym"));
+  await page.goto(school.page("now"));
+  await expect(figure(page, "Inside now")).toHaveText("1");
+  await tabTo("Skip to the page");
+  await tabTo("Gym");
+  await expect(page).toHaveTitle(/Gym/);
+  await tabTo("Correct the count");
+  await expect(page.getByRole("spinbutton")).toBeFocused();
+  await page.keyboard.type("8\n");
+  await expect(figure(page, "Inside now")).toHaveText("8");
+  await expect(page.getByRole("button", { name: "Correct the count" })).toBeFocused();
+});
+
+test("the language and the colours are chosen under More, and remembered", async ({ page, school }) => {
+  await page.setViewportSize(PHONE);
+  await page.goto(school.page("door"));
+  await press(page, "More");
+  await press(page, "Dark");
+  await press(page, "中文");
+  await page.reload();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("门口");
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});
+
+test("each translation has the placeholders of its English", () => {
+  const placeholders = (text: string) => new Set(text.match(/\{\w+\}/g));
+  for (const [english, translation] of Object.entries(chinese))
+    expect(placeholders(translation), english).toEqual(placeholders(english));
+});

@@ -1,0 +1,84 @@
+// `npm run screenshots` pictures every page of the demo, into build/screenshots or $SCREENSHOTS.
+
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import type { Occupancy, Settings } from "../src/api/types";
+import { PHONE } from "./harness/fixtures";
+import { freePort, Server } from "./harness/server";
+
+const FOLDER = process.env.SCREENSHOTS ?? "../build/screenshots";
+const DESKTOP = { width: 1280, height: 860 };
+const LOOKS = [
+  ["desktop", "en-GB", "light"],
+  ["phone", "en-GB", "light"],
+  ["desktop", "zh-CN", "light"],
+  ["phone", "zh-CN", "light"],
+  ["desktop", "en-GB", "dark"],
+  ["phone", "zh-CN", "dark"],
+] as const;
+
+let demo: Server;
+let timezoneId: string;
+let pages: Record<string, string>;
+
+test.beforeAll(async () => {
+  demo = new Server(await freePort(), [
+    "--demo",
+    ...(process.env.DEMO_TIMEZONE ? ["--timezone", process.env.DEMO_TIMEZONE] : []),
+  ]);
+  await demo.start();
+  const settings = await demo.get<Settings>("");
+  timezoneId = settings.timezone;
+  const { zones } = await demo.get<Occupancy>("occupancy");
+  const fullest = zones
+    .filter((each) => each.capacity && each.parent_id)
+    .sort((one, other) => other.count - one.count)[0]!;
+  const lesson = Object.values(settings.classes)[0]!;
+  const muster = await demo.call<{ id: number }>("POST", "musters");
+  const tabs = (page: string, names: string[]) =>
+    Object.fromEntries(names.map((tab) => [`${page}-${tab}`, `${page}?tab=${tab}`]));
+  pages = {
+    now: "now",
+    history: "zone",
+    ...Object.fromEntries(
+      ["zone", "door", "kiosk", "tally", "sign"].map((page) => [page, `${page}?zone=${fullest.zone_id}`]),
+    ),
+    "roll-call": `roll-call?group=${lesson.group}&zone=${lesson.zone_id}&start=${lesson.start}&end=${lesson.end}`,
+    "muster-start": "muster",
+    muster: `muster?id=${muster.id}`,
+    ...tabs("why", ["events", "rejected", "devices", "checks"]),
+    ...tabs("setup", ["site", "zones", "devices", "people", "classes", "log"]),
+  };
+});
+
+test.afterAll(() => demo.stop());
+
+for (const [size, locale, colorScheme] of LOOKS) {
+  const look = `${size}-${locale.slice(0, 2)}-${colorScheme}`;
+  test(look, async ({ browser }) => {
+    const page = await browser.newPage({
+      viewport: size === "phone" ? PHONE : DESKTOP,
+      locale,
+      colorScheme,
+      timezoneId,
+    });
+    const shoot = async (name: string, address: string) => {
+      await page.goto("about:blank");
+      await page.goto(address, { waitUntil: "networkidle" });
+      await expect(page.getByRole("progressbar")).toHaveCount(0);
+      await page.screenshot({ path: join(FOLDER, look, `${name}.png`) });
+      await page.setViewportSize({
+        ...page.viewportSize()!,
+        height: Math.min(2400, await page.evaluate(() => document.documentElement.scrollHeight)),
+      });
+      await expect(page.locator(".zones li:not(:has(polyline))")).toHaveCount(0);
+      await page.screenshot({ path: join(FOLDER, look, `${name}-long.png`) });
+      await page.setViewportSize(size === "phone" ? PHONE : DESKTOP);
+    };
+    for (const [name, address] of Object.entries(pages)) await shoot(name, demo.page(address));
+    await demo.call("PUT", "/v1/sites/annex", { name: "Annex", timezone: timezoneId });
+    await shoot("sites", demo.url);
+    await shoot("empty", `${demo.url}/#/annex/now`);
+    await page.close();
+  });
+}

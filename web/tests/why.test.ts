@@ -1,0 +1,68 @@
+import { card, expect, field, follow, press, row, test } from "./harness/fixtures";
+import { pass } from "./harness/school";
+import { freePort } from "./harness/server";
+
+test("events are found by name, device and trace id, each with what it did", async ({ page, school }) => {
+  await school.send(
+    pass("ann", "in", "lab", "08:00"),
+    { ...pass("ann", "in", "lab", "08:01"), device_id: "side-door" },
+    pass("ann", "out", "gym", "09:00"),
+    { ...pass("bob", "in", "gym", "08:00", 3), trace_id: "ticket-41" },
+    { zone_id: "gym", count: 6, timestamp: pass("", "in", "", "10:00").timestamp },
+  );
+  await page.goto(school.page("why"));
+  const events = card(page, "Events").getByRole("listitem");
+  await expect(events.last()).toContainText("Gym was counted as 6, where 0 were expected");
+
+  await field(page, "Name or id").fill("lee");
+  await press(page, "Search");
+  await press(page, "Ann Lee · 3b");
+  await expect(events).toHaveText([
+    /Ann Lee entered Lab08:00:00.*1inside/,
+    /swiped again/,
+    /left Gym, but was not known to be there/,
+  ]);
+  await follow(page, "side-door");
+  await expect(events).toHaveText([/swiped again/]);
+
+  await field(page, "Search by").selectOption("Trace id");
+  await field(page, "Name or id").fill("ticket-41");
+  await press(page, "Search");
+  await expect(events).toHaveText([/Bob Ray entered Gym/]);
+});
+
+test("a rejected event shows its cause, and counts once that is mended", async ({ page, school }) => {
+  await school.patch({ reject_unknown_cards: true });
+  await school.send(pass("ann", "in", "gym"), { card_id: "7003", zone_id: "lab", direction: "in" });
+  await page.goto(school.page("why?tab=rejected"));
+  await expect(row(page, "This card is not known")).toContainText("7003");
+  await school.call("POST", "roster/cat/cards", { card_id: "7003" });
+  await press(page, "Try again");
+  await expect(page.getByText("1 counted, 0 already known, 0 rejected.")).toBeVisible();
+  expect(await school.count("lab")).toBe(1);
+});
+
+test("a silent device and a failing source show, and a recount can be run", async ({ page, school }) => {
+  await school.stop();
+  school.flags.push("--source", `mqtt://127.0.0.1:${await freePort()}/doors`);
+  await school.start();
+  await school.patch({
+    devices: {
+      beam: { name: "Gym beam", zone_id: "gym", silent_after: "1s" },
+      spare: { name: "Spare reader" },
+    },
+  });
+  await school.send({ device_id: "beam", zone_id: "gym", in: 2 });
+
+  await page.goto(school.page("now"));
+  await expect(row(page, "Gym")).toContainText("Unsure");
+  await follow(page, "See devices");
+  await expect(row(page, "Gym beam")).toContainText(/1 counted.*Silent/);
+  await expect(row(page, "Spare reader")).toContainText("Never heard");
+  await expect(card(page, "Sources")).toContainText("Trying again");
+
+  await follow(page, "Checks");
+  await expect(card(page, "Alerts").getByRole("listitem")).toContainText([/beam.*Ongoing/]);
+  await press(page, "Recount now");
+  await expect(row(page, "On request")).toContainText("All agreed");
+});
