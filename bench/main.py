@@ -15,6 +15,7 @@ import machine
 import redkit_speed
 import report
 import shared
+import sources
 from engines import EngineError
 from figures import Figure, table
 from trial import ROOT, Trial, VoidRun
@@ -22,6 +23,7 @@ from trial import ROOT, Trial, VoidRun
 PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "ingest": ingest.measure,
     "shared": shared.measure,
+    "sources": sources.measure,
     "history": history.measure,
     "report": report.measure,
     "redkit": redkit_speed.measure,
@@ -44,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, default=3, help="how often to repeat a measurement (default: %(default)s)")
     add("--seconds", type=int, default=5, help="the length of one ingest load (default: %(default)s)")
     add("--scale", type=float, default=1.0,
-        help="shrinks the journal and the CSV files for a quick try; the targets are meant for 1")
+        help="shrinks journals, backlogs and CSV files for a quick try; the targets are meant for 1")
     add("--scratch", type=Path, default=ROOT / "build",
         help="a folder on the disk to measure (default: build/, since /tmp may be memory)")
     arguments = parser.parse_args()
