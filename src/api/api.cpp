@@ -137,9 +137,10 @@ struct Api::Parts {
 };
 
 Api::Api(Services services) : parts_(new Parts{std::move(services)}) {
-  for (const auto routes : {ingest_routes, occupancy_routes, site_routes, history_routes, ranking_routes,
-                            status_routes, proof_routes, roster_routes, attendance_routes, sketch_routes,
-                            source_routes, zkteco_routes, device_routes}) {
+  for (const auto routes :
+       {ingest_routes, occupancy_routes, site_routes, history_routes, ranking_routes, status_routes,
+        proof_routes, roster_routes, attendance_routes, sketch_routes, source_routes, zkteco_routes,
+        device_routes, import_routes, muster_routes, dashboard_routes}) {
     for (const Route& route : routes())
       parts_->endpoints.push_back({route, http::parse_target(route.path).value().path});
   }

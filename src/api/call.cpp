@@ -44,6 +44,14 @@ std::optional<std::string_view> Call::text(std::string_view name) const {
   return std::nullopt;
 }
 
+std::vector<std::string> Call::texts(std::string_view name) const {
+  std::vector<std::string> values;
+  for (const auto& [key, value] : target.query) {
+    if (key == name && !value.empty()) values.push_back(value);
+  }
+  return values;
+}
+
 std::string Call::id(std::string_view name) const { return need(clean_id(text(name).value_or(""), name)); }
 
 std::optional<Instant> Call::time(std::string_view name, const TimeZone& zone) const {

@@ -48,6 +48,8 @@ struct Call {
   // Query parameters. An empty one counts as left out.
 
   std::optional<std::string_view> text(std::string_view name) const;
+  /// Of one that may be repeated.
+  std::vector<std::string> texts(std::string_view name) const;
   /// Empty if left out.
   std::string id(std::string_view name) const;
   std::optional<Instant> time(std::string_view name, const TimeZone& zone) const;

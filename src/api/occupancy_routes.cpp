@@ -1,6 +1,7 @@
 // How many are here, and who: now, at a past moment, and as it changes.
 
 #include "api/routes.hpp"
+#include "api/who.hpp"
 #include "formats/figures_json.hpp"
 #include "formats/times.hpp"
 #include "history/moments.hpp"
@@ -70,14 +71,6 @@ Answer occupancy(Call& call) {
                       {"zone_id", "parent_id", "name", "count", "identified", "capacity", "silent"});
 }
 
-std::optional<PeoplePage> live_people(const Site::State& state, const PeopleQuery& query) {
-  try {
-    return state.fault ? std::nullopt : std::optional(state.live->people(query));
-  } catch (const StoreError&) {
-    return std::nullopt;
-  }
-}
-
 Answer people(Call& call) {
   const Site::SharedState state = call.site()->state();
   const Rulebook& rulebook = *state->head.rulebook;
@@ -85,14 +78,7 @@ Answer people(Call& call) {
                           .person_id = call.id("person_id"),
                           .after = call.id_cursor(),
                           .limit = call.limit(1000)};
-  const std::optional<Instant> at = call.time("at", rulebook.timezone());
-  const std::optional<PeoplePage> live = at ? std::nullopt : live_people(*state, query);
-  // Who is inside matters most when things go wrong, so without Redis the journal answers.
-  const auto replayed = [&] {
-    Past past = call.past();
-    return past.replay_until(at.value_or(past.site().clock) + kMoment)->people(query);
-  };
-  const PeoplePage page = live ? *live : replayed();
+  const auto [page, stale] = who_is_inside(call, query, call.time("at", rulebook.timezone()));
 
   json::array rows;
   for (const Presence& person : page.people) {
@@ -102,11 +88,10 @@ Answer people(Call& call) {
     rows.emplace_back(std::move(row));
   }
 
-  return call.listing(
-      {{"people", std::move(rows)},
-       {"next_cursor", cursor_after(page.more ? page.people.back().person_id : "")},
-       {"stale", !at && (state->lags() || !live || call.site()->overdue(call.services.stores.now()))}},
-      "people", {"person_id", "name", "zone_id", "last_seen"});
+  return call.listing({{"people", std::move(rows)},
+                       {"next_cursor", cursor_after(page.more ? page.people.back().person_id : "")},
+                       {"stale", stale}},
+                      "people", {"person_id", "name", "zone_id", "last_seen"});
 }
 
 }  // namespace

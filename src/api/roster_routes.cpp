@@ -47,19 +47,27 @@ std::vector<Member> members_sent(const Call& call) {
   if (call.media_type() == "application/json") return need(read_members(call.body(), zone));
   RosterFileOptions options{.date_order = std::string(call.text("date_order").value_or(""))};
   if (call.text("encoding")) options.encoding = *call.text("encoding");
-  for (const auto& [name, value] : call.target.query) {
-    if (name == "map") options.map.push_back(value);
-  }
+  options.map = call.texts("map");
   return need(read_roster_file(call.request.body, options, zone));
+}
+
+http::Response preview(const Call& call, std::span<const Member> members) {
+  constexpr std::size_t kSampled = 20;
+  json::array sample;
+  for (const Member& member : members.first(std::min(members.size(), kSampled)))
+    sample.emplace_back(to_json(member, rulebook_of(call)->timezone()));
+  return http::json_response({{"people", members.size()}, {"sample", std::move(sample)}});
 }
 
 Answer merge_roster(Call& call) {
   std::vector<Member> members = members_sent(call);
+  if (call.flag("preview")) return preview(call, members);
   return amend(call, [&](const Roster&) { return RosterChange{std::move(members)}; });
 }
 
 Answer replace_roster(Call& call) {
   std::vector<Member> members = members_sent(call);
+  if (call.flag("preview")) return preview(call, members);
   return amend(call, [&](const Roster& roster) {
     absl::flat_hash_set<std::string> staying;
     for (const Member& member : members) staying.insert(member.person_id);
@@ -156,8 +164,16 @@ Answer bind_card(Call& call) {
 Routes roster_routes() {
   using enum Route::Runs;
   return {{"GET", "/v1/sites/{site}/roster", {"group", "format"}, on_worker, get_roster},
-          {"POST", "/v1/sites/{site}/roster", {"encoding", "date_order", "map"}, on_worker, merge_roster},
-          {"PUT", "/v1/sites/{site}/roster", {"encoding", "date_order", "map"}, on_worker, replace_roster},
+          {"POST",
+           "/v1/sites/{site}/roster",
+           {"encoding", "date_order", "map", "preview"},
+           on_worker,
+           merge_roster},
+          {"PUT",
+           "/v1/sites/{site}/roster",
+           {"encoding", "date_order", "map", "preview"},
+           on_worker,
+           replace_roster},
           {"GET", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, get_member, Route::Needs::known_site},
           {"PUT", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, put_member},
           {"DELETE", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, delete_member},

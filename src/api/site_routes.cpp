@@ -8,13 +8,6 @@
 namespace headcount {
 namespace {
 
-Answer welcome(Call& /*call*/) {
-  return http::Response{
-      200, "text/plain; charset=utf-8",
-      "headcount is running.\n"
-      "Send events to /v1/sites/default/events, and read the count at /v1/sites/default/occupancy.\n"};
-}
-
 Answer list_sites(Call& call) {
   json::array sites;
   std::int64_t total = 0;
@@ -90,8 +83,7 @@ Answer delete_site(Call& call) {
 
 Routes site_routes() {
   using enum Route::Runs;
-  return {{"GET", "/", {}, at_once, welcome, Route::Needs::a_permit},
-          {"GET", "/v1/sites", {}, at_once, list_sites},
+  return {{"GET", "/v1/sites", {}, at_once, list_sites},
           {"GET", "/v1/sites/{site}", {}, at_once, get_settings},
           {"PUT", "/v1/sites/{site}", {"from"}, on_worker, put_settings},
           {"PATCH", "/v1/sites/{site}", {"from"}, on_worker, patch_settings},

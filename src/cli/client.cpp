@@ -77,9 +77,18 @@ SiteClient::SiteClient(std::string url, const std::string& site)
 
 Result<json::object> SiteClient::call(const char* method, std::string_view route,
                                       std::string_view content_type, std::string_view body) {
+  return request(method, site_url_ + std::string(route), content_type, body);
+}
+
+Result<json::object> SiteClient::get_from_server(std::string_view path) {
+  return request("GET", server_url_ + std::string(path), {}, {});
+}
+
+Result<json::object> SiteClient::request(const char* method, const std::string& url,
+                                         std::string_view content_type, std::string_view body) {
   CURL* curl = curl_.get();
   curl_easy_reset(curl);
-  curl_easy_setopt(curl, CURLOPT_URL, (site_url_ + std::string(route)).c_str());
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
@@ -122,7 +131,9 @@ Result<json::object> SiteClient::call(const char* method, std::string_view route
     return std::move(*object);
   }
   if (reply.outcome == CURLE_OK && reply.status / 100 == 2) return foreign_reply();
-  return refuse("refused", fmt::format("{}{}: {}", site_url_, route, trouble_with(reply)));
+  const char* code = reply.status == 404 ? "not_found" : "refused";
+  return refuse(reply.worth_another_try() ? "unavailable" : code,
+                fmt::format("{}: {}", url, trouble_with(reply)));
 }
 
 Result<SiteSettings> SiteClient::settings() {

@@ -22,10 +22,17 @@ class SiteClient {
 
   /// `route` follows the site's own path, as in "/events". Gives the JSON object of a 2xx reply, or of a 422
   /// that lists rejected events. Otherwise the refusal says what went wrong, in the server's words if it can.
+  /// Its code is "not_found" for a 404, and "unavailable" if all tries failed.
   Result<json::object> call(const char* method, std::string_view route, std::string_view content_type = {},
                             std::string_view body = {});
 
+  /// The same for a path outside the site, as in "/v1/sources".
+  Result<json::object> get_from_server(std::string_view path);
+
  private:
+  Result<json::object> request(const char* method, const std::string& url, std::string_view content_type,
+                               std::string_view body);
+
   std::unique_ptr<void, void (*)(void*)> curl_;
   std::string server_url_;
   std::string site_url_;

@@ -7,7 +7,9 @@ namespace headcount {
 inline constexpr int kDone = 0;
 /// The command did its work, but for some rows.
 inline constexpr int kRowsRejected = 1;
-/// `doctor` did its work, and found something that needs attention now.
+/// What was asked about is not there.
+inline constexpr int kNothingFound = 1;
+/// The command did its work, and found something that needs attention now.
 inline constexpr int kProblemFound = 1;
 /// The command could not do its work: a bad flag, a file that needs one, a server that refuses.
 inline constexpr int kFailed = 2;

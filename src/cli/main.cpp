@@ -9,14 +9,18 @@
 #include <string>
 #include <vector>
 
+#include "cli/apply.hpp"
 #include "cli/doctor.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/import.hpp"
+#include "cli/inquiries.hpp"
 #include "cli/migrate.hpp"
 #include "cli/profile.hpp"
 #include "cli/report.hpp"
 #include "cli/roster.hpp"
+#include "cli/send.hpp"
 #include "cli/serve.hpp"
+#include "cli/status.hpp"
 
 namespace headcount {
 namespace {
@@ -37,8 +41,8 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
 }
 
 void add_server_flags(CLI::App& command, ServerFlags& flags) {
-  add_text(command, "--url", "URL", flags.url, "The running server");
-  add_text(command, "--site", "ID", flags.site, "The site on it");
+  add_text(command, "--url", "URL", flags.url, "The running server")->envname("HEADCOUNT_URL");
+  add_text(command, "--site", "ID", flags.site, "The site on it")->envname("HEADCOUNT_SITE");
 }
 
 void add_settings_flags(CLI::App& command, std::string& path, std::string& timezone) {
@@ -75,7 +79,7 @@ void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
 }
 
 CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
-  CLI::App& command = *app.add_subcommand("serve", "Take events over HTTP and keep the live count");
+  CLI::App& command = *app.add_subcommand("serve", "Take events, keep the live count and show the dashboard");
   add_text(command, "--config", "FILE", options.config, "TOML with these flags as keys, and [[sources]]")
       ->envname("HEADCOUNT_CONFIG");
   for (const ServeSetting& setting : serve_settings()) {
@@ -85,12 +89,13 @@ CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
         ->envname("HEADCOUNT_" + absl::AsciiStrToUpper(key))
         ->each([&options, key](const std::string&) { options.given.insert(key); });
   }
+  command.add_flag("--demo", options.demo, "Run a simulated school in a throwaway database");
   add_repeatable(command, "--source", "URL", options.sources,
                  "Read events from kafka://, amqp://, mqtt:// or redis://");
   add_repeatable(command, "--zkteco", "SERIAL@IP[/SITE]", options.zkteco,
                  "Let this ZKTeco reader push its punches");
   return command.footer(R"(Examples:
-  headcount serve
+  headcount serve --demo
   headcount serve --db school.db --timezone Asia/Shanghai --listen 127.0.0.1:9000
   headcount serve --source 'mqtt://10.0.0.7/frigate/+/person?profile=frigate'
   headcount serve --db postgresql://headcount@10.0.0.5/headcount --redis redis://10.0.0.6)");
@@ -112,17 +117,18 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::App& command = *app.add_subcommand("report", "Count people from log files, with no server");
   add_settings_flags(command, options.settings_path, options.timezone);
   add_text(command, "--by", "STEP", options.by,
-           "period, all, hour, day, week, month or a duration such as 15m");
+           "period (the default), all, hour, day, week, month or a duration such as 15m");
   add_text(command, "--from", "TIME", options.from,
            "The window's start; else that of the first event's period");
   add_text(command, "--to", "TIME", options.to, "The window's end, which is left out");
   add_repeatable(command, "--at", "TIME", options.at, "Also show how many were inside then");
-  add_text(command, "--format", "FORMAT", options.format, "table, json or csv")
-      ->check(CLI::IsMember({"table", "json", "csv"}).description(""));
+  add_text(command, "--format", "FORMAT", options.format, "table, json, csv, or html with charts")
+      ->check(CLI::IsMember({"table", "json", "csv", "html"}).description(""));
   add_reading_flags(command, options.reading);
   return command.footer(R"(Examples:
   headcount report doors.csv --timezone Asia/Shanghai
   headcount report march.xlsx --by week --format csv > weeks.csv
+  headcount report doors.csv --format html > doors.html
   headcount report clock.csv --alternate --at '2026-03-14 10:05'
   headcount report gate.csv --anonymous --map direction=code --in 1 --out 0
 
@@ -175,6 +181,115 @@ Exit status: 0 if there are at most warnings, 1 if there is a problem, 2 if Redi
 
 using Command = std::pair<const CLI::App*, std::function<int()>>;
 
+/// Adds a command that asks a running server, and returns it with its options.
+template <class Options>
+std::pair<CLI::App&, Options&> add_client(CLI::App& app, std::vector<Command>& commands,
+                                          int (*run_it)(const Options&), const std::string& name,
+                                          const std::string& about, const std::string& footer) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command = *app.add_subcommand(name, about)->footer("Examples:" + footer);
+  add_server_flags(command, options->server);
+  add_text(command, "--format", "FORMAT", options->server.format, "table or json")
+      ->check(CLI::IsMember({"table", "json"}).description(""));
+  commands.emplace_back(&command, [options, run_it] { return run_it(*options); });
+  return {command, *options};
+}
+
+void add_live_commands(CLI::App& app, std::vector<Command>& commands) {
+  const std::string zone_help = "Only this zone and those below it";
+  auto [status, status_options] =
+      add_client(app, commands, run_status, "status",
+                 "Show today's numbers, every zone's count, and what needs attention", R"(
+  headcount status
+  headcount status --zone library --format json
+
+Exit status: 0 if all is well; 1 for a stale count, a silent device, an open alert or a source that is down;
+2 if the server cannot be asked.)");
+  add_text(status, "--zone", "ID", status_options.zone, zone_help);
+
+  auto [watch, watch_options] =
+      add_client(app, commands, run_watch, "watch", "Show the counts as they change, until Ctrl-C", R"(
+  headcount watch --zone library
+  headcount watch --format json >> counts.ndjson
+
+Exit status: 0 after --changes, 2 if the server cannot be asked at the start.)");
+  add_text(watch, "--zone", "ID", watch_options.zone, zone_help);
+  watch.add_option("--changes", watch_options.changes, "End after so many views, the first included")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""));
+
+  auto [who, who_options] = add_client(app, commands, run_who, "who", "List the people who are inside", R"(
+  headcount who --zone lab
+  headcount who 1042 --at '2026-03-14 10:05'
+
+Exit status: 0, or 1 if PERSON is not inside, or 2 if the server cannot be asked.)");
+  who.add_option("PERSON", who_options.person, "Only this person's id")->type_name("");
+  add_text(who, "--zone", "ID", who_options.zone, zone_help);
+  add_text(who, "--at", "TIME", who_options.at, "At a past moment");
+
+  auto [send, send_options] = add_client(app, commands, run_send, "send", "Send an event", R"(
+  headcount send in ann bob --zone lab
+  headcount send out 7001 --card --zone lab --at '2026-03-14 16:30'
+  headcount send present ann cat --zone lab    # exactly these are there
+  headcount send count 12 --zone hall          # corrects a sensor's count
+  headcount send crossings 3 1 --zone hall     # three in, one out
+  headcount send - < events.ndjson
+
+Exit status: 0 if every event was taken, 1 if some were rejected, 2 if none could be sent.)");
+  send.add_option("EVENT", send_options.words, "As in the examples, or JSON; - is standard input")
+      ->required()
+      ->type_name("")
+      ->allow_extra_args(false)
+      ->expected(1, -1)
+      ->take_all();
+  add_text(send, "--zone", "ID", send_options.zone, "Where it happened");
+  add_text(send, "--device", "ID", send_options.device, "The door or reader");
+  add_text(send, "--at", "TIME", send_options.at, "When it happened, if not now");
+  send.add_flag("--card", send_options.card, "The ids are cards'");
+}
+
+void add_upkeep_commands(CLI::App& app, std::vector<Command>& commands) {
+  auto [trace, trace_options] =
+      add_client(app, commands, run_trace, "trace", "List events, and what each did to the count", R"(
+  headcount trace ann
+  headcount trace --zone library --from 2026-03-14 --to '2026-03-14 10:06'
+
+Exit status: 0, or 1 if no event matches, or 2 if the server cannot be asked.)");
+  trace
+      .add_option("ID", trace_options.id,
+                  "Of a person, else a card, a device or a trace. Without one: today's")
+      ->type_name("");
+  add_text(trace, "--zone", "ID", trace_options.zone, "Only this zone's");
+  add_text(trace, "--from", "TIME", trace_options.from, "The window's start");
+  add_text(trace, "--to", "TIME", trace_options.to, "The window's end, which is left out");
+  trace.add_option("--limit", trace_options.limit, "The most events")
+      ->type_name("N")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber.description(""));
+
+  auto [reconcile, reconcile_options] = add_client(app, commands, run_reconcile, "reconcile",
+                                                   "Recount from the journal, and repair the live count", R"(
+  headcount reconcile
+  headcount reconcile --site library --full
+
+Exit status: 0 if they agreed, 1 if there was a difference to repair, 2 if the server cannot be asked.)");
+  reconcile.add_flag("--full", reconcile_options.full, "From the first event, not from stored history");
+
+  auto [apply, apply_options] = add_client(app, commands, run_apply, "apply",
+                                           "Give a site the settings of a file, and create it if need be", R"(
+  headcount apply school.toml --dry-run
+  headcount apply library.toml --site library --from 2026-03-01
+
+A setting that the file leaves out returns to its default, but for the time zone.
+Exit status: 0 if the site has the settings, 2 if they were refused.)");
+  apply.add_option("FILE", apply_options.path, "TOML, or JSON if it ends in .json; - is standard input")
+      ->required()
+      ->type_name("");
+  add_text(apply, "--from", "TIME", apply_options.from, "Recount from that period, not only the current one");
+  apply.add_flag("--merge", apply_options.merge, "Keep the settings that the file leaves out");
+  apply.add_flag("--dry-run", apply_options.dry_run, "Only show what would change");
+}
+
 void add_profile(CLI::App& app, ProfileOptions& options, std::vector<Command>& commands) {
   CLI::App& group =
       *app.add_subcommand("profile", "Try, list and show the profiles that read devices' payloads");
@@ -221,12 +336,14 @@ int run(int argc, char** argv) {
   DoctorOptions doctor;
   MigrateOptions migrate;
   ProfileOptions profile;
-  std::vector<Command> commands{{add_serve(app, serve), [&] { return run_serve(serve); }},
-                                {add_report(app, report), [&] { return run_report(report); }},
-                                {add_import(app, imports), [&] { return run_import(imports); }},
-                                {add_roster(app, roster), [&] { return run_roster(roster); }},
-                                {add_doctor(app, doctor), [&] { return run_doctor(doctor); }},
-                                {add_migrate(app, migrate), [&] { return run_migrate(migrate); }}};
+  std::vector<Command> commands{{add_serve(app, serve), [&] { return run_serve(serve); }}};
+  add_live_commands(app, commands);
+  add_upkeep_commands(app, commands);
+  commands.insert(commands.end(), {{add_report(app, report), [&] { return run_report(report); }},
+                                   {add_import(app, imports), [&] { return run_import(imports); }},
+                                   {add_roster(app, roster), [&] { return run_roster(roster); }},
+                                   {add_doctor(app, doctor), [&] { return run_doctor(doctor); }},
+                                   {add_migrate(app, migrate), [&] { return run_migrate(migrate); }}});
   add_profile(app, profile, commands);
 
   try {

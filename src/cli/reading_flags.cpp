@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "files/tables.hpp"
 #include "formats/ids.hpp"
 
@@ -16,12 +14,7 @@ Result<files::Log> read_files(const ReadingFlags& flags, const SiteSettings& set
 }
 
 void print_rejected(files::Log& log) {
-  // A visit is two events, and both may be refused.
-  std::ranges::stable_sort(log.rejected, {}, &files::Rejection::place);
-  const auto same_row = [](const auto& one, const auto& other) {
-    return one.place == other.place && one.message == other.message;
-  };
-  log.rejected.erase(std::unique(log.rejected.begin(), log.rejected.end(), same_row), log.rejected.end());
+  log.put_rejected_in_order();
   for (const auto& [place, message] : log.rejected) {
     fmt::print(stderr, "{}: line {}: {}\n", log.sources[place.source], place.line, printable(message));
   }

@@ -21,7 +21,7 @@ struct Question {
 
 Result<Question> question_of(const ReportOptions& options, const TimeZone& zone) {
   Question question;
-  Result<void> read = store(question.step, parse_step(options.by, "--by"));
+  Result<void> read = store(question.step, parse_step(options.by.empty() ? "period" : options.by, "--by"));
   if (read && !options.from.empty()) read = store(question.from, parse_time(options.from, zone, "--from"));
   if (read && !options.to.empty()) read = store(question.to, parse_time(options.to, zone, "--to"));
   for (const std::string& moment : options.at) {
@@ -38,17 +38,26 @@ Result<Question> question_of(const ReportOptions& options, const TimeZone& zone)
 }
 
 /// Returns how many events were duplicates.
-std::size_t add_events(files::Log& log, Ledger& ledger) {
+std::size_t add_events(files::Log& log, Ledger& ledger, Ledger* twin) {
   std::size_t duplicates = 0;
   ledger.reserve(log.events.size());
   log.events.for_each([&](const Event& event, files::Place place, bool alone) {
     const Result<bool> added = ledger.add(event, alone);
+    if (twin) static_cast<void>(twin->add(event, alone));
     if (!added) log.rejected.push_back({place, added.error().message});
     if (added && !*added) ++duplicates;
     return true;
   });
   log.events = {};
   return duplicates;
+}
+
+/// As fine as a chart can show.
+Step step_for_charts(Window window) {
+  using namespace std::chrono;
+  if (window.length() <= hours{25}) return {Step::Unit::duration, minutes{15}};
+  if (window.length() <= days{8}) return {Step::Unit::hour};
+  return {window.length() <= days{400} ? Step::Unit::day : Step::Unit::week};
 }
 
 }  // namespace
@@ -63,17 +72,25 @@ int run_report(const ReportOptions& options) {
   if (!log) return fail(log.error().message);
 
   Ledger ledger(site->settings);
-  const std::size_t duplicates = add_events(*log, ledger) + log->repeats;
+  // A page shows the whole window too, whose figures are not sums of its buckets'.
+  const std::unique_ptr<Ledger> whole =
+      options.format == "html" ? std::make_unique<Ledger>(site->settings) : nullptr;
+  const std::size_t duplicates = add_events(*log, ledger, whole.get()) + log->repeats;
   print_rejected(*log);
   const Window touched = ledger.periods_touched();
   Window window{question->from.value_or(touched.from), question->to.value_or(touched.to)};
   if (window.empty() || (touched.empty() && !question->from)) window = {kDawn, kDawn};
-  Result<Ledger::Report> report =
-      std::move(ledger).report(window, question->step, question->moments, machine_time());
+  const Instant now = machine_time();
+  const Step step = whole && options.by.empty() ? step_for_charts(window) : question->step;
+  Result<Ledger::Report> report = std::move(ledger).report(window, step, question->moments, now);
   if (!report) return fail(report.error().message + " (see --by, --from and --to)");
 
   const Findings findings{*log, site->settings, zone, site->timezone_note, duplicates, *std::move(report)};
   const int status = log->rejected.empty() ? kDone : kRowsRejected;
+  if (whole)
+    return answer(report_as_html(
+                      findings, std::move(*whole).report(window, {Step::Unit::all}, {}, now).value().buckets),
+                  status);
   if (options.format == "table") return answer(report_as_table(findings), status);
   if (options.format == "json") return answer(report_as_json(findings), status);
   fmt::print(stderr, "{}\n{}\n", summary_of_rows(findings), findings.timezone_note);

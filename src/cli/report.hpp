@@ -12,7 +12,7 @@ struct ReportOptions {
   ReadingFlags reading;
   std::string settings_path;
   std::string timezone;
-  std::string by = "period";
+  std::string by;
   std::string from, to;
   std::vector<std::string> at;
   std::string format = "table";

@@ -6,9 +6,9 @@
 #include <array>
 
 #include "cli/reading_flags.hpp"
+#include "cli/report_labels.hpp"
 #include "cli/text_table.hpp"
 #include "formats/figures_json.hpp"
-#include "formats/times.hpp"
 
 namespace headcount {
 namespace {
@@ -33,38 +33,6 @@ constexpr std::array kFigureColumns{
     FigureColumn{"Unmatched", &Figures::unmatched_exits, "exits with no entry before them", true},
     FigureColumn{"Flagged", &Figures::flagged, "steps of a running total that were too large to believe",
                  true}};
-
-/// "2026-03-14 08:30", with seconds only where there are some.
-std::string short_time(Instant time, const TimeZone& zone) {
-  std::string text = format_time(time, zone).substr(0, 19);
-  text[10] = ' ';
-  if (text.ends_with(":00")) text.resize(16);
-  return text;
-}
-
-std::string label_of(Window window, const TimeZone& zone) {
-  const std::string from = short_time(window.from, zone);
-  const std::string to = short_time(window.to, zone);
-  if (from.ends_with(" 00:00") && to.ends_with(" 00:00")) {
-    const std::string first = from.substr(0, 10);
-    const std::string last = short_time(window.to - kMoment, zone).substr(0, 10);
-    return first == last ? first : fmt::format("{} to {}", first, last);
-  }
-  return fmt::format("{} to {}", from, to.starts_with(from.substr(0, 10)) ? to.substr(11) : to);
-}
-
-/// Indented under its parent.
-std::string label_of(const std::string& zone_id, const SiteSettings& settings) {
-  if (zone_id.empty()) return "Whole site";
-  auto zone = settings.zones.find(zone_id);
-  const bool named = zone != settings.zones.end() && !zone->second.name.empty();
-  std::string label = named ? zone->second.name : zone_id;
-  for (; zone != settings.zones.end() && !zone->second.parent_id.empty();
-       zone = settings.zones.find(zone->second.parent_id)) {
-    label.insert(0, "  ");
-  }
-  return label;
-}
 
 bool is_quiet(const Figures& figures) {
   return figures.peak == 0 && std::ranges::all_of(kFigureColumns, [&](const FigureColumn& column) {

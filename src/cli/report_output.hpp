@@ -22,6 +22,10 @@ std::string report_as_json(const Findings& findings);
 /// For people: without the columns and rows that have nothing to say, and with a key to the rest.
 std::string report_as_table(const Findings& findings);
 
+/// One page that needs no other file and no script. `totals` are the buckets of the whole window, the site's
+/// first.
+std::string report_as_html(const Findings& findings, std::span<const Bucket> totals);
+
 /// A sentence on how many rows were read, and what became of them.
 std::string summary_of_rows(const Findings& findings);
 

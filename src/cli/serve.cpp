@@ -6,10 +6,12 @@
 
 #include <csignal>
 #include <deque>
+#include <filesystem>
 
 #include "api/api.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/serve_plan.hpp"
+#include "demo/demo.hpp"
 #include "formats/ids.hpp"
 #include "http/server.hpp"
 #include "log/log.hpp"
@@ -47,9 +49,30 @@ sigset_t prepare_process() {
   return stop;
 }
 
+/// A folder of one's own, which goes with all that is in it.
+class Throwaway {
+ public:
+  Throwaway() : path_(std::filesystem::temp_directory_path() / "headcount-demo-XXXXXX") {
+    if (!mkdtemp(path_.data()))
+      throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
+  }
+  Throwaway(const Throwaway&) = delete;
+  Throwaway& operator=(const Throwaway&) = delete;
+  ~Throwaway() {
+    std::error_code left;
+    std::filesystem::remove_all(path_, left);
+  }
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalogue& profiles,
            const sigset_t& stop_signals) {
-  const Backend backend(options.db, options.redis);
+  std::optional<Throwaway> folder;
+  const Backend backend(options.demo ? folder.emplace().path() + "/demo.db" : options.db, options.redis);
   const Stores& stores = backend.stores();
   // Before the writer, whose last replies and wake-ups go through it.
   http::Server server(options.listen);
@@ -81,6 +104,8 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   }
   const Keeper keeper(stores, sites, *writer);
   const Errands errands(stores, sites, *writer);
+  std::optional<demo::Demo> demo;
+  if (options.demo) demo.emplace(stores, *writer, sites.find(kDefaultSite));
   Intake intake(stores, *writer, profiles);
   std::deque<sources::Source> sources;
   std::vector<const sources::Source*> listed;
@@ -95,6 +120,9 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   });
   log::info(fmt::format("listening on {} with the database {}; the site \"default\" is in {}",
                         server.address(), printable(backend.database_name()), in_use));
+  if (demo)
+    fmt::print(stderr, "The demo is at {}/ until you press Ctrl-C. Nothing of it is kept.\n",
+               server.address());
 
   int received = 0;
   sigwait(&stop_signals, &received);
@@ -112,7 +140,7 @@ int run_serve(ServeOptions options) {
   profiles::Catalogue profiles(options.profiles);
   const Result<ServePlan> plan = ServePlan::of(options, profiles);
   if (!plan) return fail(plan.error().message);
-  log::start(options.log_level);
+  log::start(options.demo && !options.given.contains("log_level") ? "error" : options.log_level);
   try {
     serve(options, *plan, profiles, stop_signals);
   } catch (const std::runtime_error& error) {

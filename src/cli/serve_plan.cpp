@@ -51,6 +51,11 @@ Result<void> check_texts(const ServeOptions& options) {
     return refuse(zone.error());
   if (std::ranges::count(std::array{"info", "warn", "error", "off"}, options.log_level) == 0)
     return refuse("bad_value", "--log-level must be info, warn, error or off");
+  if (options.demo && (options.db != ServeOptions{}.db || options.given.contains("db") ||
+                       !options.redis.empty() || !options.sources.empty() || !options.source_tables.empty()))
+    return refuse(
+        "bad_value",
+        "--demo keeps nothing, so it takes no --db, --redis or --source, from a flag, a variable or a file");
   if (std::error_code none;
       !options.profiles.empty() && !std::filesystem::is_directory(options.profiles, none))
     return refuse("bad_value", fmt::format("--profiles: there is no folder {}", printable(options.profiles)));

@@ -8,6 +8,7 @@ namespace headcount {
 struct ServerFlags {
   std::string url = "http://127.0.0.1:8080";
   std::string site = "default";
+  std::string format = "table";
 };
 
 }  // namespace headcount

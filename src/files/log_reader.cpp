@@ -209,6 +209,15 @@ Result<void> check_flags(const LogOptions& options, const Mapping& mapping) {
 
 }  // namespace
 
+void Log::put_rejected_in_order() {
+  // A visit is two events, and both may be refused.
+  std::ranges::stable_sort(rejected, {}, &Rejection::place);
+  const auto same_row = [](const auto& one, const auto& other) {
+    return one.place == other.place && one.message == other.message;
+  };
+  rejected.erase(std::unique(rejected.begin(), rejected.end(), same_row), rejected.end());
+}
+
 Result<Log> read_log(const std::vector<std::string>& names, const FileLoader& load, const LogOptions& options,
                      const SiteSettings& settings, Instant now) {
   const Result<Mapping> mapping = Mapping::of(options.mapping, log_vocabulary());

@@ -37,6 +37,9 @@ struct Log {
   std::size_t repeats = 0;           ///< Punches left out by --alternate.
   std::vector<Rejection> rejected;
   std::vector<std::string> notes;  ///< What was assumed, for the user to check. Safe to print.
+
+  /// By line, and each cause once.
+  void put_rejected_in_order();
 };
 
 /// Gives the bytes of the file with this name.

@@ -33,9 +33,11 @@ void write_head(std::string& head, const Response& response, bool keep_alive) {
   const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
   head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason).append("\r\n");
   if (!response.content_type.empty()) add("Content-Type", response.content_type);
-  if (response.status != 204) add("Content-Length", std::to_string(response.body.size()));
+  if (response.status != 204 && response.status != 304)
+    add("Content-Length", std::to_string(response.body.size()));
   head.append(keep_alive ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
-  head.append("Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n");
+  head.append(response.may_be_kept ? "Cache-Control: no-cache\r\n" : "Cache-Control: no-store\r\n");
+  head.append("X-Content-Type-Options: nosniff\r\n");
   for (const auto& [name, value] : response.headers) add(name, value);
   head.append("\r\n");
 }

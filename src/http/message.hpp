@@ -51,6 +51,7 @@ struct Response {
   std::string body;
   Headers headers;
   std::shared_ptr<Feed> feed;  ///< Accepts the upgrade.
+  bool may_be_kept = false;    ///< By a cache, which must ask before each use.
 };
 
 Response json_response(const json::value& document, int status = 200);

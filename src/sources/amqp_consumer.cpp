@@ -31,6 +31,7 @@ void check(int status) {
     throw BrokerError(text_of(static_cast<const amqp_connection_close_t*>(method.decoded)->reply_text));
   if (method.id == AMQP_CHANNEL_CLOSE_METHOD)
     throw BrokerError(text_of(static_cast<const amqp_channel_close_t*>(method.decoded)->reply_text));
+  if (method.id == AMQP_BASIC_CANCEL_METHOD) throw BrokerError("the queue was deleted");
   throw BrokerError(fmt::format("the broker sent {}", amqp_method_name(method.id)));
 }
 
@@ -47,9 +48,7 @@ class AmqpConsumer final : public Consumer {
                                    &kPatience));
     check(amqp_set_handshake_timeout(connection, &kPatience));
     check(amqp_set_rpc_timeout(connection, &kPatience));
-    check(amqp_login(connection, address.path.empty() ? "/" : address.path.c_str(), 0,
-                     AMQP_DEFAULT_FRAME_SIZE, kHeartbeatSeconds, AMQP_SASL_METHOD_PLAIN,
-                     address.option("user", "guest").c_str(), address.option("password", "guest").c_str()));
+    log_in(address);
     amqp_channel_open(connection, kChannel);
     check_call();
     // Two batches, so that the next is on its way during a commit.
@@ -92,7 +91,7 @@ class AmqpConsumer final : public Consumer {
     const amqp_queue_declare_ok_t* queue = amqp_queue_declare(
         connection_.get(), kChannel, amqp_cstring_bytes(queue_.c_str()), 1, 0, 0, 0, amqp_empty_table);
     check_call();
-    if (queue->consumer_count == 0) throw BrokerError("the queue was deleted and made again");
+    if (queue->consumer_count == 0) throw BrokerError("the queue was deleted");
     return queue->message_count;
   }
 
@@ -100,6 +99,19 @@ class AmqpConsumer final : public Consumer {
 
  private:
   void check_call() const { check(amqp_get_rpc_reply(connection_.get())); }
+
+  /// Unless asked to, RabbitMQ does not tell a consumer that its queue has been deleted.
+  void log_in(const Address& address) const {
+    amqp_table_entry_t tell{amqp_cstring_bytes("consumer_cancel_notify"),
+                            {AMQP_FIELD_KIND_BOOLEAN, {.boolean = 1}}};
+    amqp_table_entry_t capabilities{amqp_cstring_bytes("capabilities"),
+                                    {AMQP_FIELD_KIND_TABLE, {.table = {1, &tell}}}};
+    const amqp_table_t properties{1, &capabilities};
+    check(amqp_login_with_properties(connection_.get(), address.path.empty() ? "/" : address.path.c_str(), 0,
+                                     AMQP_DEFAULT_FRAME_SIZE, kHeartbeatSeconds, &properties,
+                                     AMQP_SASL_METHOD_PLAIN, address.option("user", "guest").c_str(),
+                                     address.option("password", "guest").c_str()));
+  }
 
   amqp_socket_t* socket_for(const Address& address) const {
     amqp_socket_t* socket =

@@ -29,6 +29,8 @@ Result<Configuration> configuration_of(const Address& address) {
       {"session.timeout.ms", "10000"},
       {"auto.commit.interval.ms", "500"},
       {"fetch.wait.max.ms", "100"},
+      // A full queue stops the fetching for a whole second, so only its bytes are limited.
+      {"queued.min.messages", "1000000"},
       {"reconnect.backoff.max.ms", "5000"},
       {"topic.metadata.refresh.interval.ms", "10000"},
       {"log_level", "0"},
@@ -108,9 +110,11 @@ class KafkaConsumer final : public Consumer {
       if (!polled) break;
       if (polled->err) {
         trouble_ = rd_kafka_message_errstr(polled.get());
+        if (polled->err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) refusal_ = trouble_;
         break;
       }
       trouble_.clear();
+      refusal_.clear();
       bytes += polled->len;
       next_[polled->partition] = polled->offset + 1;
       // With its time, since a topic that is made again has the same offsets.
@@ -133,12 +137,10 @@ class KafkaConsumer final : public Consumer {
   }
 
   std::optional<std::int64_t> lag() override {
-    rd_kafka_topic_partition_list_t* list = nullptr;
-    if (rd_kafka_assignment(kafka_.get(), &list)) return std::nullopt;
-    const Partitions assigned = partitions(list);
-    if (assigned->cnt == 0 || rd_kafka_position(kafka_.get(), list)) return std::nullopt;
+    const Partitions assigned = assignment();
+    if (assigned->cnt == 0 || rd_kafka_position(kafka_.get(), assigned.get())) return std::nullopt;
     std::int64_t sum = 0;
-    for (const rd_kafka_topic_partition_t& partition : std::span(list->elems, list->cnt)) {
+    for (const rd_kafka_topic_partition_t& partition : std::span(assigned->elems, assigned->cnt)) {
       std::int64_t low = 0;
       std::int64_t high = 0;
       rd_kafka_get_watermark_offsets(kafka_.get(), topic_.c_str(), partition.partition, &low, &high);
@@ -157,7 +159,9 @@ class KafkaConsumer final : public Consumer {
     if (topic && !rd_kafka_metadata(kafka_.get(), 0, topic.get(), &metadata, 500)) {
       const rd_kafka_resp_err_t code =
           metadata->topic_cnt == 1 ? metadata->topics->err : RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
-      trouble_ = code ? rd_kafka_err2str(code) : "";
+      // A broker may describe the topic to one whom it does not let into the group.
+      if (assignment()->cnt > 0) refusal_.clear();
+      trouble_ = code ? rd_kafka_err2str(code) : refusal_;
       rd_kafka_metadata_destroy(metadata);
     }
     return trouble_;
@@ -166,6 +170,11 @@ class KafkaConsumer final : public Consumer {
  private:
   using Polled = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
 
+  Partitions assignment() const {
+    rd_kafka_topic_partition_list_t* list = nullptr;
+    return rd_kafka_assignment(kafka_.get(), &list) ? partitions() : partitions(list);
+  }
+
   Polled poll(int milliseconds) {
     return {rd_kafka_consumer_poll(kafka_.get(), milliseconds), rd_kafka_message_destroy};
   }
@@ -173,6 +182,7 @@ class KafkaConsumer final : public Consumer {
   std::string topic_;
   std::string stem_;
   std::string trouble_ = "no broker has answered yet";
+  std::string refusal_;
   bool fatal_ = false;
   std::map<std::int32_t, std::int64_t> next_;  ///< By partition.
   std::unique_ptr<rd_kafka_t, void (*)(rd_kafka_t*)> kafka_{

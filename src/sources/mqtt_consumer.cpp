@@ -5,7 +5,9 @@
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
 #include <poll.h>
+#include <sys/socket.h>
 
+#include <array>
 #include <cstdlib>
 #include <system_error>
 
@@ -65,6 +67,20 @@ class MqttConsumer final : public Consumer {
       if (std::chrono::steady_clock::now() > deadline) throw BrokerError("the broker does not answer");
       if (wait_for(POLLIN, kWait)) read_packet();
       if (!connected_) write_all();
+    }
+  }
+
+  MqttConsumer(const MqttConsumer&) = delete;
+  MqttConsumer& operator=(const MqttConsumer&) = delete;
+
+  /// To close with messages unread resets the connection, and the broker then drops the acknowledgements that
+  /// it has not yet read. So it is left to close first.
+  ~MqttConsumer() override {
+    pollfd socket{mosquitto_socket(client_.get()), POLLIN, 0};
+    if (shutdown(socket.fd, SHUT_WR) != 0) return;
+    const auto deadline = std::chrono::steady_clock::now() + 2s;
+    for (std::array<char, 16384> unread{}; std::chrono::steady_clock::now() < deadline;) {
+      if (poll(&socket, 1, 100) > 0 && recv(socket.fd, unread.data(), unread.size(), 0) <= 0) return;
     }
   }
 

@@ -47,7 +47,7 @@ void Source::set_state(State state, std::string_view error) {
   status_.error = cause;
   if (state == State::retrying || state == State::standby) status_.lag.reset();
   if (!changed) return;
-  const std::string line = fmt::format("source={} is {}{}{}", in_quotes(address_.name()), name_of(state),
+  const std::string line = fmt::format("source=\"{}\" is {}{}{}", printable(address_.name()), name_of(state),
                                        cause.empty() ? "" : ": ", cause);
   cause.empty() ? log::info(line) : log::warn(line);
 }
@@ -89,7 +89,7 @@ void Source::drain(Consumer& consumer, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const std::vector<Delivery> deliveries = identify(consumer.read());
     if (!deliveries.empty()) {
-      if (!commit(deliveries, stop)) return;
+      if (!commit(deliveries, consumer, stop)) return;
       consumer.acknowledge();
       if (stand_ins_.any_unconfirmed() && consumer.confirm()) stand_ins_.confirm();
     }
@@ -124,7 +124,7 @@ std::vector<Delivery> Source::identify(std::vector<Message> messages) {
   return deliveries;
 }
 
-bool Source::commit(std::span<const Delivery> deliveries, const std::stop_token& stop) {
+bool Source::commit(std::span<const Delivery> deliveries, Consumer& consumer, const std::stop_token& stop) {
   const Origin origin{address_.name(), address_.option("profile")};
   Backoff backoff;
   do {
@@ -142,6 +142,9 @@ bool Source::commit(std::span<const Delivery> deliveries, const std::stop_token&
       return true;
     }
     set_state(State::waiting, receipt.error().message);
+    const std::optional<std::int64_t> lag = consumer.lag();
+    const std::lock_guard lock(mutex_);
+    status_.lag = lag;
   } while (backoff.wait(stop));
   return false;
 }

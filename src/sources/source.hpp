@@ -47,7 +47,7 @@ class Source {
   std::shared_ptr<void> claim() const;
   void drain(Consumer& consumer, const std::stop_token& stop);
   std::vector<Delivery> identify(std::vector<Message> messages);
-  bool commit(std::span<const Delivery> deliveries, const std::stop_token& stop);
+  bool commit(std::span<const Delivery> deliveries, Consumer& consumer, const std::stop_token& stop);
   std::string no_site() const;
   void set_state(Status::State state, std::string_view error = "");
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "counting/calendar.hpp"
+
+namespace headcount {
+
+/// "2026-03-14 08:30", with seconds only where there are some.
+std::string short_time(Instant time, const TimeZone& zone);
+
+std::string label_of(Window window, const TimeZone& zone);
+
+/// Indented under its parent.
+std::string label_of(const std::string& zone_id, const SiteSettings& settings);
+
+}  // namespace headcount

@@ -1,0 +1,67 @@
+#include "demo/demo.hpp"
+
+#include <algorithm>
+
+#include "demo/school.hpp"
+#include "formats/ids.hpp"
+#include "ingest/amendments.hpp"
+#include "sites/rest.hpp"
+
+namespace headcount::demo {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double kFullTurnout = 0.95;
+constexpr std::chrono::days kPast{14};
+
+/// By weekday, from Sunday. There are clubs at the weekend.
+constexpr std::array kTurnouts{0.06, 0.94, 0.97, 0.95, 0.96, 0.88, 0.2};
+
+}  // namespace
+
+Demo::Demo(const Stores& stores, Writer& writer, std::shared_ptr<Site> site)
+    : stores_(stores), writer_(writer), site_(std::move(site)), people_(school_roster()) {
+  const SharedRulebook given = site_->state()->head.rulebook;
+  writer_.run([&](Committer& committer) {
+    change_settings(committer, *site_, school_settings(given->settings().timezone), std::nullopt)
+        .and_then([&] { return change_roster(committer, *site_, {people_}); })
+        .or_else([](const auto& error) { throw std::runtime_error(error.message); });
+  });
+
+  const TimeZone& zone = given->timezone();
+  const Instant now = stores_.now();
+  const auto today = std::chrono::floor<std::chrono::days>(zone.local_of(now));
+  Instant opening = zone.instant_of(today + kOpening);
+  if (now < opening + 20min || now > opening + 6h)
+    opening = std::chrono::floor<std::chrono::minutes>(now) - 110min;
+  for (auto day = today - kPast; day <= today; ++day) {
+    const Instant opened = zone.instant_of(day + kOpening);
+    if (opened + kDayLength <= opening)
+      send(school_day(people_, opened, kTurnouts.at(std::chrono::weekday(day).c_encoding())), false);
+  }
+  today_ = school_day(people_, opening, kFullTurnout);
+  catch_up();
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    while (rest(stop, 250ms)) catch_up();
+  });
+}
+
+void Demo::catch_up() {
+  const Instant now = stores_.now();
+  if (today_.empty()) today_ = school_day(people_, now, kFullTurnout);
+  const auto later = std::ranges::upper_bound(today_, now, {}, &Swipe::arrives);
+  if (later != today_.begin()) send({today_.begin(), later}, true);
+  today_.erase(today_.begin(), later);
+}
+
+void Demo::send(std::span<const Swipe> swipes, bool live) const {
+  std::string lines;
+  for (const Swipe& swipe : swipes) (lines += swipe.json) += '\n';
+  Submission submission = read_submission(site_, std::move(lines), Framing::ndjson, new_trace_id()).value();
+  submission.hears_devices = submission.lists_rejections = live;
+  // What cannot be stored is lost, as from a real door with no memory.
+  static_cast<void>(writer_.submit_and_wait(std::move(submission)));
+}
+
+}  // namespace headcount::demo

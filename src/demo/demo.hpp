@@ -1,0 +1,30 @@
+#pragma once
+
+#include <thread>
+
+#include "demo/school_day.hpp"
+#include "ingest/writer.hpp"
+
+namespace headcount::demo {
+
+/// Makes an empty site a school with two weeks behind it, and keeps its doors busy for as long as this lives.
+/// So that there is always something to see, it opens outside school hours too.
+class Demo {
+ public:
+  /// The past is stored when it returns. Throws StoreError.
+  Demo(const Stores& stores, Writer& writer, std::shared_ptr<Site> site);
+
+ private:
+  void send(std::span<const Swipe> swipes, bool live) const;
+  /// Sends those of today's that have arrived.
+  void catch_up();
+
+  const Stores& stores_;
+  Writer& writer_;
+  std::shared_ptr<Site> site_;
+  std::vector<Member> people_;
+  std::vector<Swipe> today_;
+  std::jthread thread_;
+};
+
+}  // namespace headcount::demo
