@@ -7,6 +7,7 @@ WORKDIR /src
 COPY scripts/lib/apt-install scripts/lib/install.sh scripts/lib/packages.sh scripts/lib/
 RUN source scripts/lib/install.sh && require_packages build
 COPY . .
+# This fetches the dashboard's libraries with npm and bundles them into the binary, so the image needs no Node.js.
 RUN CCACHE_DISABLE=1 scripts/run --version \
  && deploy/runtime-packages build/release/headcount >runtime-packages.txt
 
