@@ -22,7 +22,7 @@ Answer serve_asset(Call& call) {
                         {{"ETag", tag},
                          {"Content-Security-Policy",
                           "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-                          "connect-src 'self' ws: wss:; base-uri 'none'; form-action 'self'"}},
+                          "connect-src 'self'; base-uri 'none'; form-action 'self'"}},
                         nullptr,
                         true};
 }

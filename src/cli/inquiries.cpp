@@ -43,22 +43,49 @@ std::string trace_tables(const json::value& reply) {
   return text;
 }
 
+/// Where the rows for `id` are none, those for the person who has it as their name.
+Result<json::value> or_by_name(SiteClient& client, Result<json::value> reply, const std::string& id,
+                               const std::string& route, std::string_view key, std::size_t most) {
+  if (!reply || id.empty() || !rows_in(*reply, key).empty()) return reply;
+  const Result<std::string> person_id = person_named(client, id);
+  if (!person_id) return refuse(person_id.error());
+  if (person_id->empty()) return reply;
+  return all_pages(client, with_query(route, {{"person_id", *person_id}}), key, most);
+}
+
+std::string repair_tables(const json::value& run) {
+  TextTable zones({{"Zone"}, {"Was", true}, {"Is now", true}});
+  for (const json::value& zone : rows_in(run, "zones"))
+    zones.add({text_in(zone, "zone_id").empty() ? "Whole site" : text_in(zone, "zone_id"),
+               text_in(zone, "live"), text_in(zone, "recount")});
+  TextTable people({{"Wrongly placed"}, {"Name"}});
+  for (const json::value& person : rows_in(run, "people"))
+    people.add({text_in(person, "person_id"), text_in(person, "name")});
+  return (rows_in(run, "zones").empty() ? "" : '\n' + zones.text()) +
+         (rows_in(run, "people").empty() ? "" : '\n' + people.text());
+}
+
 }  // namespace
 
 int run_who(const WhoOptions& options) {
   SiteClient client(options.server.url, options.server.site);
-  const Result<json::value> reply = all_pages(
-      client,
-      with_query("/people", {{"zone_id", options.zone}, {"person_id", options.person}, {"at", options.at}}),
-      "people", SIZE_MAX);
+  const Result<std::string> at = dated(client, options.at);
+  if (!at) return fail(at.error().message);
+  const std::string route = with_query("/people", {{"zone_id", options.zone}, {"at", *at}});
+  Result<json::value> reply =
+      all_pages(client, with_query(route, {{"person_id", options.person}}), "people", SIZE_MAX);
+  reply = or_by_name(client, std::move(reply), options.person, route, "people", SIZE_MAX);
   if (!reply) return fail(reply.error().message);
   const json::array& people = rows_in(*reply, "people");
+  if (people.empty()) warn_of_unknown_zone(client, options.zone);
   TextTable table({{"Person"}, {"Name"}, {"Zone"}, {"Last seen"}});
   for (const json::value& person : people)
     table.add({text_in(person, "person_id"), text_in(person, "name"), text_in(person, "zone_id"),
                time_in(person, "last_seen")});
-  const std::string nobody = options.person.empty() ? "Nobody with a badge is inside.\n"
-                                                    : in_quotes(options.person) + " is not inside.\n";
+  const char* is = at->empty() ? "is" : "was";
+  const std::string nobody = options.person.empty()
+                                 ? fmt::format("Nobody with a badge {} inside.\n", is)
+                                 : fmt::format("{} {} not inside.\n", in_quotes(options.person), is);
   std::string text =
       people.empty() ? nobody : fmt::format("{}\n{} with a badge inside.\n", table.text(), people.size());
   if (flag_in(*reply, "stale")) text += "The list is stale: it may lack some events.\n";
@@ -68,26 +95,30 @@ int run_who(const WhoOptions& options) {
 
 int run_trace(const TraceOptions& options) {
   SiteClient client(options.server.url, options.server.site);
-  std::string from = options.from;
-  if (options.id.empty() && from.empty() && options.to.empty()) {
+  Result<std::string> from = dated(client, options.from);
+  const Result<std::string> to = from.and_then([&](const auto&) { return dated(client, options.to); });
+  if (!to) return fail(to.error().message);
+  if (options.id.empty() && from->empty() && to->empty()) {
     const Result<json::value> periods = client.call("GET", "/periods?limit=1");
     if (!periods) return fail(periods.error().message);
     for (const json::value& period : rows_in(*periods, "periods")) from = text_in(period, "from");
   }
-  const std::string route =
-      with_query("/events", {{"zone_id", options.zone}, {"from", from}, {"to", options.to}});
+  const std::string route = with_query("/events", {{"zone_id", options.zone}, {"from", *from}, {"to", *to}});
   Result<json::value> reply;
   for (const char* key : {"person_id", "card_id", "device_id", "trace_id"}) {
     reply = all_pages(client, with_query(route, {{key, options.id}}), "events", options.limit);
     if (!reply) return fail(reply.error().message);
     if (options.id.empty() || !rows_in(*reply, "events").empty()) break;
   }
+  reply = or_by_name(client, std::move(reply), options.id, route, "events", options.limit);
+  if (!reply) return fail(reply.error().message);
   const Result<json::value> rejected =
       options.id.empty() ? json::object()
                          : client.call("GET", with_query("/rejected", {{"trace_id", options.id}}));
   if (!rejected) return fail(rejected.error().message);
   reply->as_object()["rejected"] = rows_in(*rejected, "rejected");
   const std::string text = trace_tables(*reply);
+  if (text.empty()) warn_of_unknown_zone(client, options.zone);
   return answer(options.server, *reply, text.empty() ? "No event matches.\n" : text,
                 text.empty() ? kNothingFound : kDone);
 }
@@ -100,13 +131,9 @@ int run_reconcile(const ReconcileOptions& options) {
   if (!difference) return fail(difference.error().message);
   if (*difference == 0)
     return answer(options.server, *run, "The live count agrees with a recount of the journal.\n", kDone);
-  TextTable table({{"Zone"}, {"Was", true}, {"Is now", true}});
-  for (const json::value& zone : rows_in(*run, "zones"))
-    table.add({text_in(zone, "zone_id").empty() ? "Whole site" : text_in(zone, "zone_id"),
-               text_in(zone, "live"), text_in(zone, "recount")});
   return answer(
       options.server, *run,
-      fmt::format("The live count was wrong by {}, and is repaired.\n\n{}", *difference, table.text()),
+      fmt::format("The live count was wrong by {}, and is repaired.\n{}", *difference, repair_tables(*run)),
       kProblemFound);
 }
 

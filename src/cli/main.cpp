@@ -216,14 +216,14 @@ Exit status: 0 after --changes, 2 if the server cannot be asked at the start.)")
   add_text(watch, "--zone", "ID", watch_options.zone, zone_help);
   watch.add_option("--changes", watch_options.changes, "End after so many views, the first included")
       ->type_name("N")
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(1, 1'000'000'000).description(""));
 
   auto [who, who_options] = add_client(app, commands, run_who, "who", "List the people who are inside", R"(
-  headcount who --zone lab
+  headcount who --zone lab --at 10:05
   headcount who 1042 --at '2026-03-14 10:05'
 
 Exit status: 0, or 1 if PERSON is not inside, or 2 if the server cannot be asked.)");
-  who.add_option("PERSON", who_options.person, "Only this person's id")->type_name("");
+  who.add_option("PERSON", who_options.person, "Only the one with this id, else this name")->type_name("");
   add_text(who, "--zone", "ID", who_options.zone, zone_help);
   add_text(who, "--at", "TIME", who_options.at, "At a past moment");
 
@@ -236,12 +236,17 @@ Exit status: 0, or 1 if PERSON is not inside, or 2 if the server cannot be asked
   headcount send - < events.ndjson
 
 Exit status: 0 if every event was taken, 1 if some were rejected, 2 if none could be sent.)");
-  send.add_option("EVENT", send_options.words, "As in the examples, or JSON; - is standard input")
+  // The first word stands alone, since CLI11 would split a JSON array that is given to a list.
+  std::vector<std::string>& words = send_options.words;
+  send.add_option_function<std::string>(
+          "EVENT", [&words](const std::string& first) { words.insert(words.begin(), first); },
+          "in, out, present, count or crossings; or JSON; or - for standard input")
       ->required()
-      ->type_name("")
-      ->allow_extra_args(false)
-      ->expected(1, -1)
-      ->take_all();
+      ->type_name("");
+  send.add_option_function<std::vector<std::string>>(
+          "VALUE", [&words](const auto& rest) { words.insert(words.end(), rest.begin(), rest.end()); },
+          "Its people or its numbers")
+      ->type_name("");
   add_text(send, "--zone", "ID", send_options.zone, "Where it happened");
   add_text(send, "--device", "ID", send_options.device, "The door or reader");
   add_text(send, "--at", "TIME", send_options.at, "When it happened, if not now");
@@ -257,7 +262,7 @@ void add_upkeep_commands(CLI::App& app, std::vector<Command>& commands) {
 Exit status: 0, or 1 if no event matches, or 2 if the server cannot be asked.)");
   trace
       .add_option("ID", trace_options.id,
-                  "Of a person, else a card, a device or a trace. Without one: today's")
+                  "Of a person, a card, a device or a trace; or a name. Without one: today's")
       ->type_name("");
   add_text(trace, "--zone", "ID", trace_options.zone, "Only this zone's");
   add_text(trace, "--from", "TIME", trace_options.from, "The window's start");
@@ -265,7 +270,7 @@ Exit status: 0, or 1 if no event matches, or 2 if the server cannot be asked.)")
   trace.add_option("--limit", trace_options.limit, "The most events")
       ->type_name("N")
       ->capture_default_str()
-      ->check(CLI::PositiveNumber.description(""));
+      ->check(CLI::Range(1, 1'000'000'000).description(""));
 
   auto [reconcile, reconcile_options] = add_client(app, commands, run_reconcile, "reconcile",
                                                    "Recount from the journal, and repair the live count", R"(

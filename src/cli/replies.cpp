@@ -1,9 +1,12 @@
 #include "cli/replies.hpp"
 
+#include <absl/strings/match.h>
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/exit_status.hpp"
+#include "formats/ids.hpp"
+#include "formats/times.hpp"
 
 namespace headcount {
 namespace {
@@ -60,6 +63,41 @@ const json::array& rows_in(const json::value& reply, std::string_view key) {
 std::string time_in(const json::value& row, std::string_view key) {
   const std::string time = text_in(row, key);
   return time.size() < 19 ? time : time.substr(0, 10) + ' ' + time.substr(11, 8);
+}
+
+Result<std::string> dated(SiteClient& client, const std::string& time) {
+  const Result<TimeOfDay> clock = parse_time_of_day(time, "time");
+  if (!clock) return time;
+  return client.call("GET", "/occupancy").map([&](const json::value& now) {
+    return fmt::format("{} {}", text_in(now, "timestamp").substr(0, 10), format_time_of_day(*clock));
+  });
+}
+
+Result<std::string> person_named(SiteClient& client, const std::string& name) {
+  const Result<json::value> roster = client.call("GET", "/roster");
+  if (!roster) return refuse(roster.error());
+  const std::string wanted = clean_id(name, "name").value_or(name);
+  std::vector<std::string> ids;
+  for (const json::value& person : rows_in(*roster, "people")) {
+    if (!wanted.empty() && absl::EqualsIgnoreCase(text_in(person, "name"), wanted))
+      ids.push_back(text_in(person, "person_id"));
+  }
+  if (ids.size() > 1)
+    return refuse("bad_value", fmt::format("several people are called {}; give one of their ids: {}",
+                                           in_quotes(name), fmt::join(ids, ", ")));
+  return ids.empty() ? "" : ids.front();
+}
+
+void warn_of_unknown_zone(SiteClient& client, const std::string& zone_id) {
+  if (zone_id.empty()) return;
+  const Result<json::value> site = client.call("GET", "/occupancy");
+  if (!site) return;
+  const std::string wanted = clean_id(zone_id, "zone").value_or(zone_id);
+  for (const json::value& zone : rows_in(*site, "zones")) {
+    if (text_in(zone, "zone_id") == wanted) return;
+  }
+  fmt::print(stderr, "headcount: the site lists no zone {} now; `headcount status` shows the ids\n",
+             in_quotes(zone_id));
 }
 
 int answer(const ServerFlags& flags, const json::value& document, std::string_view text, int status) {

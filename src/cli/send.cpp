@@ -12,13 +12,18 @@
 namespace headcount {
 namespace {
 
+std::string place_among(std::size_t index, std::size_t events) {
+  return events == 1 ? "the event" : fmt::format("event {} of {}", index + 1, events);
+}
+
 Result<json::array> events_in_json(std::string text) {
   const Result<profiles::Contents> contents = contents_of({std::move(text)}, nullptr);
   if (!contents) return refuse(contents.error());
   json::array events;
   for (const profiles::Contents::Entry& entry : contents->entries) {
     if (!entry.event)
-      return refuse("bad_value", fmt::format("event {}: {}; nothing was sent", events.size(),
+      return refuse("bad_value", fmt::format("{}: {}; nothing was sent",
+                                             place_among(events.size(), contents->entries.size()),
                                              entry.event.error().message));
     events.push_back(*entry.event);
   }
@@ -29,6 +34,8 @@ Result<json::array> events_in_json(std::string text) {
 Result<json::array> events_of(const SendOptions& options) {
   const std::string kind = files::folded(options.words.front());
   const std::span rest = std::span(options.words).subspan(1);
+  if (options.card && kind != "in" && kind != "out")
+    return refuse("bad_value", "--card goes only with in and out");
   if (rest.empty() && kind == "-") return files::load_file("-").and_then(events_in_json);
   if (rest.empty() && options.words.front().find('{') != std::string::npos)
     return events_in_json(options.words.front());
@@ -62,11 +69,14 @@ Result<json::array> events_of(const SendOptions& options) {
 int run_send(const SendOptions& options) {
   Result<json::array> events = events_of(options);
   if (!events) return fail(events.error().message);
+  SiteClient client(options.server.url, options.server.site);
+  const Result<std::string> at = dated(client, options.at);
+  if (!at) return fail(at.error().message);
   for (json::value& event : *events) {
     json::object* fields = event.if_object();
     if (!fields) continue;
     for (const auto& [key, value] :
-         Parameters{{"zone_id", options.zone}, {"device_id", options.device}, {"timestamp", options.at}}) {
+         Parameters{{"zone_id", options.zone}, {"device_id", options.device}, {"timestamp", *at}}) {
       if (!value.empty()) fields->emplace(key, value);
     }
     // The client may send a request twice.
@@ -74,14 +84,21 @@ int run_send(const SendOptions& options) {
       (*fields)["event_id"] = new_trace_id();
   }
 
-  SiteClient client(options.server.url, options.server.site);
   const Result<json::value> reply = client.call("POST", "/events", "application/json",
                                                 to_text(events->size() == 1 ? events->front() : *events));
   if (!reply) return fail(reply.error().message);
   const json::array& rejected = rows_in(*reply, "rejected");
-  for (const json::value& each : rejected)
-    fmt::print(stderr, "event {}: {}\n", text_in(each, "index"), printable(text_in(each, "message")));
-  const std::string count = rejected.empty() ? text_in(*reply, "count") : "";
+  for (const json::value& each : rejected) {
+    const auto index = static_cast<std::size_t>(files::whole_number(text_in(each, "index")).value_or(0));
+    fmt::print(stderr, "{}: {}\n", place_among(index, events->size()), printable(text_in(each, "message")));
+  }
+  std::string count = rejected.empty() ? text_in(*reply, "count") : "";
+  // The reply to a list has no count. A device's settings may name another zone.
+  if (rejected.empty() && count.empty() && options.words.size() > 1 && options.device.empty()) {
+    const Result<json::value> zone =
+        client.call("GET", with_query("/occupancy", {{"zone_id", options.zone}}));
+    if (zone) count = text_in(*zone, "count");
+  }
   return answer(options.server, *reply,
                 fmt::format("{} accepted, {} already there, {} rejected.{}\n", text_in(*reply, "accepted"),
                             text_in(*reply, "duplicates"), rejected.size(),

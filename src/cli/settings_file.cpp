@@ -1,5 +1,6 @@
 #include "cli/settings_file.hpp"
 
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include "files/tables.hpp"
@@ -20,7 +21,7 @@ auto naming(const std::string& path) {
 Result<json::value> read_settings_document(const std::string& path) {
   return files::load_file(path)
       .and_then([&](const std::string& text) {
-        return path.ends_with(".json") ? parse_json(text) : parse_toml(text);
+        return absl::EndsWithIgnoreCase(path, ".json") ? parse_json(text) : parse_toml(text);
       })
       .map_error(naming(path));
 }

@@ -62,16 +62,33 @@ Result<json::array> warnings_of(SiteClient& client, const StatusOptions& options
   return warnings;
 }
 
+/// Such as "gym 0, lab 3": the zones whose count is not what it was.
+std::string changes_between(const json::value& before, const json::value& after) {
+  std::map<std::string, std::array<std::string, 2>> counts;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const json::value& zone : rows_in(side == 0 ? before : after, "zones"))
+      counts.insert({text_in(zone, "zone_id"), {"0", "0"}}).first->second.at(side) = text_in(zone, "count");
+  }
+  std::string text;
+  for (const auto& [zone_id, sides] : counts) {
+    if (sides[0] != sides[1]) text += fmt::format("{}{} {}", text.empty() ? "" : ", ", zone_id, sides[1]);
+  }
+  return printable(text);
+}
+
 /// All of a terminal, or else one line.
-std::string view_of(const json::value& occupancy, const StatusOptions& options) {
+std::string view_of(const json::value& occupancy, const json::value& before, const StatusOptions& options) {
   if (options.server.format == "json") return to_text(occupancy) + '\n';
   const std::string doubt = doubt_of(occupancy);
-  const std::string line = fmt::format("{}  {} inside{}{}\n", time_in(occupancy, "timestamp"),
+  const std::string line = fmt::format("{}  {} inside{}{}", time_in(occupancy, "timestamp"),
                                        text_in(occupancy, "count"), doubt.empty() ? "" : "  ", doubt);
   constexpr unsigned kOtherRows = 5;
   winsize terminal{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) != 0 || terminal.ws_row <= kOtherRows) return line;
-  return fmt::format("\x1b[H\x1b[2J{}\n{}", line, zones_table(occupancy, terminal.ws_row - kOtherRows));
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) != 0 || terminal.ws_row <= kOtherRows) {
+    const std::string changes = changes_between(before, occupancy);
+    return fmt::format("{}{}{}\n", line, changes.empty() ? "" : "  ", changes);
+  }
+  return fmt::format("\x1b[H\x1b[2J{}\n\n{}", line, zones_table(occupancy, terminal.ws_row - kOtherRows));
 }
 
 }  // namespace
@@ -85,15 +102,17 @@ int run_status(const StatusOptions& options) {
   if (!stats) return fail(stats.error().message);
   const Result<json::array> warnings = warnings_of(client, options, *occupancy);
   if (!warnings) return fail(warnings.error().message);
+  warn_of_unknown_zone(client, options.zone);
 
   const json::array& buckets = rows_in(*stats, "buckets");
   const json::value today = buckets.empty() ? json::value() : buckets.front();
-  TextTable numbers({{printable(options.zone.empty() ? options.server.site : options.zone) + " at " +
+  TextTable numbers({{(options.zone.empty() ? options.server.site : options.zone) + " at " +
                       time_in(*occupancy, "timestamp")},
                      {"", true}});
   numbers.add({"Inside now", text_in(*occupancy, "count")});
   numbers.add({"Footfall today", text_in(today, "footfall")});
-  numbers.add({"Different people today", text_in(today, "seen")});
+  numbers.add(
+      {"Different people today", (flag_in(today, "estimated") ? "about " : "") + text_in(today, "unique")});
   std::string text = fmt::format("{}\n{}", numbers.text(), zones_table(*occupancy));
   if (flag_in(*stats, "pending")) text += "\nToday's figures are still being worked out.\n";
   if (!warnings->empty()) text += '\n';
@@ -108,6 +127,7 @@ int run_status(const StatusOptions& options) {
 int run_watch(const StatusOptions& options) {
   SiteClient client(options.server.url, options.server.site);
   std::string last;
+  json::value before;
   for (std::size_t shown = 0;; std::this_thread::sleep_for(std::chrono::milliseconds{250})) {
     const Result<json::value> occupancy =
         client.call("GET", with_query("/occupancy", {{"zone_id", options.zone}}));
@@ -115,7 +135,9 @@ int run_watch(const StatusOptions& options) {
       return fail(occupancy.error().message);
     const std::string state = occupancy ? text_in(*occupancy, "zones") + doubt_of(*occupancy) : "";
     if (std::exchange(last, state) == state || !occupancy) continue;
-    const int status = answer(view_of(*occupancy, options), kDone);
+    const int status = answer(view_of(*occupancy, before, options), kDone);
+    if (shown == 0) warn_of_unknown_zone(client, options.zone);
+    before = *occupancy;
     if (status != kDone || ++shown == options.changes) return status;
   }
 }

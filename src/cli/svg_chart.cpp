@@ -18,7 +18,7 @@ constexpr std::size_t kMostLabels = 6;
 /// A round whole number, of which kGridLines reach `most`.
 double grid_step(double most) {
   for (std::int64_t power = 1;; power *= 10) {
-    for (const std::int64_t step : {power, 2 * power, 5 * power / 2, 5 * power}) {
+    for (const std::int64_t step : {power, 3 * power / 2, 2 * power, 5 * power / 2, 3 * power, 5 * power}) {
       if (static_cast<double>(step) * kGridLines >= most) return static_cast<double>(step);
     }
   }

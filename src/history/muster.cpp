@@ -50,9 +50,13 @@ std::vector<Muster::Person> expired_today(Past& past, const std::string& zone_id
   Expiries expiries(replay->zones(), zone_id);
   replay->watch(expiries);
   std::map<std::pair<std::string, std::string>, Instant> exits;  // By person and zone.
+  std::map<std::string, Instant> roll_calls;                     // By zone. Those on the list have been seen.
   past.play(*replay, {&end, 1}, nullptr, [&](const Event& event) -> Tag {
     if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->direction == Direction::out) {
       Instant& latest = exits[{past.rulebook().roster().person_of(*pass, event.timestamp), event.zone_id}];
+      latest = std::max(latest, event.timestamp);
+    } else if (std::holds_alternative<RollCall>(event.what)) {
+      Instant& latest = roll_calls[event.zone_id];
       latest = std::max(latest, event.timestamp);
     }
     return 0;
@@ -69,7 +73,9 @@ std::vector<Muster::Person> expired_today(Past& past, const std::string& zone_id
     for (ZoneIndex zone = last.zone; zone != kSite; zone = zones.today()[zone].parent) {
       covers |= zones.id(zone) == zone_id || zones.today()[zone].parent == kSite;
       const auto exit = exits.find({id, zones.id(zone)});
-      gone |= covers && exit != exits.end() && exit->second >= time;
+      const auto call = roll_calls.find(zones.id(zone));
+      gone |= covers && ((exit != exits.end() && exit->second >= time) ||
+                         (call != roll_calls.end() && call->second >= time));
     }
     if (!gone) people.push_back({id, zones.id(last.zone), last.time, Muster::Person::Status::expired});
   }
