@@ -11,6 +11,7 @@ import signal
 
 import pytest
 
+import store_choice
 from harness import eventually, read_reply
 from samples import DAY, ago, ahead, assert_holds, assert_problem, enter, event, leave, visit
 
@@ -89,12 +90,15 @@ def test_a_start_joins_the_checkpoint_with_the_journals_tail(server, site):
     assert site.people() == {"ann": "lab"}
 
 
-def test_a_stay_that_ran_out_while_the_server_was_down_is_over_at_the_start(server, site):
+def test_a_stay_that_ran_out_while_the_server_was_down_is_over_at_the_start(stores, server, site):
     deadline = ahead(seconds=1)
     site.send([enter("ann", "gym", ago(seconds=1), expires_at=deadline), enter("bob", "gym")])
     server.kill()
     eventually(lambda: ago() > deadline)
     server.start()
+    if stores in store_choice.WITH_POSTGRES:
+        # That is for the leader, once the dead one's lease has run out.
+        eventually(lambda: "ann" not in site.people())
     assert site.people() == {"bob": "gym"}
 
 

@@ -14,7 +14,7 @@ target_link_libraries(test_servers PUBLIC headcount_postgres headcount_redis hea
 
 headcount_tests(stores AS_ONE
   SOURCES contracts/history_store_test.cpp contracts/journal_test.cpp contracts/live_store_test.cpp
-          shared/postgres_test.cpp shared/redis_store_test.cpp shared/transfer_test.cpp
+          contracts/musters_test.cpp shared/postgres_test.cpp shared/redis_store_test.cpp shared/transfer_test.cpp
   USES test_servers)
 
 headcount_tests(server

@@ -45,6 +45,7 @@ def test_what_needs_the_live_state_is_refused_and_leaves_no_trace(sites, outage)
     settings = sites[0].get()
     requests = [("PATCH", "", {"max_stay": "1h"}), ("PUT", "roster/ann", {"cards": ["7001"]})]
     begin()
+    eventually(lambda: sites[0].get("occupancy")["stale"])
     with concurrent.futures.ThreadPoolExecutor() as pool:
         for reply in pool.map(lambda request: sites[0].request(*request), requests):
             assert_problem(reply, 503, "Redis")

@@ -120,6 +120,9 @@ def test_a_websocket_outlasts_an_empty_restart_and_never_shows_the_gap_as_curren
 def test_a_failover_that_rolls_back_is_noticed_and_made_good(deployment, sites, crash):
     deployment.redis.cut_off_replica()
     sites[0].send([leave("p0", "lab"), enter("ann", "gym"), event("hall", out=2)])
+    # A node that never saw those records in Redis would take it for merely behind.
+    for site in sites:
+        assert "ann" in site.people()
     deployment.redis.fail_over(crash)
     await_alert(sites[1], "live_state_rolled_back")
     people = {person_id: zone_id for person_id, zone_id in CROWD.items() if person_id != "p0"}

@@ -226,6 +226,33 @@ TYPED_TEST(JournalContract, OnlyTheNewestRejectionsAreKeptAndNotForEver) {
               ElementsAre(testing::Field(&Rejection::trace_id, "last")));
 }
 
+TYPED_TEST(JournalContract, ASourcesRejectionIsListedOnceOutlastsOthersAndCanBeReplaced) {
+  Logbook& logbook = *this->database.logbook;
+  const SiteKey key = this->site.key;
+  const std::array message{Rejection{.time = kStart,
+                                     .trace_id = "offset-7",
+                                     .problem = {"code", "cause"},
+                                     .source = "doors",
+                                     .replayable = true,
+                                     .original = std::string("\0\xff", 2)}};
+  logbook.add_rejections(key, message);
+  logbook.add_rejections(key, message);
+  logbook.add_rejections(key, std::vector<Rejection>(Logbook::kMostRejections + 1, {.time = kStart}));
+  const std::vector<Rejection> listed = logbook.rejections(key, {}, "offset-7");
+  ASSERT_EQ(listed.size(), 1);
+  EXPECT_EQ(logbook.original_of(key, listed[0].id), message[0].original);
+  logbook.add_rejections(key, {}, std::array{listed[0].id});
+  EXPECT_TRUE(logbook.rejections(key, {}, "offset-7").empty());
+}
+
+TYPED_TEST(JournalContract, ADevicesLaterContactHoldsInEitherOrder) {
+  DeviceStore& devices = *this->database.devices;
+  const std::pair<SiteKey, std::string> door{this->site.key, "door"};
+  for (const Contact& contact : {Contact{kStart, 1s, "a"}, {kStart + 2s, -3s, "b"}, {kStart + 1s, 4s, "c"}})
+    devices.add({{door, {.contact = contact}}}, std::nullopt);
+  EXPECT_EQ(devices.read(door.first, "", 1).at(door).contact, (Contact{kStart + 2s, -3s, "b"}));
+}
+
 TYPED_TEST(JournalContract, HeadsAndTurnsShowEachSitesNewestRecordAndWhenItsRulesChanged) {
   this->append(RosterChange{{{"a"}}});
   this->append(std::vector{in("a", "r", 0s)});

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "contracts/implementations.hpp"
+#include "rig/servers.hpp"
 #include "support/events.hpp"
 
 namespace headcount {
@@ -113,6 +114,15 @@ TEST_F(RedisLive, TheLossOfAnyOneKeyIsNoticedAndANewGenerationEndsIt) {
     expect_model(*one);
   }
   EXPECT_EQ(keys_in(redis, "*"), keys);
+}
+
+TEST_F(RedisLive, ARefreshThatRedisNeverAnswersIsAStoreError) {
+  redkit::test::Server mortal;
+  redis::RedisStore on_mortal{redkit::Client(mortal.url())};
+  const std::shared_ptr<LiveState> node = on_mortal.open(site);
+  node->replace(site, create_in_memory(site, {}));
+  mortal.kill();
+  EXPECT_THROW(node->refresh(true).get(), StoreError);
 }
 
 TEST_F(RedisLive, AKeyThatWasOverwrittenIsALossToo) {
