@@ -68,7 +68,11 @@ std::optional<Duration> Call::duration(std::string_view name) const {
   return text(name) ? std::optional(need(parse_duration(*text(name), name))) : std::nullopt;
 }
 
-bool Call::flag(std::string_view name) const { return choice(name, {"false", "true"}) == 1U; }
+bool Call::flag(std::string_view name) const {
+  if (text(name)) return choice(name, {"false", "true"}) == 1U;
+  // Its name alone says yes.
+  return std::ranges::any_of(target.query, [&](const auto& pair) { return pair.first == name; });
+}
 
 std::optional<std::size_t> Call::choice(std::string_view name,
                                         std::initializer_list<std::string_view> choices) const {

@@ -1,5 +1,6 @@
 #include "cli/profile.hpp"
 
+#include <absl/strings/match.h>
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -17,7 +18,8 @@ namespace {
 
 Result<profiles::SharedProfile> profile_of(const ProfileOptions& options) {
   const std::filesystem::path file(options.name);
-  if (file.extension() != ".toml") return profiles::Catalogue(options.folder).find(options.name);
+  if (!absl::EqualsIgnoreCase(file.extension().string(), ".toml"))
+    return profiles::Catalogue(options.folder).find(options.name);
   return files::load_file(file)
       .and_then(profiles::Profile::of)
       .map([](profiles::Profile profile) {

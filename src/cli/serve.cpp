@@ -32,7 +32,7 @@ std::string machine_timezone() {
 }
 
 /// Called before any thread starts, so that all inherit it. Returns the signals that ask for a stop.
-sigset_t prepare_process() {
+sigset_t prepare_process(bool demo) {
   // Each of these becomes an error from the call that met it.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -45,6 +45,11 @@ sigset_t prepare_process() {
   sigemptyset(&stop);
   sigaddset(&stop, SIGTERM);
   sigaddset(&stop, SIGINT);
+  // The demo clears up when its terminal is closed, unless it runs under nohup.
+  if (demo && std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+    std::signal(SIGHUP, SIG_DFL);
+    sigaddset(&stop, SIGHUP);
+  }
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
   return stop;
 }
@@ -136,7 +141,7 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
 int run_serve(ServeOptions options) {
   if (const Result<void> read = read_config(options); !read) return fail(read.error().message);
   // Before the plan, for which a broker's library may start a thread.
-  const sigset_t stop_signals = prepare_process();
+  const sigset_t stop_signals = prepare_process(options.demo);
   profiles::Catalogue profiles(options.profiles);
   const Result<ServePlan> plan = ServePlan::of(options, profiles);
   if (!plan) return fail(plan.error().message);

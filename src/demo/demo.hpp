@@ -15,7 +15,9 @@ class Demo {
   Demo(const Stores& stores, Writer& writer, std::shared_ptr<Site> site);
 
  private:
-  void send(std::span<const Swipe> swipes, bool live) const;
+  enum class Age : std::uint8_t { past, today, live };
+
+  void send(std::span<const Swipe> swipes, Age age) const;
   /// Sends those of today's that have arrived.
   void catch_up();
 

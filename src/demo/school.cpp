@@ -39,8 +39,10 @@ std::string room_at(int floor, int room) { return fmt::format("room-{}0{}", floo
 
 }  // namespace
 
-SiteSettings school_settings(const std::string& timezone) {
+SiteSettings school_settings(const std::string& timezone, std::chrono::weekday today) {
   using namespace std::chrono;
+  std::vector<weekday> days{Monday, Tuesday, Wednesday, Thursday, Friday};
+  if (today == Saturday || today == Sunday) days.push_back(today);
   SiteSettings site{.name = "Demo School", .timezone = timezone, .max_stay = 6h};
   site.zones = {{"main", {"Main building", "", 650}},
                 {"library", {"Library", "main", 40}},
@@ -55,11 +57,12 @@ SiteSettings school_settings(const std::string& timezone) {
     for (int room = 0; room < kRoomsOnAFloor; ++room) {
       const std::string group = group_at(floor, room);
       site.zones[room_at(floor, room)] = {fmt::format("Room {}0{}", floor + 1, room + 1), floor_id, 32};
-      site.classes[group + "-first"] = {
-          group + ", first lesson", group,
-          room_at(floor, room),     {Monday, Tuesday, Wednesday, Thursday, Friday},
-          kOpening + 30min,         kOpening + 80min};
+      site.classes[group + "-first"] = {group + ", first lesson", group,           room_at(floor, room), days,
+                                        kOpening + 30min,         kOpening + 80min};
     }
+  }
+  for (const auto& [id, zone] : site.zones) {
+    if (!id.starts_with("floor-")) site.devices[id + "-reader"] = {zone.name + " reader"};
   }
   return site;
 }

@@ -14,7 +14,8 @@ namespace headcount::demo {
 /// The doors open at this time on an ordinary day, and the first lesson is half an hour later.
 inline constexpr TimeOfDay kOpening = std::chrono::hours{8};
 
-SiteSettings school_settings(const std::string& timezone);
+/// There are lessons from Monday to Friday, and `today` as well.
+SiteSettings school_settings(const std::string& timezone, std::chrono::weekday today);
 std::vector<Member> school_roster();
 
 /// Where someone on the roster spends most of the day.
