@@ -53,8 +53,8 @@ def test_a_new_site_whose_file_names_no_time_zone_gets_the_servers(ask, ask_json
 
 
 def test_merge_keeps_the_rest_and_a_json_null_removes(ask_json, site, tmp_path):
-    (tmp_path / "patch.JSON").write_text('{"zones": {"lab": {"capacity": 30}, "gym": null}}')
-    changes = ask_json("apply", "patch.JSON", "--merge")["changes"]
+    (tmp_path / "patch.json").write_text('{"zones": {"lab": {"capacity": 30}, "gym": null}}')
+    changes = ask_json("apply", "patch.json", "--merge")["changes"]
     assert column(changes, "key", "before", "after") == [
         ("zones.gym", {}, None),
         ("zones.lab.capacity", None, 30),

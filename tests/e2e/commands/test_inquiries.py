@@ -51,6 +51,7 @@ def test_a_bare_time_of_day_is_on_the_sites_own_date(ask, ask_json, server):
     assert stored["timestamp"].startswith(f"{ago(hours=-hours_ahead).date()}T08:30:00")
     ask("who", "ann", "--at", "08:29", on=site, status=1)
     ask("who", "ann", "--at", "08:30", on=site)
+    ask("who", "ann", "--at", "23:00", on=site)
 
 
 def test_who_lists_more_people_than_one_page_holds(ask_json, site):
