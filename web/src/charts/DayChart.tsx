@@ -3,7 +3,7 @@ import uPlot from "uplot";
 import { theme } from "../app/preferences";
 import { number, t } from "../i18n/translate";
 import { clockOf, minuteOfDay } from "../time/days";
-import { DAY_MINUTES, type Curve } from "./curves";
+import { busySpan, DAY_MINUTES, type Curve } from "./curves";
 
 interface Props {
   start: string;
@@ -18,7 +18,7 @@ const HEIGHT = 230;
 
 function optionsFor(
   host: HTMLElement,
-  startMinute: number,
+  range: [number, number],
   onCursor: (step: number | null) => void,
 ): uPlot.Options {
   // Read at each drawing, so that a change of theme needs only a redraw.
@@ -35,10 +35,7 @@ function optionsFor(
     padding: [12, 18, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
-    scales: {
-      x: { time: false, range: [startMinute, startMinute + DAY_MINUTES] },
-      y: { range: (_, __, max) => [0, Math.max(4, max * 1.08)] },
-    },
+    scales: { x: { time: false, range }, y: { range: (_, __, max) => [0, Math.max(4, max * 1.08)] } },
     axes: [
       {
         ...axis,
@@ -78,11 +75,13 @@ export function DayChart({ start, curve, label, typical, typicalLabel, capacity 
   const limit = capacity && capacity <= 2 * peak ? capacity : null;
   const data = JSON.stringify([minutes, typical ?? curve.map(() => null), curve, curve.map(() => limit)]);
   const colours = theme.value;
+  const span = busySpan([curve, typical ?? []]);
+  const [from, to] = [minuteOfDay(start) + span[0], minuteOfDay(start) + span[1]];
 
   useEffect(() => {
     const element = host.current!;
     const chart = (plot.current = new uPlot(
-      optionsFor(element, minuteOfDay(start), setStep),
+      optionsFor(element, [from, to], setStep),
       [[], [], [], []],
       element,
     ));
@@ -96,8 +95,8 @@ export function DayChart({ start, curve, label, typical, typicalLabel, capacity 
       observer.disconnect();
       chart.destroy();
     };
-  }, [start]);
-  useEffect(() => plot.current?.setData(JSON.parse(data) as uPlot.AlignedData), [data, start, colours]);
+  }, [from, to]);
+  useEffect(() => plot.current?.setData(JSON.parse(data) as uPlot.AlignedData), [data, from, to, colours]);
 
   const reading = (of: Curve) =>
     step !== null && <b>{number(of[step] == null ? null : Math.round(of[step]))}</b>;

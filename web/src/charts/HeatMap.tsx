@@ -41,7 +41,7 @@ function Grid({ week }: { week: Curve[] }) {
       </table>
       <div class="legend" aria-hidden="true">
         <span>
-          0 <i class="heat-scale" /> {number(most)}
+          0 <i class="heat-scale" /> {number(most < 10 ? most : Math.round(most))}
         </span>
       </div>
     </>

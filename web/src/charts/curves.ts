@@ -29,6 +29,25 @@ export function typicalOf(days: Curve[]): Curve | undefined {
   return open[0]?.map((_, step) => mean(open.flatMap((day) => day[step] ?? [])));
 }
 
+const MARGIN_MINUTES = 60;
+const SHORTEST_SPAN_MINUTES = 480;
+
+/** The part of a day that is worth drawing, in minutes after its start: the hours in which anyone is there. */
+export function busySpan(curves: Curve[]): [from: number, to: number] {
+  const busy = curves.flatMap((curve) => {
+    const minuteOf = (step: number) => (step * DAY_MINUTES) / curve.length;
+    const steps = curve.flatMap((count, step) => (count ? step : []));
+    // A day that is still going is drawn up to the present, also if everyone has left.
+    const present = curve.at(-1) === null ? curve.findLastIndex((count) => count !== null) : -1;
+    return [...steps, ...(steps.length && present >= 0 ? [present] : [])].map(minuteOf);
+  });
+  if (!busy.length) return [0, DAY_MINUTES];
+  const from = Math.max(0, 60 * Math.floor(Math.min(...busy) / 60) - MARGIN_MINUTES);
+  const end = 60 * Math.ceil(Math.max(...busy) / 60) + MARGIN_MINUTES;
+  const to = Math.min(DAY_MINUTES, Math.max(end, from + SHORTEST_SPAN_MINUTES));
+  return [Math.min(from, to - SHORTEST_SPAN_MINUTES), to];
+}
+
 /** The mean count by weekday and hour, from the first day on which anyone came. */
 export function weekOf(hours: Bucket[]): Curve[] | undefined {
   const firstDay = hours.find((hour) => hour.peak > 0)?.from.slice(0, 10);

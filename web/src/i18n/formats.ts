@@ -20,6 +20,14 @@ export function weekdayName(weekday: number, width: "short" | "long" = "short"):
   return formatDay(addDays(aMonday, weekday), { weekday: width });
 }
 
+/** Takes them in order, with 0 for Monday. Three or more in a row are a range. */
+export function weekdayNames(weekdays: number[]): string {
+  const [first = 0, last = 0] = [weekdays[0], weekdays.at(-1)];
+  return weekdays.length > 2 && last - first + 1 === weekdays.length
+    ? `${weekdayName(first)}–${weekdayName(last)}`
+    : weekdays.map((weekday) => weekdayName(weekday)).join(" ");
+}
+
 export function duration(seconds: number | null | undefined): string {
   if (seconds == null) return "–";
   if (seconds < 59.5) return t("{n} s", { n: Math.round(seconds) });

@@ -28,7 +28,7 @@ export const muster = {
   "In an emergency or a drill, account for everyone who was inside.":
     "遇到紧急情况或演练时，逐一确认在场的每个人。",
   Join: "加入",
-  "A muster of {zone} has been going since {time}.": "{zone}的清点正在进行，开始于 {time}。",
+  "{zone}: a muster has been going since {time}.": "{zone}的清点正在进行，开始于 {time}。",
   "Start a muster": "发起清点",
   "This freezes the list of everyone inside. Other wardens see the same list on their phones.":
     "锁定此刻的在场名单。其他疏散负责人可在自己的手机上看到同一份名单。",

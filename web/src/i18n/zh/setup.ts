@@ -77,7 +77,7 @@ export const setup = {
   "Windows-1252 (Western Excel)": "Windows-1252（西文 Excel）",
   Encoding: "编码",
   "Order of dates": "日期顺序",
-  "As the file shows": "以文件为准",
+  Automatic: "以文件为准",
   "Day, month, year": "日、月、年",
   "Month, day, year": "月、日、年",
   "Year, month, day": "年、月、日",

@@ -6,6 +6,7 @@ export const why = {
   "A value is too long": "有一项内容过长",
   "The time is not readable": "时间无法识别",
   "The time is in the future": "时间晚于现在",
+  "The message is too large": "消息过大",
   "Too many zones": "区域过多",
   "Too many sessions": "会话过多",
   "This card is not known": "这张卡未登记",
@@ -17,6 +18,8 @@ export const why = {
   "{who} left {zone}": "{who}离开{zone}",
   "{who} left {zone}, but was not known to be there": "{who}离开{zone}，但此前没有进入记录",
   "{in} in and {out} out at {zone}": "{zone}：进 {in} 人，出 {out} 人",
+  "{in} counted into {zone}": "{zone}：进 {in} 人",
+  "{out} counted out of {zone}": "{zone}：出 {out} 人",
   "A counter at {zone} gave its first reading": "{zone}的计数器首次上报读数",
   "A counter at {zone} jumped too far to be believed": "{zone}的计数器读数跳变过大，未予采信",
   "A roll call in {zone} added {added} and removed {removed}":
@@ -33,6 +36,12 @@ export const why = {
   "All agreed": "完全一致",
   Alerts: "告警",
   "There have been no alerts.": "没有出现过告警。",
+  "Live counts cannot be reached. Events are still stored": "无法读取实时人数，记录仍在正常保存",
+  "Live counts were lost, and are rebuilt from the stored events": "实时人数丢失，将根据已存记录重建",
+  "Live counts fell behind, and are repaired from the stored events": "实时人数滞后，将根据已存记录修复",
+  "The database has lost events. Send them again": "数据库丢失了部分记录，请重新发送",
+  "A direct edit of the roster was undone": "对名单的直接修改已被撤销",
+  "The server has a problem": "服务器出现问题",
   "until {time}": "至 {time}",
   Over: "已解除",
   Ongoing: "未解除",
@@ -68,6 +77,5 @@ export const why = {
   "Try again": "重试",
   Rejected: "拒收",
   Checks: "核查",
-  "Every count comes from events. Here is what each one did.":
-    "每个数字都来自进出记录。这里可以看到每条记录的作用。",
+  "Every count comes from events. Here is what each one did.": "每个数字都能追溯到具体的进出记录。",
 };

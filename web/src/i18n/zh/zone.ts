@@ -13,7 +13,7 @@ export const zone = {
   "See devices": "查看设备",
   "A device has gone silent, so this count may be wrong.": "有设备失去联系，人数可能不准。",
   "Footfall on {date}": "{date}人次",
-  "Every arrival, also repeats": "每进入一次计一次",
+  "Every arrival counts": "每进入一次计一次",
   "Different people today": "今日到访人数",
   "Different people on {date}": "{date}到访人数",
   "Each known person once": "已识别的人，每人计一次",

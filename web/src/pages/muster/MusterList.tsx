@@ -57,7 +57,8 @@ export function MusterList({ copy }: { copy: Copy }) {
       <PageHead
         title={t("Muster")}
         text={joined(
-          site.zoneName(list.zone_id),
+          site.name,
+          list.zone_id && site.zoneName(list.zone_id),
           t("as of {time}", { time: `${longDay(list.started_at)} ${list.started_at.slice(11, 16)}` }),
         )}
       >

@@ -76,7 +76,7 @@ export function MusterStart({ problem }: { problem?: string }) {
             </a>
           }
         >
-          {t("A muster of {zone} has been going since {time}.", {
+          {t("{zone}: a muster has been going since {time}.", {
             zone: site.zoneName(list.zone_id),
             time: site.when(list.started_at),
           })}

@@ -36,7 +36,7 @@ export function Headline({ zoneId, day }: { zoneId: string; day: string }) {
         <Figure
           label={isToday ? t("Footfall today") : t("Footfall on {date}", { date })}
           value={number(figures?.footfall)}
-          note={t("Every arrival, also repeats")}
+          note={t("Every arrival counts")}
         />
         <Figure
           label={isToday ? t("Different people today") : t("Different people on {date}", { date })}

@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
-import { Trend } from "../../charts/Trend";
+import { Trend, useSiteSpan } from "../../charts/Trend";
 import { matches } from "../../i18n/formats";
 import { number, t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
@@ -46,12 +46,14 @@ export function ZoneTree() {
   const [folded, setFolded] = useState(new Set<string>());
   const rows = useMemo(() => rowsOf(tree, search, folded), [tree, search, folded]);
   const { list, first, end } = useRowsInView(rows.length);
+  const span = useSiteSpan();
   const toggle = (id: string) =>
     setFolded(new Set(folded.has(id) ? [...folded].filter((each) => each !== id) : [...folded, id]));
 
   return (
     <Card
       title={t("Zones")}
+      text={t("Inside now, against capacity, and today’s trend.")}
       actions={tree.size > 8 && <SearchBox label={t("Find a zone")} value={search} onChange={setSearch} />}
     >
       {rows.length === 0 && <p class="quiet">{t("Nothing matches.")}</p>}
@@ -81,7 +83,13 @@ export function ZoneTree() {
             <a href={site.href("zone", { zone: node.id })}>
               <span class={node.children.length ? "clip grow strong" : "clip grow"}>{node.name}</span>
               <Count zoneId={node.id} />
-              <Trend siteId={site.id} settings={site.settings} day={site.today} zoneId={node.id} />
+              <Trend
+                siteId={site.id}
+                settings={site.settings}
+                day={site.today}
+                zoneId={node.id}
+                span={span}
+              />
             </a>
           </li>
         ))}

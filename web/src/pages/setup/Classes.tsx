@@ -1,4 +1,4 @@
-import { byText, weekdayName } from "../../i18n/formats";
+import { byText, weekdayName, weekdayNames } from "../../i18n/formats";
 import { t } from "../../i18n/translate";
 import { groupsOf, useRoster, useSite } from "../../site/hooks";
 import { WEEKDAY_IDS } from "../../time/days";
@@ -13,11 +13,16 @@ export function Classes() {
   const groups = groupsOf(useRoster().data).map((group): Option => [group, group]);
   const classes = new Map(Object.entries(site.settings.classes));
   const entries = [...classes].map(([id, each]) => {
-    const days = WEEKDAY_IDS.flatMap((day, index) => (each.days.includes(day) ? weekdayName(index) : []));
+    const days = WEEKDAY_IDS.flatMap((day, index) => (each.days.includes(day) ? index : []));
     return {
       id,
       name: each.name ?? id,
-      detail: joined(each.group, site.zoneName(each.zone_id), days.join(" "), `${each.start}–${each.end}`),
+      detail: joined(
+        each.group,
+        site.zoneName(each.zone_id),
+        weekdayNames(days),
+        `${each.start}–${each.end}`,
+      ),
     };
   });
   const save = (id: string, values: Values) => {

@@ -58,13 +58,13 @@ function Preview({ file, onDone }: { file: File; onDone: (log?: LogReading) => v
     <>
       <div class="picker">
         <ReadingFields value={reading} onChange={setReading} />
-        <ZoneSelect label={t("Zone")} none={t("As the file shows")} value={zoneId} onChange={setZoneId} />
+        <ZoneSelect label={t("Zone")} none={t("Automatic")} value={zoneId} onChange={setZoneId} />
         <Select
           label={t("Each row is")}
           value={kind}
           onChange={setKind}
           options={[
-            ["", t("As the file shows")],
+            ["", t("Automatic")],
             ["entries", t("An entry")],
             ["alternate", t("In and out by turns")],
             ["anonymous", t("An unnamed person")],
@@ -103,7 +103,7 @@ function Preview({ file, onDone }: { file: File; onDone: (log?: LogReading) => v
         >
           <div class="muted small">
             {data.notes.map((note) => (
-              <p key={note}>{note}</p>
+              <p key={note}>{note.replace(/^the file:/, () => `${file.name}:`)}</p>
             ))}
           </div>
           <Sample

@@ -6,7 +6,7 @@ import { useEffect, useState } from "preact/hooks";
 import { explain, json, Refusal } from "../../api/client";
 import { t, type Message } from "../../i18n/translate";
 import { Select, type Option } from "../../ui/fields";
-import { Notice, Spinner } from "../../ui/states";
+import { Notice, Problem, Spinner } from "../../ui/states";
 
 const MOST_BYTES = 16 * 2 ** 20;
 
@@ -76,7 +76,7 @@ export function ReadingFields({ value, onChange }: { value: Reading; onChange: (
         value={value.date_order}
         onChange={(date_order) => onChange({ ...value, date_order })}
         options={[
-          ["", t("As the file shows")],
+          ["", t("Automatic")],
           ["dmy", t("Day, month, year")],
           ["mdy", t("Month, day, year")],
           ["ymd", t("Year, month, day")],
@@ -114,10 +114,14 @@ const ADVICE: [flag: string, Message][] = [
 export function Unread({ error }: { error: unknown }) {
   if (!error) return <Spinner />;
   const advice = error instanceof Refusal && ADVICE.find(([flag]) => error.message.includes(flag))?.[1];
+  if (!advice) return <Problem error={error} />;
   return (
     <Notice tone="bad">
-      {advice && <p class="strong">{t(advice)}</p>}
-      <p class={advice ? "small" : ""}>{explain(error)}</p>
+      <p class="strong">{t(advice)}</p>
+      <details class="small">
+        <summary>{t("Details")}</summary>
+        {explain(error)}
+      </details>
     </Notice>
   );
 }

@@ -6,6 +6,7 @@ import { dayWindow } from "../../time/days";
 import { Form } from "../../ui/Form";
 import { Badge, Card, joined, Row } from "../../ui/layout";
 import { List } from "../../ui/states";
+import { meaningOf } from "./alerts";
 import { EventRow } from "./EventRow";
 
 export function Checks() {
@@ -52,10 +53,11 @@ export function Checks() {
             {(alert) => (
               <Row
                 key={alert.id}
-                title={alert.message}
+                title={meaningOf(alert)}
                 detail={joined(
                   site.when(alert.raised_at),
                   alert.resolved_at && t("until {time}", { time: site.when(alert.resolved_at) }),
+                  alert.message,
                 )}
               >
                 {alert.resolved_at ? (

@@ -16,6 +16,13 @@ import { number, t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
 import { Row, type Tone } from "../../ui/layout";
 
+function crossingsOf(event: TracedEvent, zone: string): string {
+  const values = { zone, in: event.crossed_in ?? event.in ?? 0, out: event.crossed_out ?? event.out ?? 0 };
+  if (values.in && !values.out) return t("{in} counted into {zone}", values);
+  if (values.out && !values.in) return t("{out} counted out of {zone}", values);
+  return t("{in} in and {out} out at {zone}", values);
+}
+
 function storyOf(event: TracedEvent, zone: string): [LucideIcon, Tone, string] {
   const values = { zone, who: event.name ?? event.person_id ?? event.card_id ?? "" };
   switch (event.effect) {
@@ -30,15 +37,7 @@ function storyOf(event: TracedEvent, zone: string): [LucideIcon, Tone, string] {
     case "unmatched":
       return [TriangleAlert, "warn", t("{who} left {zone}, but was not known to be there", values)];
     case "crossed":
-      return [
-        ArrowLeftRight,
-        "plain",
-        t("{in} in and {out} out at {zone}", {
-          zone,
-          in: event.crossed_in ?? event.in ?? 0,
-          out: event.crossed_out ?? event.out ?? 0,
-        }),
-      ];
+      return [ArrowLeftRight, "plain", crossingsOf(event, zone)];
     case "baseline":
       return [Flag, "plain", t("A counter at {zone} gave its first reading", values)];
     case "flagged":

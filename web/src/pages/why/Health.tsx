@@ -1,7 +1,7 @@
 import { json } from "../../api/client";
 import type { Device, Source, Tallies } from "../../api/types";
 import { useLoad } from "../../api/useLoad";
-import { duration } from "../../i18n/formats";
+import { byText, duration } from "../../i18n/formats";
 import { t, type Message } from "../../i18n/translate";
 import { usePaged, useSite } from "../../site/hooks";
 import { Badge, Card, joined, Row, type Tone } from "../../ui/layout";
@@ -52,7 +52,11 @@ export function Health() {
         <List
           of={{
             ...devices,
-            data: devices.data && [...devices.data].sort((one, other) => +other.silent - +one.silent),
+            data:
+              devices.data &&
+              [...devices.data]
+                .sort(byText((device) => device.name ?? device.device_id))
+                .sort((one, other) => +other.silent - +one.silent),
           }}
           first={50}
           empty={t("No device has sent anything yet.")}
