@@ -1,11 +1,8 @@
-import type { Page } from "@playwright/test";
-import axe from "axe-core";
 import { chinese } from "../src/i18n/zh";
 import { expect, figure, PHONE, press, test } from "./harness/fixtures";
+import { inspect, MARKUP } from "./harness/inspect";
 import { day, pass } from "./harness/school";
 import type { Server } from "./harness/server";
-
-const MARKUP = "<img src=x onerror=alert(1)>";
 
 /** Gives that name to one of everything, as its id too, and lists the pages that then show it. */
 async function nameEverything(server: Server): Promise<string[]> {
@@ -39,25 +36,6 @@ async function nameEverything(server: Server): Promise<string[]> {
   ];
 }
 
-async function inspect(page: Page, where: string) {
-  await expect(page.getByRole("heading", { level: 1 })).toBeAttached();
-  await expect(page.getByRole("progressbar")).toHaveCount(0);
-  await expect(page.locator("body"), where).toContainText(MARKUP);
-  const faults = await page.evaluate(async () => {
-    const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
-      resultTypes: ["violations"],
-    });
-    return [
-      ...violations
-        .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-      ...(document.querySelector("[onerror]") ? ["a name became markup"] : []),
-      ...(document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : []),
-    ];
-  });
-  expect.soft(faults, where).toEqual([]);
-}
-
 const LOOKS = [
   { name: "on a desktop in English", add: "Add a device", use: {} },
   {
@@ -76,7 +54,6 @@ for (const { name, add, use } of LOOKS) {
       server,
     }) => {
       test.slow();
-      await page.addInitScript(axe.source);
       for (const address of await nameEverything(server)) {
         await page.goto(address);
         await inspect(page, address);

@@ -15,6 +15,7 @@ import { day, pass } from "./harness/school";
 test.use({ viewport: PHONE });
 
 test("a roll call fills in live, takes marks and excuses, and exports", async ({ page, school }) => {
+  await page.clock.install();
   await page.goto(school.page("roll-call"));
   await field(page, "Group").selectOption("3b");
   await field(page, "Zone").selectOption("lab");
@@ -24,8 +25,11 @@ test("a roll call fills in live, takes marks and excuses, and exports", async ({
   await school.send(pass("ann", "in", "lab", "11:20"));
   await expect(row(page, "Ann Lee")).toContainText("Late · 11:20");
 
+  // The chance to undo lasts seconds, so the page's clock stands still for it.
+  await page.clock.pauseAt(Date.now() + 60_000);
   await press(page, "Mark Cat Diaz present");
   await press(page, "Undo");
+  await page.clock.resume();
   await press(page, "Mark Bob Ray present");
   await expect(row(page, "Bob Ray")).toContainText("Present · 11:00");
   await expect(row(page, "Cat Diaz")).toContainText("Absent");

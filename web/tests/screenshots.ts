@@ -53,6 +53,17 @@ test.beforeAll(async () => {
 
 test.afterAll(() => demo.stop());
 
+test("the picture for docs/images/now.png", async ({ browser }) => {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 960 }, timezoneId });
+  await page.goto(demo.page("now"));
+  await expect(page.getByText("Live", { exact: true })).toBeVisible();
+  await expect(page.getByText("A typical")).toBeVisible();
+  await expect(page.getByText("Still counting")).toBeHidden({ timeout: 120_000 });
+  await expect(page.locator(".zones li:not(:has(polyline))")).toHaveCount(0);
+  await page.screenshot({ path: join(FOLDER, "now.png") });
+  await page.close();
+});
+
 for (const [size, locale, colorScheme] of LOOKS) {
   const look = `${size}-${locale.slice(0, 2)}-${colorScheme}`;
   test(look, async ({ browser }) => {

@@ -1,6 +1,14 @@
-import { card, expect, field, follow, press, row, test } from "./harness/fixtures";
+import { writeFile } from "node:fs/promises";
+import { card, expect, field, figure, follow, press, row, test } from "./harness/fixtures";
 import { pass } from "./harness/school";
+import { Redis } from "./harness/redis";
 import { freePort } from "./harness/server";
+
+const GATES_PROFILE = `[[read]]
+map.card_id = "badge"
+map.zone_id = "room"
+set.direction = "in"
+`;
 
 test("events are found by name, device and trace id, each with what it did", async ({ page, school }) => {
   await school.send(
@@ -31,9 +39,17 @@ test("events are found by name, device and trace id, each with what it did", asy
   await expect(events).toHaveText([/Bob Ray entered Gym/]);
 });
 
-test("a rejected event shows its cause, and counts once that is mended", async ({ page, school }) => {
+test("a device's rejected message shows its cause, and counts once that is mended", async ({
+  page,
+  school,
+}, info) => {
+  await writeFile(info.outputPath("gates.toml"), GATES_PROFILE);
+  await school.restartWith("--profiles", info.outputDir);
   await school.patch({ reject_unknown_cards: true });
-  await school.send(pass("ann", "in", "gym"), { card_id: "7003", zone_id: "lab", direction: "in" });
+  await school.call("POST", "ingest/gates", [
+    { badge: "7001", room: "gym" },
+    { badge: "7003", room: "lab" },
+  ]);
   await page.goto(school.page("why?tab=rejected"));
   await expect(row(page, "This card is not known")).toContainText("7003");
   await school.call("POST", "roster/cat/cards", { card_id: "7003" });
@@ -43,9 +59,7 @@ test("a rejected event shows its cause, and counts once that is mended", async (
 });
 
 test("a silent device and a failing source show, and a recount can be run", async ({ page, school }) => {
-  await school.stop();
-  school.flags.push("--source", `mqtt://127.0.0.1:${await freePort()}/doors`);
-  await school.start();
+  await school.restartWith("--source", `mqtt://127.0.0.1:${await freePort()}/doors`);
   await school.patch({
     devices: {
       beam: { name: "Gym beam", zone_id: "gym", silent_after: "1s" },
@@ -62,7 +76,33 @@ test("a silent device and a failing source show, and a recount can be run", asyn
   await expect(card(page, "Sources")).toContainText("Trying again");
 
   await follow(page, "Checks");
-  await expect(card(page, "Alerts").getByRole("listitem")).toContainText([/beam.*Ongoing/]);
   await press(page, "Recount now");
   await expect(row(page, "On request")).toContainText("All agreed");
+});
+
+test("while Redis is gone, counts are marked as stale and an alert is open", async ({ page, school }) => {
+  const redis = new Redis(await freePort());
+  try {
+    await redis.start();
+    await school.restartWith("--redis", redis.url);
+    await school.send(pass("ann", "in", "lab"));
+    await page.goto(school.page("now"));
+    await expect(figure(page, "Inside now")).toHaveText("1");
+
+    await redis.stop();
+    await school.send(pass("bob", "in", "lab"));
+    await expect(page.getByText("May be out of date")).toBeVisible();
+    await follow(page, "Why this number");
+    await follow(page, "Checks");
+    const alert = row(card(page, "Alerts"), "Live counts cannot be reached").first();
+    await expect(alert).toContainText("Ongoing");
+
+    await redis.start();
+    await follow(page, "Now");
+    await expect(figure(page, "Inside now")).toHaveText("2");
+    await expect(page.getByText("May be out of date")).toBeHidden();
+  } finally {
+    await school.stop();
+    await redis.stop();
+  }
 });

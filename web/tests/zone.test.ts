@@ -32,7 +32,9 @@ test.describe(() => {
 
     const chart = card(page, "Through the day");
     const plot = chart.locator(".u-over");
-    await plot.hover({ position: { x: ((await plot.boundingBox())!.width * 10) / 24, y: 50 } });
+    await expect(chart).toContainText("A typical");
+    // It spans 05:00 to 19:00, an hour either side of last week's visits.
+    await plot.hover({ position: { x: ((await plot.boundingBox())!.width * 5) / 14, y: 50 } });
     await expect(chart).toContainText(/Today 1A typical \w+day 310:00/);
 
     await field(page, "Day").fill(day(7));

@@ -4,7 +4,7 @@ import { createServer, type AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 
-const BINARY =
+export const BINARY =
   process.env.HEADCOUNT_BINARY ?? fileURLToPath(new URL("../../../build/release/headcount", import.meta.url));
 
 export async function freePort(): Promise<number> {
@@ -22,7 +22,7 @@ export class Server {
 
   constructor(
     readonly port: number,
-    readonly flags: string[],
+    private readonly flags: string[],
   ) {
     this.url = `http://127.0.0.1:${port}`;
   }
@@ -41,6 +41,12 @@ export class Server {
 
   async stop() {
     if (this.process?.kill()) await once(this.process, "exit");
+  }
+
+  async restartWith(...flags: string[]) {
+    await this.stop();
+    this.flags.push(...flags);
+    await this.start();
   }
 
   /** A route of the site "default", unless it starts with a slash. */

@@ -11,7 +11,7 @@ import { EventRow } from "./EventRow";
 
 export function Checks() {
   const site = useSite();
-  const alerts = usePaged<Alert>("alerts", {}, 5000, 10);
+  const alerts = usePaged<Alert>("alerts", {}, 2000, 10);
   const runs = usePaged<Reconciliation>("reconciliations", {}, undefined, 5);
   const corrections = usePaged<TracedEvent>(
     "corrections",

@@ -30,7 +30,9 @@ function sums({ accepted, duplicates, rejected }: Tallies): string {
 function DeviceState({ device }: { device: Device }) {
   const skew = device.clock_skew ?? 0;
   if (device.silent) return <Badge tone="bad">{t("Silent")}</Badge>;
-  if (!device.last_contact) return <Badge tone="plain">{t("Never heard")}</Badge>;
+  // Events from a file are counted, and are no sign of life.
+  if (!device.last_contact)
+    return <Badge tone="plain">{device.accepted ? t("No contact yet") : t("Never heard")}</Badge>;
   if (Math.abs(skew) < NOTABLE_SKEW_SECONDS) return <Badge tone="good">{t("Working")}</Badge>;
   return (
     <Badge tone="warn">
