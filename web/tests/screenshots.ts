@@ -54,7 +54,7 @@ test.beforeAll(async () => {
 test.afterAll(() => demo.stop());
 
 test("the picture for docs/images/now.png", async ({ browser }) => {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 960 }, timezoneId });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 968 }, timezoneId });
   await page.goto(demo.page("now"));
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
   await expect(page.getByText("A typical")).toBeVisible();

@@ -16,7 +16,7 @@ export const zone = {
   "Every arrival counts": "每进入一次计一次",
   "Different people today": "今日到访人数",
   "Different people on {date}": "{date}到访人数",
-  "Each known person once": "已识别的人，每人计一次",
+  "Known people, once": "已识别的人，每人计一次",
   Unsure: "存疑",
   "Find a zone": "查找区域",
   "Zones in {zone}": "{zone}内的区域",

@@ -41,7 +41,7 @@ export function Headline({ zoneId, day }: { zoneId: string; day: string }) {
         <Figure
           label={isToday ? t("Different people today") : t("Different people on {date}", { date })}
           value={(figures?.estimated ? "≈" : "") + number(figures?.unique)}
-          note={t("Each known person once")}
+          note={t("Known people, once")}
         />
       </div>
     </>
