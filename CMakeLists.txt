@@ -18,6 +18,10 @@ endif()
 
 # Designated initializers leave defaulted members out on purpose.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_UNITY_BUILD)
+  # GCC takes an included source for a header, in which a private type would be a fault.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 if(HEADCOUNT_WERROR)
   add_compile_options(-Werror)
 endif()

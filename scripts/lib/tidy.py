@@ -36,12 +36,17 @@ class Unit:
     inputs: frozenset[Path]
 
 
+def joins_sources(file: Path) -> bool:
+    """Whether CMake wrote it for a unity build, only to include sources by their full paths."""
+    return file.parent.name == "Unity"
+
+
 def read_commands(build: Path) -> dict[Path, dict[str, str]]:
-    """The compile commands of sources that are not generated, adjusted for clang."""
+    """The compile commands of our sources and of the files that join them, adjusted for clang."""
     commands = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
-        if not source.is_relative_to(build):
+        if joins_sources(source) or not source.is_relative_to(build):
             # .clang-tidy makes every warning an error anyway; without the flag, CI shares our cache.
             words = [word for word in shlex.split(entry["command"]) if word != "-Werror"]
             commands[source] = entry | {"command": shlex.join([*words, "-Wno-unknown-warning-option"])}
@@ -67,7 +72,7 @@ def scan(commands: dict[Path, dict[str, str]], database: Path, jobs: int) -> lis
 
 
 def units_covering(files: list[Path], units: list[Unit]) -> list[Unit]:
-    """A header is checked as part of a source: one that is chosen anyway, or else the smallest."""
+    """An included file is checked as part of a source: one that is chosen anyway, or else the smallest."""
     chosen = [unit for unit in units if unit.source in files]
     for file in files:
         if any(file in unit.inputs for unit in chosen):
@@ -93,7 +98,7 @@ def content_hash(file: Path, _modified: int) -> str:
 
 def cache_entry(unit: Unit) -> Path:
     configurations = {folder / ".clang-tidy" for folder in unit.source.parents}
-    files = unit.inputs | {file for file in configurations if file.exists()}
+    files = {file for file in unit.inputs | configurations if file.exists() and not joins_sources(file)}
     lines = [unit.command, *(f"{file} {content_hash(file, file.stat().st_mtime_ns)}" for file in files)]
     portable = sorted(line.replace(f"{ROOT}/", "") for line in lines)
     return CACHE / hashlib.sha256("\n".join([tool_identity(), *portable]).encode()).hexdigest()

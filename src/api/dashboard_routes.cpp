@@ -30,9 +30,9 @@ Answer serve_asset(Call& call) {
 }  // namespace
 
 Routes dashboard_routes() {
-  Routes routes{{"GET", "/", {"*"}, Route::Runs::at_once, serve_asset, Route::Needs::nothing}};
-  for (const dashboard::Asset& asset : dashboard::assets())
-    routes.emplace_back(Route(routes.front())).path = asset.path;
+  const Route page{"GET", "/", {"*"}, Route::Runs::at_once, serve_asset, Route::Needs::nothing};
+  Routes routes{page};
+  for (const dashboard::Asset& asset : dashboard::assets()) routes.emplace_back(page).path = asset.path;
   return routes;
 }
 

@@ -10,7 +10,7 @@
 namespace headcount {
 namespace {
 
-constexpr std::size_t kSampled = 20;
+constexpr std::size_t kSampledEvents = 20;
 constexpr std::size_t kRejectedShown = 100;
 constexpr std::size_t kBatch = 5000;
 
@@ -71,7 +71,7 @@ Answer import_log(Call& call) {
   json::array sample;
   log.events.for_each([&](const Event& event, files::Place /*place*/, bool /*alone*/) {
     sample.emplace_back(to_json(event, rulebook->timezone()));
-    return sample.size() < kSampled;
+    return sample.size() < kSampledEvents;
   });
   reply["sample"] = std::move(sample);
   if (!preview) store_events(call, log, reply);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kMostPeople = 100'000;
 /// In the order of Muster::Person::Status.
-constexpr std::array<std::string_view, 3> kStatuses{"inside", "expired", "added"};
+constexpr std::array<std::string_view, 3> kMusterStatuses{"inside", "expired", "added"};
 
 json::value time_or_null(std::optional<Instant> time, const TimeZone& zone) {
   return text_or_null(time ? format_time(*time, zone) : "");
@@ -36,7 +36,7 @@ http::Response show(const Call& call, const Muster& muster) {
     row["groups"] = member ? json::array(member->groups.begin(), member->groups.end()) : json::array();
     row["zone_id"] = text_or_null(person.zone_id);
     row["last_seen"] = time_or_null(person.last_seen, rulebook->timezone());
-    row["status"] = kStatuses.at(static_cast<std::size_t>(person.status));
+    row["status"] = kMusterStatuses.at(static_cast<std::size_t>(person.status));
     row["safe"] = person.safe;
     row["marked_at"] = time_or_null(person.marked, rulebook->timezone());
     rows.emplace_back(std::move(row));

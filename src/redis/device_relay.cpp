@@ -62,8 +62,8 @@ class DeviceRelay final : public DeviceStore {
       log::warn(fmt::format("some devices' counts are dropped: {}", error.what()));
       client_.call_async(redkit::Command("UNLINK", redkit::Key("behind:{devices}:batch")),
                          [](const redkit::Reply&) {});
-    } catch (
-        const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): Redis keeps them for the next flush.
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
+      // Redis keeps them for the next flush.
     }
   }
 

@@ -7,7 +7,7 @@
 namespace headcount::redis {
 namespace {
 
-constexpr int kTries = 8;
+constexpr int kReadTries = 8;
 constexpr const char* kRestless = "the live state kept being rearranged while it was read";
 
 PeopleTable table_from(const LiveKeys& keys, Position least) {
@@ -31,7 +31,7 @@ void read_everyone(const LiveKeys& keys, Position least, const PersonVisitor& vi
   PeopleTable table = table_from(keys, least);
   // A split only moves people to a later bucket, so going up finds them.
   PageIndex page = 0;
-  for (int generations = 0; generations < kTries;) {
+  for (int generations = 0; generations < kReadTries;) {
     for (; page < table.pages(); ++page)
       keys.read_page(page, [&](BucketIndex, std::string_view bytes) { read_bucket(bytes, visit); });
     const std::uint64_t seed = std::exchange(table, table_from(keys, least)).seed;
@@ -47,7 +47,7 @@ void read_everyone(const LiveKeys& keys, Position least, const PersonVisitor& vi
 void read_people(const LiveKeys& keys, PeopleTable guess, std::span<const std::string> ids,
                  const PersonVisitor& visit) {
   const Position least = guess.position;
-  for (int tries = 0; tries < kTries; ++tries) {
+  for (int tries = 0; tries < kReadTries; ++tries) {
     const std::vector<BucketIndex> buckets = buckets_of(ids, guess);
     std::vector<std::string> found;
     keys.read_buckets(buckets, [&](BucketIndex, std::string_view bytes) { found.emplace_back(bytes); });

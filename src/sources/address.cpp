@@ -97,8 +97,8 @@ Result<void> check_options(const Address& address) {
   if (address.option("cert_file").empty() != address.option("key_file").empty())
     return bad("give cert_file and key_file together");
   return required_id(address.site(), "site")
-      .and_then([&](auto) { return clean_id(address.option("name"), "name"); })
-      .map([](auto) {});
+      .and_then([&](const auto&) { return clean_id(address.option("name"), "name"); })
+      .map([](const auto&) {});
 }
 
 Result<void> check_place(const Address& address) {
@@ -117,7 +117,7 @@ Result<void> check_place(const Address& address) {
         return bad("its URL needs either ?stream=KEY or ?list=KEY");
       if (address.option("pushed", "left") != "left" && address.option("pushed") != "right")
         return bad("pushed must be left or right");
-      return parse_duration(address.option("lease", "1s"), "lease").map([](auto) {});
+      return parse_duration(address.option("lease", "1s"), "lease").map([](const auto&) {});
   }
   const int port = address.port(1, 1);
   return port < 1 || port > UINT16_MAX ? bad("its URL needs one host, and a port from 1 to 65535")

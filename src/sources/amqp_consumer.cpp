@@ -16,13 +16,13 @@ namespace {
 
 constexpr amqp_channel_t kChannel = 1;
 constexpr int kHeartbeatSeconds = 10;
-constexpr timeval kPatience{5, 0};
+constexpr timeval kAmqpPatience{5, 0};
 
 std::string text_of(amqp_bytes_t bytes) {
   return bytes.len ? std::string(static_cast<const char*>(bytes.bytes), bytes.len) : "";
 }
 
-void check(int status) {
+void check_amqp(int status) {
   if (status < 0) throw BrokerError(amqp_error_string2(status));
 }
 
@@ -35,7 +35,7 @@ void check(int status) {
   throw BrokerError(fmt::format("the broker sent {}", amqp_method_name(method.id)));
 }
 
-void check(const amqp_rpc_reply_t& reply) {
+void check_amqp(const amqp_rpc_reply_t& reply) {
   if (reply.reply_type == AMQP_RESPONSE_SERVER_EXCEPTION) throw_refusal(reply.reply);
   if (reply.reply_type != AMQP_RESPONSE_NORMAL) throw BrokerError(amqp_error_string2(reply.library_error));
 }
@@ -44,10 +44,10 @@ class AmqpConsumer final : public Consumer {
  public:
   explicit AmqpConsumer(const Address& address) : queue_(address.option("queue")) {
     amqp_connection_state_t connection = connection_.get();
-    check(amqp_socket_open_noblock(socket_for(address), address.host().c_str(), address.port(5672, 5671),
-                                   &kPatience));
-    check(amqp_set_handshake_timeout(connection, &kPatience));
-    check(amqp_set_rpc_timeout(connection, &kPatience));
+    check_amqp(amqp_socket_open_noblock(socket_for(address), address.host().c_str(), address.port(5672, 5671),
+                                        &kAmqpPatience));
+    check_amqp(amqp_set_handshake_timeout(connection, &kAmqpPatience));
+    check_amqp(amqp_set_rpc_timeout(connection, &kAmqpPatience));
     log_in(address);
     amqp_channel_open(connection, kChannel);
     check_call();
@@ -71,10 +71,10 @@ class AmqpConsumer final : public Consumer {
       if (error == AMQP_STATUS_UNEXPECTED_STATE) {
         // The next frame is not a message's, so the broker is closing something.
         amqp_frame_t frame;
-        check(amqp_simple_wait_frame_noblock(connection_.get(), &frame, &kPatience));
+        check_amqp(amqp_simple_wait_frame_noblock(connection_.get(), &frame, &kAmqpPatience));
         if (frame.frame_type == AMQP_FRAME_METHOD) throw_refusal(frame.payload.method);
       }
-      check(reply);
+      check_amqp(reply);
       const std::unique_ptr<amqp_envelope_t, void (*)(amqp_envelope_t*)> owner(&envelope,
                                                                                amqp_destroy_envelope);
       messages.push_back(message_of(envelope));
@@ -84,7 +84,7 @@ class AmqpConsumer final : public Consumer {
     return messages;
   }
 
-  void acknowledge() override { check(amqp_basic_ack(connection_.get(), kChannel, last_tag_, 1)); }
+  void acknowledge() override { check_amqp(amqp_basic_ack(connection_.get(), kChannel, last_tag_, 1)); }
 
   /// Its answer also shows that the acknowledgements before it have arrived.
   std::optional<std::int64_t> lag() override {
@@ -98,7 +98,7 @@ class AmqpConsumer final : public Consumer {
   bool confirm() override { return lag().has_value(); }
 
  private:
-  void check_call() const { check(amqp_get_rpc_reply(connection_.get())); }
+  void check_call() const { check_amqp(amqp_get_rpc_reply(connection_.get())); }
 
   /// Unless asked to, RabbitMQ does not tell a consumer that its queue has been deleted.
   void log_in(const Address& address) const {
@@ -107,10 +107,10 @@ class AmqpConsumer final : public Consumer {
     amqp_table_entry_t capabilities{amqp_cstring_bytes("capabilities"),
                                     {AMQP_FIELD_KIND_TABLE, {.table = {1, &tell}}}};
     const amqp_table_t properties{1, &capabilities};
-    check(amqp_login_with_properties(connection_.get(), address.path.empty() ? "/" : address.path.c_str(), 0,
-                                     AMQP_DEFAULT_FRAME_SIZE, kHeartbeatSeconds, &properties,
-                                     AMQP_SASL_METHOD_PLAIN, address.option("user", "guest").c_str(),
-                                     address.option("password", "guest").c_str()));
+    check_amqp(amqp_login_with_properties(
+        connection_.get(), address.path.empty() ? "/" : address.path.c_str(), 0, AMQP_DEFAULT_FRAME_SIZE,
+        kHeartbeatSeconds, &properties, AMQP_SASL_METHOD_PLAIN, address.option("user", "guest").c_str(),
+        address.option("password", "guest").c_str()));
   }
 
   amqp_socket_t* socket_for(const Address& address) const {
@@ -119,13 +119,13 @@ class AmqpConsumer final : public Consumer {
     if (!socket) throw BrokerError("no socket can be made");
     if (!address.tls) return socket;
     if (const std::string authorities = address.option("ca_file"); !authorities.empty()) {
-      check(amqp_ssl_socket_set_cacert(socket, authorities.c_str()));
+      check_amqp(amqp_ssl_socket_set_cacert(socket, authorities.c_str()));
     } else {
       SSL_CTX_set_default_verify_paths(static_cast<SSL_CTX*>(amqp_ssl_socket_get_context(socket)));
     }
     if (!address.option("cert_file").empty())
-      check(amqp_ssl_socket_set_key(socket, address.option("cert_file").c_str(),
-                                    address.option("key_file").c_str()));
+      check_amqp(amqp_ssl_socket_set_key(socket, address.option("cert_file").c_str(),
+                                         address.option("key_file").c_str()));
     return socket;
   }
 

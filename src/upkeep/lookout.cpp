@@ -62,8 +62,8 @@ void Lookout::reconnect(const std::stop_token& stop) {
       }
       if (!listening)
         listening = stores_.peers->listen([this](SiteKey site, Position at) { hear(site, at); });
-    } catch (
-        const StoreError&) {  // NOLINT(bugprone-empty-catch): each failure is logged where it first shows.
+    } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
+      // Each failure is logged where it first shows.
     }
   } while (rest(stop, 200ms));
 }

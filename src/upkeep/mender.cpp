@@ -12,8 +12,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPoll = 25ms;
-constexpr auto kRestAfterFailure = 500ms;
+constexpr auto kMenderPoll = 25ms;
+constexpr auto kRestAfterFailedRepair = 500ms;
 constexpr auto kRestAfterRefusal = 2s;
 /// An alert ends when its site has been well for this long, so that one outage is one alert.
 constexpr auto kConvalescence = 2s;
@@ -31,7 +31,7 @@ Mender::Mender(const Stores& stores, Sites& sites, Writer& writer)
     : stores_(stores), sites_(sites), writer_(writer) {
   mend_all();
   thread_ = std::jthread([this](const std::stop_token& stop) {
-    while (rest(stop, kPoll)) {
+    while (rest(stop, kMenderPoll)) {
       mend_all();
       resolve_alerts();
     }
@@ -68,12 +68,12 @@ void Mender::mend_all() {
     try {
       unreachable ? site->change([&](Site::State& state) { state.fault = fault; }) : mend(*site);
     } catch (const std::runtime_error& error) {
-      trouble.rest_until = Steady::now() + kRestAfterFailure;
+      trouble.rest_until = Steady::now() + kRestAfterFailedRepair;
       if (!site->state()->deleted && !writer_.failing())
         log::warn(
             fmt::format("site={} repairing live state failed: {}", in_quotes(site->id()), error.what()));
     }
-    if (unreachable) trouble.rest_until = Steady::now() + kRestAfterFailure;
+    if (unreachable) trouble.rest_until = Steady::now() + kRestAfterFailedRepair;
     trouble.seen_at = Steady::now();
   }
 }
@@ -104,7 +104,8 @@ void Mender::mend(Site& site) {
     return;
   }
   // The node that had the claim may just have finished.
-  if (!(fault = examine(site))) return;
+  fault = examine(site);
+  if (!fault) return;
 
   const Site::SharedState state = site.state();
   // A site that nothing was sent to has nothing to lose, and may be one that its maker is still setting up.
@@ -149,8 +150,8 @@ void Mender::resolve_alerts() {
       if (stores_.now() - alert.raised > kConvalescence && stores_.alerts.resolve(alert.id, stores_.now()))
         log::info(fmt::format("alert={} id={} is resolved", alert.kind, alert.id));
     }
-  } catch (
-      const StoreError&) {  // NOLINT(bugprone-empty-catch): the lookout tells of a database that is down.
+  } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
+    // The lookout tells of a database that is down.
   }
 }
 

@@ -11,8 +11,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::bloom;
-
 constexpr std::size_t kHashBytes = 12;
 /// About 3 ms of the server's time.
 constexpr std::size_t kIdsPerCall = 200;
@@ -53,12 +51,13 @@ BloomFilter BloomFilter::with_timeout(Duration timeout) const {
 
 bool BloomFilter::rebuild(const std::function<void(const Add&)>& source) const {
   const std::string token = new_token();
-  call_idempotent(client_, scripts::begin(), Key(next_key_), token, bits_, hashes_, kRebuildPatience.count());
+  call_idempotent(client_, lua::bloom::begin(), Key(next_key_), token, bits_, hashes_,
+                  kRebuildPatience.count());
   std::string hashes;
   bool wanted = true;
   std::int64_t parts = 0;
   const auto load = [&] {
-    wanted = call_idempotent(client_, scripts::load(), Key(next_key_), token, hashes, ++parts,
+    wanted = call_idempotent(client_, lua::bloom::load(), Key(next_key_), token, hashes, ++parts,
                              kRebuildPatience.count())
                  .integer() == 1;
     hashes.clear();
@@ -70,16 +69,17 @@ bool BloomFilter::rebuild(const std::function<void(const Add&)>& source) const {
   });
   if (wanted) load();
   return wanted &&
-         call_idempotent(client_, scripts::finish(), Key(key_), Key(next_key_), token, parts).integer() == 1;
+         call_idempotent(client_, lua::bloom::finish(), Key(key_), Key(next_key_), token, parts).integer() ==
+             1;
 }
 
 void BloomFilter::add(std::string_view id) const {
-  call_idempotent(client_, scripts::add(), Key(key_), Key(next_key_), hash_of(id));
+  call_idempotent(client_, lua::bloom::add(), Key(key_), Key(next_key_), hash_of(id));
 }
 
 void BloomFilter::add_all(std::span<const std::string> ids) const {
   in_parts(ids, kIdsPerCall, [&](std::span<const std::string> part) {
-    call_idempotent(client_, scripts::add(), Key(key_), Key(next_key_), hashes_of(part));
+    call_idempotent(client_, lua::bloom::add(), Key(key_), Key(next_key_), hashes_of(part));
   });
 }
 
@@ -91,7 +91,7 @@ BloomFilter::Answer BloomFilter::check(std::string_view id) const {
 std::vector<BloomFilter::Answer> BloomFilter::check_all(std::span<const std::string> ids) const {
   std::vector<Answer> answers;
   in_parts(ids, kIdsPerCall, [&](std::span<const std::string> part) {
-    const Reply reply = call_idempotent(client_, scripts::check(), Key(key_), hashes_of(part));
+    const Reply reply = call_idempotent(client_, lua::bloom::check(), Key(key_), hashes_of(part));
     for (std::size_t index = 0; index < part.size(); ++index)
       answers.push_back(reply.is_nil()                ? Answer::not_ready
                         : reply[index].integer() == 1 ? Answer::maybe
@@ -101,7 +101,7 @@ std::vector<BloomFilter::Answer> BloomFilter::check_all(std::span<const std::str
 }
 
 std::optional<BloomFilter::Fill> BloomFilter::fill() const {
-  const Reply reply = call_idempotent(client_, scripts::fill(), Key(key_));
+  const Reply reply = call_idempotent(client_, lua::bloom::fill(), Key(key_));
   if (reply.is_nil()) return std::nullopt;
   const double ratio = reply[2].real() / reply[0].real();
   return Fill{reply[0].integer(), static_cast<int>(reply[1].integer()), ratio,

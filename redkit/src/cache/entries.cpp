@@ -12,8 +12,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::cache;
-
 constexpr std::size_t kKeysPerPipeline = 500;
 
 }  // namespace
@@ -67,9 +65,10 @@ Reply Entries::call(Command command) {
 }
 
 Entries::Read Entries::read(const Key& entry, std::string_view token, Duration least_ttl) {
-  Reply reply = call(Command(scripts::read(), entry, token, options_.load_lease.count(), least_ttl.count()));
+  Reply reply =
+      call(Command(lua::cache::read(), entry, token, options_.load_lease.count(), least_ttl.count()));
   if (reply.kind() == Reply::Kind::outcome_unknown && !token.empty())
-    send(client_, Command(scripts::withdraw(), entry, token).idempotent(), options_.load_lease);
+    send(client_, Command(lua::cache::withdraw(), entry, token).idempotent(), options_.load_lease);
   using enum Read::State;
   if (reply.failed()) return {reply.kind() == Reply::Kind::server_error ? full : down};
   const std::string& word = reply[0].string();
@@ -82,29 +81,29 @@ Entries::Read Entries::read(const Key& entry, std::string_view token, Duration l
 }
 
 Lease::Renew Entries::renewal(const Key& entry, std::string_view token) const {
-  return Lease::by_command(client_, Command(scripts::renew(), entry, token, options_.load_lease.count()));
+  return Lease::by_command(client_, Command(lua::cache::renew(), entry, token, options_.load_lease.count()));
 }
 
 bool Entries::fill(const Key& entry, std::string_view token, Duration ttl,
                    const std::optional<std::string>& bytes) {
-  Command command(scripts::fill(), entry, token, ttl.count());
+  Command command(lua::cache::fill(), entry, token, ttl.count());
   if (bytes && ttl > Duration::zero()) command.add(*bytes);
   const Reply reply = call(std::move(command));
   if (!reply.failed()) return reply.integer() == 1;
-  send(client_, Command(scripts::withdraw(), entry, token).idempotent(), options_.load_lease);
+  send(client_, Command(lua::cache::withdraw(), entry, token).idempotent(), options_.load_lease);
   return false;
 }
 
 void Entries::put(std::string_view key, Duration ttl, const std::string& bytes) {
   if (guard_) guard_->add(key);
   // Not sent again: the copy could land after someone's later invalidation.
-  client_.call(scripts::fill(), key_of(key), "", ttl.count(), bytes);
+  client_.call(lua::cache::fill(), key_of(key), "", ttl.count(), bytes);
   if (std::ranges::count(unlink(copies_of(key), true), false) > 0)
     throw OutcomeUnknown("the value is stored, but old copies of it may remain");
 }
 
 void Entries::withdraw(const Key& entry, std::string_view token) {
-  call(Command(scripts::withdraw(), entry, token));
+  call(Command(lua::cache::withdraw(), entry, token));
 }
 
 bool Entries::guard_denies(std::string_view key) {

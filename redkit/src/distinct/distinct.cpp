@@ -11,7 +11,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::distinct;
 using Kind = DistinctOptions::Kind;
 
 /// Lua's `unpack` fails near 8,000 values.
@@ -52,7 +51,7 @@ void DistinctCounter::add(std::string_view bucket, std::span<const std::string> 
   }
   const char* verb = options_.kind == Kind::set ? "SADD" : options_.kind == Kind::bitmap ? "SETBIT" : "PFADD";
   in_parts(ids, kMostInScript, [&](std::span<const std::string> part) {
-    Command command(scripts::add(), key_of(bucket), verb, options_.ttl.count());
+    Command command(lua::distinct::add(), key_of(bucket), verb, options_.ttl.count());
     for (const std::string& id : part) command.add(id);
     client_.call(command.idempotent());
   });
@@ -77,7 +76,7 @@ std::int64_t DistinctCounter::count_union(std::span<const std::string> buckets) 
   if (buckets.empty()) return 0;
   Command command = options_.kind == Kind::hyperloglog
                         ? Command("PFCOUNT")
-                        : Command(scripts::unite(), Key(stem_ + ":work"), kind_name(options_.kind));
+                        : Command(lua::distinct::unite(), Key(stem_ + ":work"), kind_name(options_.kind));
   for (const std::string& bucket : buckets) command.add(key_of(bucket));
   return client_.call(command.idempotent()).integer();
 }
@@ -94,7 +93,7 @@ std::string DistinctCounter::sketch(std::string_view bucket) const {
 void DistinctCounter::merge_sketch(std::string_view bucket, std::string_view sketch) const {
   require(options_.kind == Kind::hyperloglog, "kind", "must be hyperloglog for a sketch");
   if (sketch.empty()) return;
-  call_idempotent(client_, scripts::merge(), key_of(bucket), Key(stem_ + ":work"), sketch,
+  call_idempotent(client_, lua::distinct::merge(), key_of(bucket), Key(stem_ + ":work"), sketch,
                   options_.ttl.count());
 }
 

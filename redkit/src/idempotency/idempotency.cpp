@@ -11,7 +11,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::idempotency;
 using Status = IdempotencyGuard::Status;
 
 constexpr Duration kReplicaTimeout{1000};
@@ -26,8 +25,9 @@ class Run {
   Reply begin() {
     begun_at_ = now();
     try {
-      return client_.call(Command(scripts::begin(), key_, token_, fingerprint_, options_.lease.count(),
-                                  options_.keep.count(), options_.rerun_abandoned ? 1 : 0)
+      return client_.call(Command(lua::idempotency::begin(), key_, token_, fingerprint_,
+                                  options_.lease.count(), options_.keep.count(),
+                                  options_.rerun_abandoned ? 1 : 0)
                               .idempotent()
                               .replicated(options_.replicas, kReplicaTimeout));
     } catch (const OutcomeUnknown& error) {
@@ -39,7 +39,7 @@ class Run {
 
   IdempotencyGuard::Outcome perform(const std::function<std::string()>& operation) const {
     const Lease lease(client_, options_.lease, begun_at_,
-                      Lease::by_command(client_, Command(scripts::renew(), key_, token_,
+                      Lease::by_command(client_, Command(lua::idempotency::renew(), key_, token_,
                                                          options_.lease.count(), options_.keep.count())),
                       Lease::Lapse::recovers);
     std::string result;
@@ -51,13 +51,14 @@ class Run {
       confirm(withdrawal());
       throw;
     }
-    const Command record(scripts::record(), key_, token_, fingerprint_, result, options_.keep.count());
+    const Command record(lua::idempotency::record(), key_, token_, fingerprint_, result,
+                         options_.keep.count());
     return {confirm(record) ? Status::ran : Status::unrecorded, std::move(result)};
   }
 
  private:
   Command withdrawal() const {
-    return Command(scripts::withdraw(), key_, token_, options_.lease.count()).idempotent();
+    return Command(lua::idempotency::withdraw(), key_, token_, options_.lease.count()).idempotent();
   }
 
   /// What Redis does not take now is tried further in the background.

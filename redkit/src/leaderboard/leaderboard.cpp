@@ -10,8 +10,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::leaderboard;
-
 constexpr std::size_t kStampSize = 16;
 constexpr std::size_t kMostRows = 10'000;
 constexpr std::size_t kRowsPerPart = 1'000;
@@ -41,7 +39,8 @@ Leaderboard::Leaderboard(Client client, std::string_view name, LeaderboardOption
 
 Standing Leaderboard::write(std::string_view how, std::string_view id, double score) const {
   require(std::isfinite(score), "score", "must be a finite number");
-  Command command(scripts::write(), Key(stem_), Key(stem_ + ":stamps"), how, id, flipped(score, options_),
+  Command command(lua::leaderboard::write(), Key(stem_), Key(stem_ + ":stamps"), how, id,
+                  flipped(score, options_),
                   options_.expires_at ? std::max<std::int64_t>(unix_ms(*options_.expires_at), 1) : 0);
   if (how != "add") command.idempotent();
   return standings_in(client_.call(command), options_).at(0);
@@ -52,7 +51,7 @@ Standing Leaderboard::set(std::string_view id, double score) const { return writ
 Standing Leaderboard::keep_best(std::string_view id, double score) const { return write("best", id, score); }
 
 void Leaderboard::remove(std::string_view id) const {
-  call_idempotent(client_, scripts::remove(), Key(stem_), Key(stem_ + ":stamps"), id);
+  call_idempotent(client_, lua::leaderboard::remove(), Key(stem_), Key(stem_ + ":stamps"), id);
 }
 
 void Leaderboard::clear() const { call_idempotent(client_, "UNLINK", Key(stem_), Key(stem_ + ":stamps")); }
@@ -68,23 +67,24 @@ std::vector<Standing> Leaderboard::page(std::size_t number, std::size_t size) co
   check_range("size", size, 0, kMostRows);
   constexpr std::size_t kBeyondAnyBoard = std::size_t{1} << 36;
   if (size == 0 || number > kBeyondAnyBoard) return {};
-  return standings_in(call_idempotent(client_, scripts::page(), Key(stem_), number * size, size), options_);
+  return standings_in(call_idempotent(client_, lua::leaderboard::page(), Key(stem_), number * size, size),
+                      options_);
 }
 
 std::vector<Standing> Leaderboard::around(std::string_view id, std::size_t each_side) const {
   check_range("each_side", each_side, 0, (kMostRows - 1) / 2);
   return standings_in(
-      call_idempotent(client_, scripts::around(), Key(stem_), Key(stem_ + ":stamps"), id, each_side),
+      call_idempotent(client_, lua::leaderboard::around(), Key(stem_), Key(stem_ + ":stamps"), id, each_side),
       options_);
 }
 
 void Leaderboard::for_each(const std::function<void(const Standing&)>& visit) const {
-  Reply rows = call_idempotent(client_, scripts::page(), Key(stem_), 0, kRowsPerPart);
+  Reply rows = call_idempotent(client_, lua::leaderboard::page(), Key(stem_), 0, kRowsPerPart);
   while (true) {
     for (const Standing& standing : standings_in(rows, options_)) visit(standing);
     const std::vector<Reply>& cells = rows[2].array();
     if (cells.size() < 2 * kRowsPerPart) return;
-    rows = call_idempotent(client_, scripts::after(), Key(stem_), cells.back().string(),
+    rows = call_idempotent(client_, lua::leaderboard::after(), Key(stem_), cells.back().string(),
                            cells.end()[-2].string().substr(0, kStampSize), kRowsPerPart);
   }
 }

@@ -10,7 +10,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::limiter;
 using Algorithm = RateLimiterOptions::Algorithm;
 using WhenDown = RateLimiterOptions::WhenDown;
 
@@ -58,9 +57,9 @@ RateLimiter::Decision RateLimiter::acquire(std::string_view key, std::int64_t co
   if (!outage_->worth_trying(shard_of(client_, state.name))) return when_down;
 
   const bool sliding = options_.algorithm == Algorithm::sliding_window;
-  const Script& script = is_bucket(options_.algorithm) ? scripts::bucket()
-                         : sliding                     ? scripts::sliding_window()
-                                                       : scripts::fixed_window();
+  const Script& script = is_bucket(options_.algorithm) ? lua::limiter::bucket()
+                         : sliding                     ? lua::limiter::sliding_window()
+                                                       : lua::limiter::fixed_window();
   Command command(script, state, cost, options_.limit, options_.period.count(), burst);
   if (sliding) command.add(new_token());
   if (sliding || cost == 0) command.idempotent();

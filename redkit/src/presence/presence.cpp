@@ -9,8 +9,6 @@
 
 namespace redkit {
 
-namespace scripts = lua::presence;
-
 Presence::Presence(Client client, std::string_view name, PresenceOptions options)
     : client_(std::move(client)), key_(stem_of("presence", name)), options_(options) {
   check_positive("ttl", options.ttl);
@@ -18,30 +16,31 @@ Presence::Presence(Client client, std::string_view name, PresenceOptions options
 }
 
 Presence::Entry Presence::enter(std::string_view id) const {
-  const Reply reply = call_idempotent(client_, scripts::touch(), Key(key_), id, options_.ttl.count(),
+  const Reply reply = call_idempotent(client_, lua::presence::touch(), Key(key_), id, options_.ttl.count(),
                                       options_.limit.value_or(-1));
   return {reply[0].integer() == 1, reply[1].integer() == 1, reply[2].integer()};
 }
 
 bool Presence::heartbeat(std::string_view id) const {
-  return call_idempotent(client_, scripts::touch(), Key(key_), id, options_.ttl.count(), 0)[0].integer() == 1;
+  return call_idempotent(client_, lua::presence::touch(), Key(key_), id, options_.ttl.count(), 0)[0]
+             .integer() == 1;
 }
 
 void Presence::leave(std::string_view id) const { call_idempotent(client_, "ZREM", Key(key_), id); }
 
 bool Presence::contains(std::string_view id) const {
-  return call_idempotent(client_, scripts::look(), Key(key_), id).integer() == 1;
+  return call_idempotent(client_, lua::presence::look(), Key(key_), id).integer() == 1;
 }
 
 std::int64_t Presence::count() const {
-  return call_idempotent(client_, scripts::look(), Key(key_)).integer();
+  return call_idempotent(client_, lua::presence::look(), Key(key_)).integer();
 }
 
 std::vector<Presence::Member> Presence::members() const {
   constexpr std::size_t kMembersPerPart = 1'000;
   std::map<std::string, Time> found;  // One that is renewed meanwhile comes again.
   for (std::int64_t deadline = 0;;) {
-    const Reply part = call_idempotent(client_, scripts::list(), Key(key_), deadline, kMembersPerPart);
+    const Reply part = call_idempotent(client_, lua::presence::list(), Key(key_), deadline, kMembersPerPart);
     for (std::size_t index = 0; index < part.array().size(); index += 2) {
       deadline = static_cast<std::int64_t>(part[index + 1].real());
       found[part[index].string()] = Time{Duration{deadline}};

@@ -9,8 +9,6 @@
 
 namespace redkit {
 
-namespace scripts = lua::queue;
-
 ListQueue::ListQueue(Client client, std::string_view name, const ListQueueOptions& options)
     : Queue(std::move(client), {options.lease, options.retry_delay, options.max_deliveries, "payload", {}}),
       key_(name),
@@ -38,9 +36,10 @@ std::vector<Job> ListQueue::take(std::size_t most, Duration wait, const std::sto
   const char* end = pushed_right_ ? "LEFT" : "RIGHT";
   while (!stop.stop_requested()) {
     // Jobs whose reply is lost come back after their lease, so it may be sent again.
-    Reply reply = call_idempotent(client_, scripts::list_take(), Key(key_), Key(jobs_key_), Key(leases_key_),
-                                  Key(terms_.dead_key), most, terms_.lease.count(), terms_.max_deliveries,
-                                  pushed_right_ ? "LPOP" : "RPOP", new_token().substr(0, 8));
+    Reply reply =
+        call_idempotent(client_, lua::queue::list_take(), Key(key_), Key(jobs_key_), Key(leases_key_),
+                        Key(terms_.dead_key), most, terms_.lease.count(), terms_.max_deliveries,
+                        pushed_right_ ? "LPOP" : "RPOP", new_token().substr(0, 8));
     if (!reply[0].array().empty()) return jobs_of(std::move(reply.array()[0]), terms_.payload_field);
     const Duration next_due{reply[1].integer()};
     if (next_due == Duration::zero()) continue;
@@ -56,23 +55,23 @@ std::vector<Job> ListQueue::take(std::size_t most, Duration wait, const std::sto
 
 QueueSize ListQueue::size() const {
   const Reply sizes =
-      call_idempotent(client_, scripts::list_size(), Key(key_), Key(leases_key_), Key(terms_.dead_key));
+      call_idempotent(client_, lua::queue::list_size(), Key(key_), Key(leases_key_), Key(terms_.dead_key));
   return {sizes[0].integer(), sizes[1].integer(), sizes[2].integer()};
 }
 
 Command ListQueue::acknowledgement(std::span<const Job> jobs) const {
-  Command command(scripts::list_acknowledge(), Key(jobs_key_), Key(leases_key_));
+  Command command(lua::queue::list_acknowledge(), Key(jobs_key_), Key(leases_key_));
   for (const Job& job : jobs) command.add(job.id);
   return command;
 }
 
 Command ListQueue::postponement(const Job& job, Duration delay) const {
-  return Command(scripts::list_postpone(), Key(jobs_key_), Key(leases_key_), job.id, job.deliveries,
+  return Command(lua::queue::list_postpone(), Key(jobs_key_), Key(leases_key_), job.id, job.deliveries,
                  delay.count());
 }
 
 Command ListQueue::rejection(const Job& job, std::string_view cause) const {
-  return Command(scripts::list_reject(), Key(jobs_key_), Key(leases_key_), Key(terms_.dead_key), job.id,
+  return Command(lua::queue::list_reject(), Key(jobs_key_), Key(leases_key_), Key(terms_.dead_key), job.id,
                  job.deliveries, cause);
 }
 

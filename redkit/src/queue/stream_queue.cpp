@@ -14,8 +14,6 @@ namespace redkit {
 
 namespace {
 
-namespace scripts = lua::queue;
-
 void check_id(std::string_view id) {
   const std::size_t dash = std::min(id.find('-'), id.size());
   const auto is_number = [](std::string_view text) {
@@ -75,7 +73,7 @@ std::vector<Job> StreamQueue::take(std::size_t most, Duration wait, const std::s
     const std::string cursor = reclaiming_->resume(idle, interval);
     pass_started |= cursor == "0-0";
     // Jobs whose reply is lost come back after their lease, so it may be sent again.
-    Reply reply = call_idempotent(client_, scripts::stream_take(), Key(key_), Key(terms_.dead_key), group_,
+    Reply reply = call_idempotent(client_, lua::queue::stream_take(), Key(key_), Key(terms_.dead_key), group_,
                                   consumer_, most, terms_.lease.count(), terms_.max_deliveries, cursor);
     if (!cursor.empty()) reclaiming_->reach(reply[1].string());
     if (const std::int64_t lost = reply[2].integer(); lost > 0)
@@ -94,12 +92,12 @@ std::vector<Job> StreamQueue::take(std::size_t most, Duration wait, const std::s
 
 QueueSize StreamQueue::size() const {
   const Reply reply =
-      call_idempotent(client_, scripts::stream_size(), Key(key_), Key(terms_.dead_key), group_);
+      call_idempotent(client_, lua::queue::stream_size(), Key(key_), Key(terms_.dead_key), group_);
   return {reply[0].integer(), reply[1].integer(), reply[2].integer()};
 }
 
 void StreamQueue::create_group() const {
-  call_idempotent(client_, scripts::stream_seek(), Key(key_), group_);
+  call_idempotent(client_, lua::queue::stream_seek(), Key(key_), group_);
 }
 
 std::vector<Job> StreamQueue::read_after(std::string_view id, std::size_t most) const {
@@ -112,7 +110,7 @@ std::vector<Job> StreamQueue::read_after(std::string_view id, std::size_t most) 
 
 void StreamQueue::replay_after(std::string_view id) const {
   check_id(id);
-  call_idempotent(client_, scripts::stream_seek(), Key(key_), group_, id);
+  call_idempotent(client_, lua::queue::stream_seek(), Key(key_), group_, id);
 }
 
 std::int64_t StreamQueue::trim(Duration keep) const {
@@ -122,7 +120,7 @@ std::int64_t StreamQueue::trim(Duration keep) const {
   // A short step may leave part of a node. To stop at the second keeps it from chasing a busy stream.
   for (int short_steps = 0; short_steps < 2;) {
     const std::int64_t step =
-        call_idempotent(client_, scripts::stream_trim(), Key(key_), keep.count()).integer();
+        call_idempotent(client_, lua::queue::stream_trim(), Key(key_), keep.count()).integer();
     removed += step;
     short_steps += step == 0 ? 2 : step < kNearlyAFullStep ? 1 : 0;
   }
@@ -136,12 +134,12 @@ Command StreamQueue::acknowledgement(std::span<const Job> jobs) const {
 }
 
 Command StreamQueue::postponement(const Job& job, Duration delay) const {
-  return Command(scripts::stream_postpone(), Key(key_), group_, consumer_, job.id, job.deliveries,
+  return Command(lua::queue::stream_postpone(), Key(key_), group_, consumer_, job.id, job.deliveries,
                  (terms_.lease - delay).count());
 }
 
 Command StreamQueue::rejection(const Job& job, std::string_view cause) const {
-  return Command(scripts::stream_reject(), Key(key_), Key(terms_.dead_key), group_, job.id, job.deliveries,
+  return Command(lua::queue::stream_reject(), Key(key_), Key(terms_.dead_key), group_, job.id, job.deliveries,
                  cause);
 }
 

@@ -8,7 +8,7 @@
 namespace redkit {
 namespace {
 
-constexpr Duration kReconnectPause{50};
+constexpr Duration kWatchAgainAfter{50};
 
 }  // namespace
 
@@ -52,7 +52,7 @@ void Watch::open(const Address& primary) {
   };
   const auto pushed = [this, primary](const Reply& push) { watcher_.pushed(primary, push); };
   const auto closed = [this, primary](const Fault& fault) {
-    lose(primary, fault.lasting ? loop_.config().heartbeat : kReconnectPause);
+    lose(primary, fault.lasting ? loop_.config().heartbeat : kWatchAgainAfter);
     discovery_.closed(primary, fault);
     discovery_.refresh();
   };

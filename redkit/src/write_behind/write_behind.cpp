@@ -8,8 +8,6 @@
 namespace redkit {
 namespace {
 
-namespace scripts = lua::write_behind;
-
 constexpr Duration kReplicaTimeout{1000};
 
 /// Nothing if another flusher has closed it meanwhile.
@@ -18,7 +16,8 @@ std::optional<WriteBehindCounters::Batch> read_batch(const Client& client, const
   WriteBehindCounters::Batch batch{number, {}};
   std::string cursor = "0";
   while (true) {
-    const Reply part = call_idempotent(client, scripts::read(), batch_key, number_key, number, cursor);
+    const Reply part =
+        call_idempotent(client, lua::write_behind::read(), batch_key, number_key, number, cursor);
     if (part.is_nil()) return std::nullopt;
     for (std::size_t index = 0; index < part[1].array().size(); index += 2)
       batch.amounts[part[1][index].string()] = part[1][index + 1].integer();
@@ -48,7 +47,7 @@ void WriteBehindCounters::add_all(const Amounts& amounts) const {
 }
 
 std::int64_t WriteBehindCounters::unflushed(std::string_view counter, std::int64_t recorded_batch) const {
-  const Reply replies = call_idempotent(client_, scripts::look(), Key(stem_), Key(stem_ + ":batch"),
+  const Reply replies = call_idempotent(client_, lua::write_behind::look(), Key(stem_), Key(stem_ + ":batch"),
                                         Key(stem_ + ":number"), counter);
   const auto value = [&](std::size_t index) {
     return replies[index].is_nil() ? 0 : replies[index].integer();
@@ -62,14 +61,14 @@ int WriteBehindCounters::flush(const Store& store) const {
   int stored = 0;
   // The first may be a batch that another flusher left open, and the second then holds the rest.
   for (int round = 0; round < 2; ++round) {
-    const Reply opened = client_.call(Command(scripts::open(), Key(stem_), batch_key, number_key)
+    const Reply opened = client_.call(Command(lua::write_behind::open(), Key(stem_), batch_key, number_key)
                                           .idempotent()
                                           .replicated(options_.replicas, kReplicaTimeout));
     if (opened.is_nil()) break;
     if (const auto batch = read_batch(client_, batch_key, number_key, opened[0].integer())) {
       store(*batch);
       ++stored;
-      call_idempotent(client_, scripts::close(), batch_key, number_key, batch->number);
+      call_idempotent(client_, lua::write_behind::close(), batch_key, number_key, batch->number);
     }
     if (opened[1].integer() == 1) break;
   }
