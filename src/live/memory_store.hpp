@@ -7,8 +7,8 @@ namespace headcount {
 /// A generation at site.position that holds `opening`, ready to be filled with the events from then on.
 std::shared_ptr<LiveState> create_in_memory(const Standpoint& site, const Closing& opening);
 
-/// Throws DamagedData. The site's rulebook must count the checkpoint's events as they were counted.
-std::shared_ptr<LiveState> restore_in_memory(const Standpoint& site, std::string_view checkpoint);
+/// From a checkpoint. Throws DamagedData. The site's rulebook must count its events as they were counted.
+std::shared_ptr<LiveState> restore_in_memory(const Standpoint& site, std::string_view bytes);
 
 /// Live state in this process's memory.
 class MemoryStore final : public LiveStore {

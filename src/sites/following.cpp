@@ -51,9 +51,10 @@ std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, 
     if (gap) raise_alert(stores, head, *gap);
     // Another thread's refresh may have made this one's count for nothing.
     if (live.position() < head.position) live.refresh(false).get();
-    const Fault strayed{Fault::Kind::lost,
-                        "it holds other records than the journal, which may be from a backup"};
-    if (live.strays_from(head)) return strayed;
+    const auto strayed = [] {
+      return Fault{Fault::Kind::lost, "it holds other records than the journal, which may be from a backup"};
+    };
+    if (live.strays_from(head)) return strayed();
     if (live.position() == head.position) return std::nullopt;
     if (live.position() > head.position) {
       // Or this node has hung, and lost its turn.
@@ -70,7 +71,7 @@ std::optional<Fault> mend_lightly(const Stores& stores, const Standpoint& head, 
       return gap;
     raise_alert(stores, head, *gap);
     catch_up(stores.journal, head, live);
-    if (live.strays_from(head)) return strayed;
+    if (live.strays_from(head)) return strayed();
     return live.position() >= head.position ? std::nullopt : gap;
   } catch (const std::runtime_error& error) {
     return Fault::of(error);
@@ -99,7 +100,7 @@ void follow_record(const Stores& stores, Site& site, const Standpoint& head, std
                       backlog_of(stores.journal, head));
   };
   if (!stores.live.shared())
-    return follow_in_memory(stores, site, head, fresh ? std::move(fresh) : state->live, apply);
+    return follow_in_memory(stores, site, head, fresh ? fresh : state->live, apply);
 
   LiveState& live = *state->live;
   std::optional<Fault> fault = fresh ? std::nullopt : state->fault;
