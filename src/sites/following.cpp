@@ -99,8 +99,7 @@ void follow_record(const Stores& stores, Site& site, const Standpoint& head, std
     return live.apply({head.position - 1, head.position, head.clock}, events,
                       backlog_of(stores.journal, head));
   };
-  if (!stores.live.shared())
-    return follow_in_memory(stores, site, head, fresh ? fresh : state->live, apply);
+  if (!stores.live.shared()) return follow_in_memory(stores, site, head, fresh ? fresh : state->live, apply);
 
   LiveState& live = *state->live;
   std::optional<Fault> fault = fresh ? std::nullopt : state->fault;

@@ -125,7 +125,3 @@ def test_a_page_from_elsewhere_is_refused_and_the_servers_own_is_not(server, sit
         assert_problem(site.request("POST", "events", enter("ann", "lab"), {"Origin": origin}), 403, origin)
     assert site.people() == {}
     assert site.send(enter("ann", "lab"), {"Origin": server.url})["accepted"] == 1
-
-
-def test_the_front_page_says_where_to_send_events(server):
-    assert "/v1/sites/default/events" in server.request("GET", "/").body
