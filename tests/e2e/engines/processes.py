@@ -114,10 +114,11 @@ class Daemon(Engine):
 
 
 def _children_of(parent: int) -> Iterator[int]:
-    for status in Path("/proc").glob("[0-9]*/status"):
+    # A glob would look into each process's folder, and raise if that process ends meanwhile.
+    for process in filter(str.isdigit, os.listdir("/proc")):
         try:
-            text = status.read_bytes()
+            text = Path("/proc", process, "status").read_bytes()
         except OSError:
             continue
         if b"\nPPid:\t%d\n" % parent in text:
-            yield int(status.parent.name)
+            yield int(process)
