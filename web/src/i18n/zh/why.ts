@@ -61,7 +61,7 @@ export const why = {
   "{n} repeated": "重复 {n}",
   "{n} rejected": "拒收 {n}",
   Silent: "失去联系",
-  "No contact yet": "暂未联系",
+  "Only in past logs": "仅有历史记录",
   "Never heard": "从未连接",
   "Clock {time} ahead": "时钟快 {time}",
   "Clock {time} behind": "时钟慢 {time}",

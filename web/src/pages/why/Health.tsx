@@ -32,7 +32,7 @@ function DeviceState({ device }: { device: Device }) {
   if (device.silent) return <Badge tone="bad">{t("Silent")}</Badge>;
   // Events from a file are counted, and are no sign of life.
   if (!device.last_contact)
-    return <Badge tone="plain">{device.accepted ? t("No contact yet") : t("Never heard")}</Badge>;
+    return <Badge tone="plain">{device.accepted ? t("Only in past logs") : t("Never heard")}</Badge>;
   if (Math.abs(skew) < NOTABLE_SKEW_SECONDS) return <Badge tone="good">{t("Working")}</Badge>;
   return (
     <Badge tone="warn">
