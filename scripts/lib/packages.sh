@@ -52,6 +52,7 @@ test_packages=(
   python3-paho-mqtt
   python3-pika
   python3-pytest
+  python3-pytest-xdist
   python3-websocket
   rabbitmq-server
   redis-server

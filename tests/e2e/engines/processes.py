@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -13,21 +14,27 @@ from typing import Any, Self
 
 PATIENCE_SECONDS = 60
 
-_ports_given: set[int] = set()
-
 
 class EngineError(Exception):
     """A server did not do what it was told."""
 
 
+def _own_ports() -> Iterator[int]:
+    """Below those that the kernel hands out, and none that another of pytest's workers has."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(10_000 + worker, 32_768, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")))
+    return iter(random.SystemRandom().sample(ports, len(ports)))
+
+
+_ports_left = _own_ports()
+
+
 def free_port() -> int:
     """Never the same one twice, since a port's owner may be down or yet to start."""
-    while True:
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            port = int(listener.getsockname()[1])
-        if port not in _ports_given:
-            _ports_given.add(port)
+    for port in _ports_left:
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
+    raise EngineError("no port is left")
 
 
 def wait_for(what: str, condition: Callable[[], bool]) -> None:
