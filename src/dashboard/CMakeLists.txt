@@ -1,6 +1,9 @@
 # The files that web/ builds into, as part of the binary. scripts/ installs what web/ needs.
 find_program(NODE node REQUIRED)
 set(web ${PROJECT_SOURCE_DIR}/web)
+if(NOT EXISTS ${web}/node_modules/esbuild)
+  message(FATAL_ERROR "The dashboard's libraries are missing. Run `npm ci --prefix web`, or build with scripts/run.")
+endif()
 file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${web}/src/* ${web}/public/*)
 add_custom_command(OUTPUT assets.cpp
   COMMAND ${CMAKE_COMMAND} -E rm -rf files
