@@ -113,8 +113,11 @@ def measure_many_sites(trial: Trial) -> Iterator[Figure]:
         (node,) = deployment.nodes
         for site in range(SITES):
             node.request("PUT", f"/v1/sites/school-{site}", "{}")
+        name = f"1 a request, one node, {SITES} sites"
         rate = requests_a_second(trial, "--script", BENCH / "many_sites.lua", node.url, "--", SITES)
-        yield Figure(f"1 a request, one node, {SITES} sites", rate, "events/s")
+        yield Figure(name, rate, "events/s")
+        ((stored,),) = deployment.postgres.sql("SELECT sum(events) FROM headcount.blocks", deployment.database)
+        yield Figure(f"{name}: journal", deployment.journal_bytes() / int(stored), "bytes an event")
 
 
 def used_memory(redis: Redis) -> int:
