@@ -116,7 +116,8 @@ def measure_many_sites(trial: Trial) -> Iterator[Figure]:
         name = f"1 a request, one node, {SITES} sites"
         rate = requests_a_second(trial, "--script", BENCH / "many_sites.lua", node.url, "--", SITES)
         yield Figure(name, rate, "events/s")
-        ((stored,),) = deployment.postgres.sql("SELECT sum(events) FROM headcount.blocks", deployment.database)
+        query = "SELECT sum(events) FROM headcount.blocks"
+        ((stored,),) = deployment.postgres.sql(query, deployment.database)
         yield Figure(f"{name}: journal", deployment.journal_bytes() / int(stored), "bytes an event")
 
 
