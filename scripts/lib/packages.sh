@@ -47,7 +47,9 @@ test_packages=(
   mosquitto
   openssl
   postgresql-15
+  prometheus
   python3-confluent-kafka
+  python3-jsonschema
   python3-openpyxl
   python3-paho-mqtt
   python3-pika
@@ -90,6 +92,7 @@ bench_packages=(
 package_services=(
   mosquitto:mosquitto
   postgresql-common:postgresql
+  prometheus:prometheus
   rabbitmq-server:rabbitmq-server
   redis-server:redis-server
 )
