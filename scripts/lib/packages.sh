@@ -38,12 +38,22 @@ build_packages=(
 command -v node >/dev/null || build_packages+=(nodejs)
 command -v npm >/dev/null || build_packages+=(npm)
 
+deb_packages=(
+  dpkg-dev
+  file
+)
+
 test_packages=(
+  "${deb_packages[@]}"
   chromium
+  fish
   fonts-noto-cjk
   git
+  haproxy
   libgmock-dev
   libgtest-dev
+  lintian
+  mandoc
   mosquitto
   openssl
   postgresql-15
@@ -59,6 +69,19 @@ test_packages=(
   rabbitmq-server
   redis-server
   redis-tools
+  systemd
+  zsh
+)
+
+install_test_packages=(
+  debootstrap
+  git
+  mosquitto
+  openssl
+  python3-paho-mqtt
+  python3-pytest
+  python3-websocket
+  systemd-container
 )
 
 lint_packages=(
@@ -90,6 +113,7 @@ bench_packages=(
 # PACKAGE:SERVICE for each daemon that the packages above bring, directly or as a dependency. Tests
 # run servers of their own, so a service that is here only because of us is left disabled.
 package_services=(
+  haproxy:haproxy
   mosquitto:mosquitto
   postgresql-common:postgresql
   prometheus:prometheus
