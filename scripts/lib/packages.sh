@@ -66,6 +66,7 @@ test_packages=(
   python3-pytest
   python3-pytest-xdist
   python3-websocket
+  python3-yaml
   rabbitmq-server
   redis-server
   redis-tools
@@ -81,6 +82,7 @@ install_test_packages=(
   python3-paho-mqtt
   python3-pytest
   python3-websocket
+  python3-yaml
   systemd-container
 )
 
