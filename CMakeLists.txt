@@ -25,6 +25,8 @@ endif()
 if(HEADCOUNT_WERROR)
   add_compile_options(-Werror)
 endif()
+# Every symbol is bound at the start, so that the table of them can be read-only.
+add_link_options($<$<PLATFORM_ID:Linux>:LINKER:-z,relro,-z,now>)
 
 include(cmake/dependencies.cmake)
 include(cmake/parts.cmake)
@@ -41,3 +43,6 @@ add_subdirectory(bench)
 if(HEADCOUNT_TESTS)
   add_subdirectory(tests/unit)
 endif()
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
