@@ -79,6 +79,7 @@ install_test_packages=(
   git
   mosquitto
   openssl
+  procps
   python3-paho-mqtt
   python3-pytest
   python3-websocket
