@@ -83,7 +83,6 @@ install_test_packages=(
   python3-paho-mqtt
   python3-pytest
   python3-websocket
-  python3-yaml
   systemd-container
 )
 
