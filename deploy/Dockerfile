@@ -29,4 +29,5 @@ EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=3s --start-period=1m \
   CMD ["curl", "--fail", "--silent", "--noproxy", "*", "http://127.0.0.1:8080/healthz"]
 ENTRYPOINT ["headcount"]
+# It refuses that address until the database has a key, which `keys add` in this image makes.
 CMD ["serve", "--listen", "0.0.0.0:8080"]

@@ -1,4 +1,5 @@
 # Three nodes behind a load balancer on http://127.0.0.1:8080. See docs/shared.md.
+# The nodes do not start until there is a key: `docker compose run --rm headcount keys add NAME --role admin`.
 ---
 services:
   postgres:
@@ -33,6 +34,7 @@ services:
     environment:
       HEADCOUNT_DB: postgresql://headcount@postgres/headcount
       HEADCOUNT_REDIS: redis://redis
+      HEADCOUNT_TRUSTED_PROXY: &balancer-address 172.29.80.2
       # Apart from the URL, where some characters would need escapes.
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
     deploy:
@@ -51,12 +53,23 @@ services:
     volumes:
       - ./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
     ports:
-      # On loopback only, because the server has no access keys.
+      # On loopback only, because keys would cross the network without TLS.
       - "127.0.0.1:8080:8080"
+    networks:
+      default:
+        ipv4_address: *balancer-address
     depends_on:
       headcount:
         condition: service_healthy
     restart: unless-stopped
+
+networks:
+  default:
+    ipam:
+      config:
+        # Docker hands out only the upper half, so no other container gets the address that the nodes trust.
+        - subnet: 172.29.80.0/24
+          ip_range: 172.29.80.128/25
 
 volumes:
   headcount-database:
