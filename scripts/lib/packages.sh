@@ -20,6 +20,7 @@ build_packages=(
   libmosquitto-dev
   libpq-dev
   libpugixml-dev
+  libqrcodegencpp-dev
   librabbitmq-dev
   librdkafka-dev
   libroaring-dev
@@ -31,6 +32,7 @@ build_packages=(
   libzip-dev
   ninja-build
   pkg-config
+  prometheus-cpp-dev
   tzdata
 )
 
@@ -115,6 +117,7 @@ bench_packages=(
 # PACKAGE:SERVICE for each daemon that the packages above bring, directly or as a dependency. Tests
 # run servers of their own, so a service that is here only because of us is left disabled.
 package_services=(
+  civetweb:civetweb
   haproxy:haproxy
   mosquitto:mosquitto
   postgresql-common:postgresql

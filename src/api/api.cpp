@@ -43,14 +43,25 @@ struct Endpoint {
   }
 };
 
-/// A browser lets any page post to this server and open its WebSockets, but says which page is asking.
-void check_origin(const http::Request& request) {
-  const std::string_view origin = request.header("Origin");
-  const std::size_t scheme_end = origin.find("://");
-  if (origin.empty() ||
-      (scheme_end != std::string_view::npos && origin.substr(scheme_end + 3) == request.header("Host")))
-    return;
-  throw Refusal("foreign_origin", fmt::format("a page from {} may not use this server", in_quotes(origin)));
+/// A call without a good key counts against its address all the same.
+Answer throttle(const Call& call) {
+  const auto ask = [&](const Limiter& limiter, const auto& client, const char* message) -> Answer {
+    if (!limiter.take || (limiter.spares_loopback && http::is_loopback(call.request.peer)))
+      return std::nullopt;
+    const std::optional<Duration> wait = limiter.take(client());
+    if (!wait) return std::nullopt;
+    http::Response response = http::problem_response(429, {"rate_limited", message});
+    response.headers.emplace_back("Retry-After",
+                                  std::to_string(std::chrono::ceil<std::chrono::seconds>(*wait).count()));
+    return response;
+  };
+  Answer refusal = ask(
+      call.services.by_address, [&] { return http::client_of(call.request.peer); },
+      "this address has sent too many requests");
+  if (refusal || !call.credential) return refusal;
+  return ask(
+      call.services.by_key, [&] { return std::to_string(call.credential->key.id); },
+      "this key has sent too many requests");
 }
 
 void answer_safely(Call& call, const auto& answer) {
@@ -58,11 +69,15 @@ void answer_safely(Call& call, const auto& answer) {
   try {
     response = answer(call);
   } catch (const Refusal& refusal) {
-    response = response_to(refusal.problem);
+    response = refusal.problem.code == "unauthorized" ? unauthorized(call.request, refusal.problem)
+                                                      : response_to(refusal.problem);
+  } catch (const BeyondRetention& error) {
+    response = response_to({"beyond_retention", error.what()});
   } catch (const StoreError& error) {
     response = response_to({"unavailable", fmt::format("a store failed: {}", error.what())});
   } catch (const std::exception& error) {
-    log::error(fmt::format("{} {} failed: {}", printable(call.request.method), in_quotes(call.request.target),
+    log::error(fmt::format("{} {} failed: {}", printable(call.request.method),
+                           in_quotes(call.request.target.substr(0, call.request.target.find('?'))),
                            error.what()));
     response = http::problem_response(500, {"internal", error.what()});
   }
@@ -75,17 +90,35 @@ struct Api::Parts {
   Services services;
   std::vector<Endpoint> endpoints;
   Workers workers{kWorkers, kMostWaiting};
-  /// They wait for the rate limiter.
-  Workers doorkeepers{services.limiter ? kWorkers : 0, 16 * kMostWaiting};
+  const bool limiters_wait = services.by_address.waits || services.by_key.waits;
+  Workers doorkeepers{limiters_wait ? kWorkers : 0, 16 * kMostWaiting};
 
-  Answer dispatch(Call& call) {
-    check_origin(call.request);
+  /// Null if there is none.
+  const Endpoint* identify(Call& call) const {
+    check_place(call);
     call.target = need(http::parse_target(call.request.target));
+    call.credential = credential_of(call);
+    const auto found = std::ranges::find_if(endpoints, [&](const Endpoint& endpoint) {
+      return endpoint.route.method == call.request.method && endpoint.matches(call.target.path);
+    });
+    return found == endpoints.end() ? nullptr : &*found;
+  }
+
+  /// Returns the answer to a call that has no route, and throws a Refusal for one that may not use its own.
+  Answer vet(const Endpoint* endpoint, Call& call) const {
+    require(call, endpoint ? endpoint->route.callers : Callers::any_key);
+    if (!endpoint) return no_route(call);
+    endpoint->check(call);
+    if (endpoint->route.path.starts_with("/v1/sites/"))
+      require(call, endpoint->route.callers, call.arguments.front());
+    if (endpoint->route.callers == Callers::readers) listed_reader(call);
+    return std::nullopt;
+  }
+
+  http::Response no_route(const Call& call) const {
     std::vector<std::string_view> allowed;
     for (const Endpoint& endpoint : endpoints) {
-      if (!endpoint.matches(call.target.path)) continue;
-      if (endpoint.route.method == call.request.method) return run(endpoint, call);
-      allowed.push_back(endpoint.route.method);
+      if (endpoint.matches(call.target.path)) allowed.push_back(endpoint.route.method);
     }
     if (allowed.empty())
       throw Refusal("not_found", fmt::format("there is no route {}", in_quotes(call.request.target)));
@@ -93,6 +126,17 @@ struct Api::Parts {
     http::Response response = http::problem_response(405, {"wrong_method", "this route takes " + methods});
     response.headers.emplace_back("Allow", methods);
     return response;
+  }
+
+  Answer dispatch(Call& call) {
+    const Endpoint* endpoint = identify(call);
+    if (endpoint && endpoint->route.needs == Route::Needs::nothing) return run(endpoint, call);
+    const auto if_permitted = [this, endpoint](Call& taken) {
+      Answer refusal = throttle(taken);
+      return refusal ? refusal : run(endpoint, taken);
+    };
+    if (!limiters_wait) return if_permitted(call);
+    return hand_over(call, [&](auto job) { return doorkeepers.offer(std::move(job)); }, if_permitted);
   }
 
   /// Has `next` go on with the call on another thread. `offer` is false if it cannot take that.
@@ -103,21 +147,9 @@ struct Api::Parts {
     return std::nullopt;
   }
 
-  Answer run(const Endpoint& endpoint, Call& call) {
-    endpoint.check(call);
-    const Route& route = endpoint.route;
-    if (!services.limiter || route.needs < Route::Needs::a_permit) return bring_site_up(route, call);
-    return hand_over(
-        call, [&](auto job) { return doorkeepers.offer(std::move(job)); },
-        [this, &route](Call& taken) -> Answer {
-          const std::optional<Duration> wait = services.limiter(taken.request.peer);
-          if (!wait) return bring_site_up(route, taken);
-          http::Response response =
-              http::problem_response(429, {"rate_limited", "this address has sent too many requests"});
-          response.headers.emplace_back(
-              "Retry-After", std::to_string(std::chrono::ceil<std::chrono::seconds>(*wait).count()));
-          return response;
-        });
+  Answer run(const Endpoint* endpoint, Call& call) {
+    Answer refusal = vet(endpoint, call);
+    return refusal ? refusal : bring_site_up(endpoint->route, call);
   }
 
   Answer bring_site_up(const Route& route, Call& call) {
@@ -136,17 +168,41 @@ struct Api::Parts {
   }
 };
 
+const Routes& all_routes() {
+  static const Routes all = [] {
+    Routes joined;
+    for (const auto routes :
+         {ingest_routes,  occupancy_routes, site_routes,    history_routes,    ranking_routes,
+          status_routes,  proof_routes,     roster_routes,  attendance_routes, sketch_routes,
+          source_routes,  zkteco_routes,    device_routes,  import_routes,     muster_routes,
+          session_routes, privacy_routes,   metrics_routes, openapi_routes,    dashboard_routes}) {
+      std::ranges::move(routes(), std::back_inserter(joined));
+    }
+    return joined;
+  }();
+  return all;
+}
+
 Api::Api(Services services) : parts_(new Parts{std::move(services)}) {
-  for (const auto routes :
-       {ingest_routes, occupancy_routes, site_routes, history_routes, ranking_routes, status_routes,
-        proof_routes, roster_routes, attendance_routes, sketch_routes, source_routes, zkteco_routes,
-        device_routes, import_routes, muster_routes, dashboard_routes}) {
-    for (const Route& route : routes())
-      parts_->endpoints.push_back({route, http::parse_target(route.path).value().path});
-  }
+  for (const Route& route : all_routes())
+    parts_->endpoints.push_back({route, http::parse_target(route.path).value().path});
 }
 
 Api::~Api() = default;
+
+std::optional<http::Response> Api::screen(http::Request request) {
+  Answer refusal;
+  Call call{parts_->services, std::move(request),
+            [&](http::Response response) { refusal = std::move(response); }};
+  answer_safely(call, [&](Call& received) {
+    const Endpoint* endpoint = parts_->identify(received);
+    // Else anyone could fill the queue.
+    if (endpoint && endpoint->route.callers == Callers::anyone)
+      throw Refusal("bad_value", "this route takes no body");
+    return parts_->vet(endpoint, received);
+  });
+  return refusal;
+}
 
 void Api::handle(http::Request request, http::Respond respond) {
   Call call{parts_->services, std::move(request), std::move(respond)};

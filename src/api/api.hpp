@@ -3,6 +3,9 @@
 #include <memory>
 #include <string>
 
+#include "access/keyring.hpp"
+#include "access/limiter.hpp"
+#include "http/load.hpp"
 #include "http/message.hpp"
 #include "ingest/writer.hpp"
 #include "sites/shortcuts.hpp"
@@ -23,34 +26,35 @@ struct ListedReader {
   std::string serial, address, site_id;
 };
 
-/// Takes one request from a client's address, or says how long until it can. It may wait for a server.
-using Limiter = std::function<std::optional<Duration>(const std::string& address)>;
-
 /// What the routes work with. Each outlives the Api.
 struct Services {
   const Stores& stores;
   Sites& sites;
   Writer& writer;
   Intake& intake;
+  Keyring& keyring;
+  const http::Load& load;
+  const http::Tls* tls = nullptr;
   /// For a site whose settings name no time zone: the site `default`, and any other.
   std::string default_site_timezone = "UTC";
   std::string other_sites_timezone = "UTC";
   /// Set where other nodes may change the sites.
   Lookout* lookout = nullptr;
   Shortcuts shortcuts;
-  Limiter limiter;  ///< Optional.
+  Limiter by_address, by_key;
   std::vector<const sources::Source*> sources;
   std::vector<ListedReader> readers;
 };
 
 /// The routes of docs/api.md. Safe to use from any thread.
-class Api {
+class Api final : public http::Handler {
  public:
   explicit Api(Services services);
   /// Finishes the requests that it has taken.
-  ~Api();
+  ~Api() override;
 
-  void handle(http::Request request, http::Respond respond);
+  std::optional<http::Response> screen(http::Request request) override;
+  void handle(http::Request request, http::Respond respond) override;
 
  private:
   struct Parts;

@@ -166,6 +166,7 @@ Answer add_excuse(Call& call) {
   if (std::ranges::none_of(site.rulebook->roster().members(), covered))
     throw Refusal("bad_value", "that excuses nobody on the roster");
   excuse.id = call.services.stores.logbook.add_excuse(site.key, excuse);
+  call.audit("excuse_added", {{"id", excuse.id}});
   return http::json_response(row_of(excuse, *site.rulebook), 201);
 }
 
@@ -181,24 +182,25 @@ Answer list_excuses(Call& call) {
 }
 
 Answer remove_excuse(Call& call) {
-  if (call.services.stores.logbook.remove_excuse(
-          call.site()->key(), parse_whole(call.arguments[1], "an excuse's id", 1, INT64_MAX))) {
-    return http::Response{204};
-  }
-  throw Refusal("not_found", "there is no excuse with that id");
+  const std::int64_t id = parse_whole(call.arguments[1], "an excuse's id", 1, INT64_MAX);
+  if (!call.services.stores.logbook.remove_excuse(call.site()->key(), id))
+    throw Refusal("not_found", "there is no excuse with that id");
+  call.audit("excuse_removed", {{"id", id}});
+  return http::Response{204};
 }
 
 }  // namespace
 
 Routes attendance_routes() {
+  using enum Callers;
   using enum Route::Runs;
   const std::vector<std::string_view> lessons{"class", "group", "zone_id",  "from",  "to",
                                               "grace", "early", "evidence", "format"};
-  return {{"GET", "/v1/sites/{site}/attendance", lessons, on_worker, attendance},
-          {"GET", "/v1/sites/{site}/attendance/totals", lessons, on_worker, totals},
-          {"GET", "/v1/sites/{site}/excuses", {"from", "to", "format"}, on_worker, list_excuses},
-          {"POST", "/v1/sites/{site}/excuses", {}, on_worker, add_excuse},
-          {"DELETE", "/v1/sites/{site}/excuses/{id}", {}, on_worker, remove_excuse}};
+  return {{"GET", "/v1/sites/{site}/attendance", staff, lessons, on_worker, attendance},
+          {"GET", "/v1/sites/{site}/attendance/totals", staff, lessons, on_worker, totals},
+          {"GET", "/v1/sites/{site}/excuses", staff, {"from", "to", "format"}, on_worker, list_excuses},
+          {"POST", "/v1/sites/{site}/excuses", staff, {}, on_worker, add_excuse},
+          {"DELETE", "/v1/sites/{site}/excuses/{id}", staff, {}, on_worker, remove_excuse}};
 }
 
 }  // namespace headcount

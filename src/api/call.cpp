@@ -11,14 +11,15 @@
 #include "formats/durations.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
+#include "ingest/audit_entries.hpp"
 
 namespace headcount {
 
 http::Response response_to(const Problem& problem, json::object more) {
   static const std::map<std::string_view, int> statuses{
-      {"foreign_origin", 403},  {"forbidden", 403},     {"bad_profile", 503},  {"not_found", 404},
-      {"no_room", 409},         {"card_conflict", 409}, {"default_site", 409}, {"too_large", 413},
-      {"needs_websocket", 426}, {"unavailable", 503}};
+      {"foreign_origin", 403}, {"foreign_host", 403}, {"beyond_retention", 410}, {"forbidden", 403},
+      {"bad_profile", 503},    {"not_found", 404},    {"no_room", 409},          {"card_conflict", 409},
+      {"default_site", 409},   {"too_large", 413},    {"needs_websocket", 426},  {"unavailable", 503}};
   const auto status = statuses.find(problem.code);
   return http::problem_response(status == statuses.end() ? 400 : status->second, problem, std::move(more));
 }
@@ -30,6 +31,13 @@ std::shared_ptr<Site> Call::site() const {
     throw Refusal("unavailable", "this node has not heard of the site, and the database does not answer");
   throw Refusal("not_found", fmt::format("there is no site {}; a PUT of its settings creates it",
                                          in_quotes(arguments.front())));
+}
+
+void Call::audit(std::string_view action, const json::object& detail) const {
+  AuditEntry entry = audit_entry(actor(), action, detail);
+  entry.time = services.stores.now();
+  entry.site_id = arguments.front();
+  services.stores.audit.add(entry);
 }
 
 std::string Call::media_type() const {

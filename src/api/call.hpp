@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "api/api.hpp"
+#include "api/guard.hpp"
 #include "http/target.hpp"
 
 namespace headcount {
@@ -37,6 +38,18 @@ struct Call {
   http::Target target;
   /// What stands in the path in place of each {name}, cleaned as ids.
   std::vector<std::string> arguments;
+  bool locked = services.keyring.locked();
+  SharedCredential credential;  ///< Null unless the server is locked.
+
+  /// The name of its key, if any.
+  std::string actor() const { return credential ? credential->key.name : ""; }
+  /// The only site that its key is for; empty if there is no such limit.
+  std::string own_site() const { return credential ? credential->key.site_id : ""; }
+  bool may_see(std::string_view site_id) const {
+    return !credential || credential->key.site_id.empty() || credential->key.site_id == site_id;
+  }
+  /// For a change of the site that is no record of its journal.
+  void audit(std::string_view action, const json::object& detail = {}) const;
 
   /// The site that the first argument names.
   std::shared_ptr<Site> site() const;

@@ -30,7 +30,8 @@ Answer serve_asset(Call& call) {
 }  // namespace
 
 Routes dashboard_routes() {
-  const Route page{"GET", "/", {"*"}, Route::Runs::at_once, serve_asset, Route::Needs::nothing};
+  using enum Callers;
+  const Route page{"GET", "/", anyone, {"*"}, Route::Runs::at_once, serve_asset, Route::Needs::nothing};
   Routes routes{page};
   for (const dashboard::Asset& asset : dashboard::assets()) routes.emplace_back(page).path = asset.path;
   return routes;

@@ -45,8 +45,13 @@ Answer devices(Call& call) {
 }  // namespace
 
 Routes device_routes() {
-  return {
-      {"GET", "/v1/sites/{site}/devices", {"limit", "cursor", "format"}, Route::Runs::on_worker, devices}};
+  using enum Callers;
+  return {{"GET",
+           "/v1/sites/{site}/devices",
+           staff,
+           {"limit", "cursor", "format"},
+           Route::Runs::on_worker,
+           devices}};
 }
 
 }  // namespace headcount

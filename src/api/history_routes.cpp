@@ -15,6 +15,8 @@ Answer stats(Call& call) {
   if (call.text("zone_id") && call.text("device_id"))
     throw Refusal("bad_value", "give zone_id or device_id, not both");
   const bool door = call.text("device_id").has_value();
+  // In a fleet, a device is somebody.
+  if (door) require(call, Callers::staff);
   const Subject subject{call.id(door ? "device_id" : "zone_id"), door};
   const Step step = need(parse_step(call.text("by").value_or("period"), "by"));
   Past past = call.past();
@@ -38,6 +40,10 @@ Window periods_asked_for(const Call& call, Past& past) {
     first = minute;
     return false;
   });
+  if (past.site().kept_from > kDawn) {
+    const Slice oldest = past.history().slices({kDawn, kDawn + kMoment}).at(0);
+    first = oldest.idle() ? oldest.window.to : kDawn;
+  }
   constexpr std::size_t kUsualPeriods = 31;
   for (std::size_t left = call.limit(kUsualPeriods) - 1; left > 0 && window.from > first; --left) {
     window.from = rulebook.period_at(window.from - kMoment).from;
@@ -101,15 +107,21 @@ Answer unique(Call& call) {
 }  // namespace
 
 Routes history_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {
-      {"GET",
-       "/v1/sites/{site}/stats",
-       {"zone_id", "device_id", "from", "to", "by", "format"},
-       on_worker,
-       stats},
-      {"GET", "/v1/sites/{site}/periods", {"zone_id", "from", "to", "limit", "format"}, on_worker, periods},
-      {"GET", "/v1/sites/{site}/unique", {}, on_worker, unique}};
+  return {{"GET",
+           "/v1/sites/{site}/stats",
+           viewers,
+           {"zone_id", "device_id", "from", "to", "by", "format"},
+           on_worker,
+           stats},
+          {"GET",
+           "/v1/sites/{site}/periods",
+           viewers,
+           {"zone_id", "from", "to", "limit", "format"},
+           on_worker,
+           periods},
+          {"GET", "/v1/sites/{site}/unique", viewers, {}, on_worker, unique}};
 }
 
 }  // namespace headcount

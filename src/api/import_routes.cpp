@@ -40,7 +40,8 @@ void store_events(const Call& call, files::Log& log, json::object& reply) {
                                                                        .events = std::exchange(events, {}),
                                                                        .indexes = std::move(indexes),
                                                                        .receipt = {.trace_id = sum.trace_id},
-                                                                       .hears_devices = false}));
+                                                                       .hears_devices = false,
+                                                                       .actor = call.actor()}));
     sum.accepted += receipt.accepted;
     sum.duplicates += receipt.duplicates;
     for (const Rejection& each : receipt.rejected)
@@ -88,8 +89,10 @@ Answer import_log(Call& call) {
 }  // namespace
 
 Routes import_routes() {
+  using enum Callers;
   return {{"POST",
            "/v1/sites/{site}/import",
+           senders,
            {"preview", "encoding", "date_order", "sheet", "anonymous", "alternate", "map", "set", "split",
             "in", "out", "where"},
            Route::Runs::on_worker,

@@ -42,6 +42,8 @@ Answer submit(Call& call, Framing framing) {
     read.error().message += "; for one event a line, send Content-Type: application/x-ndjson";
   }
   Submission submission = need(std::move(read));
+  submission.actor = call.actor();
+  submission.by_hand = call.flag("correction");
   submission.done = [respond = std::move(call.respond)](const Result<Receipt>& receipt) {
     respond(receipt ? response_of(*receipt) : response_to(receipt.error()));
   };
@@ -94,9 +96,16 @@ http::Response response_of(const Receipt& receipt) {
 }
 
 Routes ingest_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {{"POST", "/v1/sites/{site}/events", {}, at_once, post_events, Route::Needs::known_site},
-          {"POST", "/v1/sites/{site}/admit", {}, at_once, admit, Route::Needs::known_site}};
+  return {{"POST",
+           "/v1/sites/{site}/events",
+           senders,
+           {"correction"},
+           at_once,
+           post_events,
+           Route::Needs::known_site},
+          {"POST", "/v1/sites/{site}/admit", senders, {}, at_once, admit, Route::Needs::known_site}};
 }
 
 }  // namespace headcount

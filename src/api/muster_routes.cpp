@@ -127,13 +127,14 @@ Answer list(Call& call) {
 }  // namespace
 
 Routes muster_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites/{site}/muster", {"zone_id", "format"}, on_worker, preview},
-          {"GET", "/v1/sites/{site}/musters", {"limit", "cursor", "format"}, on_worker, list},
-          {"POST", "/v1/sites/{site}/musters", {"zone_id"}, on_worker, start},
-          {"GET", "/v1/sites/{site}/musters/{id}", {"format"}, on_worker, get},
-          {"POST", "/v1/sites/{site}/musters/{id}/end", {}, on_worker, finish},
-          {"PUT", "/v1/sites/{site}/musters/{id}/people/{person_id}", {}, on_worker, mark}};
+  return {{"GET", "/v1/sites/{site}/muster", staff, {"zone_id", "format"}, on_worker, preview},
+          {"GET", "/v1/sites/{site}/musters", staff, {"limit", "cursor", "format"}, on_worker, list},
+          {"POST", "/v1/sites/{site}/musters", staff, {"zone_id"}, on_worker, start},
+          {"GET", "/v1/sites/{site}/musters/{id}", staff, {"format"}, on_worker, get},
+          {"POST", "/v1/sites/{site}/musters/{id}/end", staff, {}, on_worker, finish},
+          {"PUT", "/v1/sites/{site}/musters/{id}/people/{person_id}", staff, {}, on_worker, mark}};
 }
 
 }  // namespace headcount

@@ -53,8 +53,8 @@ Answer live(Call& call) {
   const std::shared_ptr<Site> site = call.site();
   if (!call.request.websocket)
     throw Refusal("needs_websocket", "this route is a WebSocket; for a single answer, GET occupancy");
-  return http::Response{.feed =
-                            std::make_shared<OccupancyFeed>(call.services.stores, site, call.id("zone_id"))};
+  return http::Response{
+      .feed = guarded(std::make_shared<OccupancyFeed>(call.services.stores, site, call.id("zone_id")), call)};
 }
 
 Answer occupancy(Call& call) {
@@ -97,14 +97,16 @@ Answer people(Call& call) {
 }  // namespace
 
 Routes occupancy_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites/{site}/occupancy", {"zone_id", "at", "format"}, by_moment, occupancy},
+  return {{"GET", "/v1/sites/{site}/occupancy", viewers, {"zone_id", "at", "format"}, by_moment, occupancy},
           {"GET",
            "/v1/sites/{site}/people",
+           staff,
            {"zone_id", "person_id", "at", "limit", "cursor", "format"},
            on_worker,
            people},
-          {"GET", "/v1/sites/{site}/live", {"zone_id"}, at_once, live}};
+          {"GET", "/v1/sites/{site}/live", viewers, {"zone_id"}, at_once, live}};
 }
 
 }  // namespace headcount

@@ -132,6 +132,7 @@ Answer reconcile_now(Call& call) {
   const std::shared_ptr<Site> site = call.site();
   const Reconciliation run =
       reconcile(call.services.stores, call.services.writer, *site, {.full = call.flag("full")});
+  call.audit("reconciled", {{"difference", run.difference}});
   return http::json_response(row_of(run, *site->state()->head.rulebook));
 }
 
@@ -147,22 +148,34 @@ Answer reconciliations(Call& call) {
 }  // namespace
 
 Routes proof_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {
-      {"GET",
-       "/v1/sites/{site}/events",
-       {"person_id", "card_id", "device_id", "zone_id", "trace_id", "from", "to", "limit", "cursor",
-        "format"},
-       on_worker,
-       events},
-      {"GET",
-       "/v1/sites/{site}/corrections",
-       {"zone_id", "from", "to", "limit", "cursor", "format"},
-       on_worker,
-       corrections},
-      {"GET", "/v1/sites/{site}/rejected", {"trace_id", "limit", "cursor", "format"}, on_worker, rejected},
-      {"POST", "/v1/sites/{site}/reconcile", {"full"}, on_worker, reconcile_now},
-      {"GET", "/v1/sites/{site}/reconciliations", {"limit", "cursor", "format"}, on_worker, reconciliations}};
+  return {{"GET",
+           "/v1/sites/{site}/events",
+           staff,
+           {"person_id", "card_id", "device_id", "zone_id", "trace_id", "from", "to", "limit", "cursor",
+            "format"},
+           on_worker,
+           events},
+          {"GET",
+           "/v1/sites/{site}/corrections",
+           staff,
+           {"zone_id", "from", "to", "limit", "cursor", "format"},
+           on_worker,
+           corrections},
+          {"GET",
+           "/v1/sites/{site}/rejected",
+           staff,
+           {"trace_id", "limit", "cursor", "format"},
+           on_worker,
+           rejected},
+          {"POST", "/v1/sites/{site}/reconcile", admins, {"full"}, on_worker, reconcile_now},
+          {"GET",
+           "/v1/sites/{site}/reconciliations",
+           staff,
+           {"limit", "cursor", "format"},
+           on_worker,
+           reconciliations}};
 }
 
 }  // namespace headcount

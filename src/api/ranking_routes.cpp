@@ -93,6 +93,7 @@ Answer rank_zones(Call& call) {
       for (const auto& [subject, figures] : sheet) {
         const ZoneIndex zone = zones.intern(subject.id);
         const Bucket bucket{subject, window, figures};
+        if (figures.lacks_details && call.text("by") == "unique") throw BeyondRetention(past.site());
         if (zone != root && zones.at(window.to - kMoment).within(zone, root) && score(bucket) > 0)
           buckets.push_back(bucket);
       }
@@ -128,14 +129,17 @@ Answer rank_by_time(Call& call) {
 }  // namespace
 
 Routes ranking_routes() {
+  using enum Callers;
   using enum Route::Runs;
   return {{"GET",
            "/v1/sites/{site}/rankings/zones",
+           viewers,
            {"zone_id", "at", "from", "to", "by", "limit", "format"},
            on_worker,
            rank_zones},
           {"GET",
            "/v1/sites/{site}/rankings/people",
+           staff,
            {"zone_id", "at", "from", "to", "limit", "format"},
            on_worker,
            rank_by_time}};

@@ -32,7 +32,7 @@ http::Response amend(const Call& call, const std::function<RosterChange(const Ro
     RosterChange change = edit(committer.enter(*site).rulebook->roster());
     named = change.removed;
     for (const Member& member : change.put) named.push_back(member.person_id);
-    need(change_roster(committer, *site, std::move(change)));
+    need(change_roster(committer, *site, std::move(change), call.actor()));
     return site->state()->head;
   });
   // The database tells the leader too, but the next read may come first.
@@ -162,22 +162,31 @@ Answer bind_card(Call& call) {
 }  // namespace
 
 Routes roster_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites/{site}/roster", {"group", "format"}, on_worker, get_roster},
+  return {{"GET", "/v1/sites/{site}/roster", staff, {"group", "format"}, on_worker, get_roster},
           {"POST",
            "/v1/sites/{site}/roster",
+           admins,
            {"encoding", "date_order", "map", "preview"},
            on_worker,
            merge_roster},
           {"PUT",
            "/v1/sites/{site}/roster",
+           admins,
            {"encoding", "date_order", "map", "preview"},
            on_worker,
            replace_roster},
-          {"GET", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, get_member, Route::Needs::known_site},
-          {"PUT", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, put_member},
-          {"DELETE", "/v1/sites/{site}/roster/{person_id}", {}, on_worker, delete_member},
-          {"POST", "/v1/sites/{site}/roster/{person_id}/cards", {}, on_worker, bind_card}};
+          {"GET",
+           "/v1/sites/{site}/roster/{person_id}",
+           staff,
+           {},
+           on_worker,
+           get_member,
+           Route::Needs::known_site},
+          {"PUT", "/v1/sites/{site}/roster/{person_id}", admins, {}, on_worker, put_member},
+          {"DELETE", "/v1/sites/{site}/roster/{person_id}", admins, {}, on_worker, delete_member},
+          {"POST", "/v1/sites/{site}/roster/{person_id}/cards", admins, {}, on_worker, bind_card}};
 }
 
 }  // namespace headcount

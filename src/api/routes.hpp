@@ -18,7 +18,7 @@ struct Route {
   /// What comes before it runs; each includes those above.
   enum class Needs : std::uint8_t {
     nothing,
-    a_permit,      ///< From the rate limiter.
+    a_permit,      ///< From the rate limiters.
     known_site,    ///< A site that this node does not have is looked for in the journal.
     current_site,  ///< The site, or without one every site, shows what other nodes have done.
   };
@@ -26,6 +26,7 @@ struct Route {
   std::string_view method;
   /// A {name} matches any one segment.
   std::string_view path;
+  Callers callers;
   /// Any other is refused, since a mistyped one would be a silent error. "*" lets all through.
   std::vector<std::string_view> parameters;
   Runs runs;
@@ -58,5 +59,15 @@ Routes proof_routes();
 Routes roster_routes();
 Routes attendance_routes();
 Routes sketch_routes();
+Routes session_routes();
+Routes privacy_routes();
+Routes metrics_routes();
+Routes openapi_routes();
+
+/// Every one.
+const Routes& all_routes();
+
+/// Throws a Refusal unless the call is from a listed ZKTeco reader.
+const ListedReader& listed_reader(const Call& call);
 
 }  // namespace headcount

@@ -13,6 +13,7 @@ Answer list_sites(Call& call) {
   std::int64_t total = 0;
   bool any_stale = false;
   for (const std::shared_ptr<Site>& site : call.services.sites.all()) {
+    if (!call.may_see(site->id())) continue;
     const Site::SharedState state = site->state();
     const std::int64_t count = state->live->count("");
     const bool stale =
@@ -46,7 +47,7 @@ SiteSettings settings_of(const Call& call, const json::value& document) {
 http::Response change(const Call& call, Committer& committer, const SiteSettings& settings) {
   const std::shared_ptr<Site> site = call.site();
   need(change_settings(committer, *site, settings,
-                       call.time("from", site->state()->head.rulebook->timezone())));
+                       call.time("from", site->state()->head.rulebook->timezone()), call.actor()));
   return http::json_response(to_json(settings));
 }
 
@@ -54,8 +55,10 @@ Answer put_settings(Call& call) {
   const SiteSettings settings = settings_of(call, document_of(call));
   return call.services.writer.run([&](Committer& committer) {
     const std::string& site_id = call.arguments.front();
-    if (!call.services.sites.find(site_id) && committer.create_site(site_id, settings))
+    if (!call.services.sites.find(site_id) && committer.create_site(site_id, settings)) {
+      call.audit("site_created");
       return http::json_response(to_json(settings), 201);
+    }
     if (call.request.body.empty())
       throw Refusal("bad_value", "the body is empty; to clear every setting, send {}");
     return change(call, committer, settings);
@@ -76,18 +79,20 @@ Answer delete_site(Call& call) {
   if (call.arguments.front() == kDefaultSite)
     throw Refusal("default_site", "the site \"default\" always exists");
   call.services.writer.run([&](Committer& committer) { committer.delete_site(*call.site()); });
+  call.audit("site_deleted");
   return http::Response{204};
 }
 
 }  // namespace
 
 Routes site_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites", {}, at_once, list_sites},
-          {"GET", "/v1/sites/{site}", {}, at_once, get_settings},
-          {"PUT", "/v1/sites/{site}", {"from"}, on_worker, put_settings},
-          {"PATCH", "/v1/sites/{site}", {"from"}, on_worker, patch_settings},
-          {"DELETE", "/v1/sites/{site}", {}, on_worker, delete_site}};
+  return {{"GET", "/v1/sites", viewers, {}, at_once, list_sites},
+          {"GET", "/v1/sites/{site}", any_key, {}, at_once, get_settings},
+          {"PUT", "/v1/sites/{site}", admins, {"from"}, on_worker, put_settings},
+          {"PATCH", "/v1/sites/{site}", admins, {"from"}, on_worker, patch_settings},
+          {"DELETE", "/v1/sites/{site}", admins, {}, on_worker, delete_site}};
 }
 
 }  // namespace headcount

@@ -47,6 +47,8 @@ Answer add_ids(Call& call) {
 }
 
 Answer read_sketch(Call& call) {
+  // Its registers can show that an id was not there.
+  if (call.text("format") == "redis") require(call, Callers::staff);
   const Standpoint site = call.site()->standpoint(call.services.stores.now());
   const Rulebook& rulebook = *site.rulebook;
   SketchStore& store = call.services.stores.sketches;
@@ -87,17 +89,24 @@ Answer list_sketches(Call& call) {
 Answer remove_sketch(Call& call) {
   if (!call.services.stores.sketches.remove(call.site()->key(), call.arguments[1]))
     throw no_such_sketch(call);
+  call.audit("sketch_removed", {{"name", call.arguments[1]}});
   return http::Response{204};
 }
 
 }  // namespace
 
 Routes sketch_routes() {
+  using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites/{site}/sketches", {}, on_worker, list_sketches},
-          {"GET", "/v1/sites/{site}/sketches/{name}", {"from", "to", "by", "format"}, on_worker, read_sketch},
-          {"POST", "/v1/sites/{site}/sketches/{name}", {}, on_worker, add_ids},
-          {"DELETE", "/v1/sites/{site}/sketches/{name}", {}, on_worker, remove_sketch}};
+  return {{"GET", "/v1/sites/{site}/sketches", viewers, {}, on_worker, list_sketches},
+          {"GET",
+           "/v1/sites/{site}/sketches/{name}",
+           viewers,
+           {"from", "to", "by", "format"},
+           on_worker,
+           read_sketch},
+          {"POST", "/v1/sites/{site}/sketches/{name}", senders, {}, on_worker, add_ids},
+          {"DELETE", "/v1/sites/{site}/sketches/{name}", admins, {}, on_worker, remove_sketch}};
 }
 
 }  // namespace headcount

@@ -12,6 +12,7 @@ Answer list_sources(Call& call) {
   json::array rows;
   for (const sources::Source* source : call.services.sources) {
     const sources::Address& address = source->address();
+    if (!call.may_see(address.site())) continue;
     const sources::Status status = source->status();
     const std::shared_ptr<Site> site = call.services.sites.find(address.site());
     const TimeZone zone = site ? site->state()->head.rulebook->timezone() : TimeZone{};
@@ -38,7 +39,7 @@ Answer ingest(Call& call) {
   const Delivery delivery{std::move(call.request.body),
                           {std::string(call.text("topic").value_or("")), call.target.query}};
   return response_of(need(call.services.intake.take(
-      site, {&delivery, 1}, {"ingest/" + profile, profile, trace_id_of(call.request)})));
+      site, {&delivery, 1}, {"ingest/" + profile, profile, trace_id_of(call.request), call.actor()})));
 }
 
 Answer replay(Call& call) {
@@ -46,6 +47,7 @@ Answer replay(Call& call) {
                         .profile = call.id("profile")};
   if (const auto id = call.text("id")) options.id = parse_whole(*id, "id", 1, INT64_MAX - 1);
   const Replayed sum = need(replay_rejected(call.services.intake, call.site(), options));
+  call.audit("rejected_replayed", {{"replayed", sum.replayed}});
   return http::json_response({{"replayed", sum.replayed},
                               {"accepted", sum.accepted},
                               {"duplicates", sum.duplicates},
@@ -55,11 +57,13 @@ Answer replay(Call& call) {
 }  // namespace
 
 Routes source_routes() {
+  using enum Callers;
   using enum Route::Runs;
   using enum Route::Needs;
-  return {{"GET", "/v1/sources", {}, at_once, list_sources, a_permit},
-          {"POST", "/v1/sites/{site}/ingest/{profile}", {"*"}, on_worker, ingest, known_site},
-          {"POST", "/v1/sites/{site}/rejected/replay", {"source", "id", "profile"}, on_worker, replay}};
+  return {
+      {"GET", "/v1/sources", staff, {}, at_once, list_sources, a_permit},
+      {"POST", "/v1/sites/{site}/ingest/{profile}", senders, {"*"}, on_worker, ingest, known_site},
+      {"POST", "/v1/sites/{site}/rejected/replay", admins, {"source", "id", "profile"}, on_worker, replay}};
 }
 
 }  // namespace headcount

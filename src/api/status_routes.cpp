@@ -1,5 +1,7 @@
 // How the server and its sites are doing.
 
+#include <algorithm>
+
 #include "api/routes.hpp"
 #include "formats/times.hpp"
 
@@ -24,39 +26,62 @@ Answer node(Call& call) {
 
 Answer status(Call& call) {
   Past past = call.past();
-  return http::json_response({{"site_id", past.site().id},
-                              {"version", past.site().position},
-                              {"events", past.site().events},
-                              {"stale", call.site()->occupancy("", past.site().clock).stale},
-                              {"pending", rollup_is_due(past, call.services.stores.slicing)}});
+  return http::json_response(
+      {{"site_id", past.site().id},
+       {"version", past.site().position},
+       {"events", past.site().events},
+       {"kept_from", text_or_null(past.site().kept_from == kDawn
+                                      ? ""
+                                      : format_time(past.site().kept_from, past.rulebook().timezone()))},
+       {"stale", call.site()->occupancy("", past.site().clock).stale},
+       {"pending", rollup_is_due(past, call.services.stores.slicing)}});
 }
 
-Answer alerts(Call& call) {
+std::vector<Alert> open_alerts(const Call& call, SiteKey site, Page page) {
+  std::vector<Alert> open = call.services.stores.alerts.open();
+  std::erase_if(open, [&](const Alert& alert) { return alert.site != site || alert.id >= page.before; });
+  std::ranges::sort(open, std::greater{}, &Alert::id);
+  open.resize(std::min(open.size(), page.limit));
+  return open;
+}
+
+Answer list_alerts(Call& call) {
   const Standpoint site = call.site()->state()->head;
   const TimeZone& zone = site.rulebook->timezone();
   return list_entries(
-      call, "alerts", [&](Page page) { return call.services.stores.alerts.of_site(site.key, page); },
+      call, "alerts",
+      [&](Page page) {
+        return call.flag("open") ? open_alerts(call, site.key, page)
+                                 : call.services.stores.alerts.of_site(site.key, page);
+      },
       [&](const Alert& alert) {
         return json::object{
             {"id", alert.id},
             {"kind", alert.kind},
+            {"subject", text_or_null(alert.subject)},
             {"message", alert.message},
             {"raised_at", format_time(alert.raised, zone)},
             {"resolved_at", text_or_null(alert.resolved ? format_time(*alert.resolved, zone) : "")}};
       },
-      {"id", "kind", "message", "raised_at", "resolved_at"});
+      {"id", "kind", "message", "raised_at", "resolved_at", "subject"});
 }
 
 }  // namespace
 
 Routes status_routes() {
+  using enum Callers;
   using enum Route::Runs;
   using enum Route::Needs;
-  return {{"GET", "/healthz", {}, at_once, health, nothing},
-          {"GET", "/readyz", {}, at_once, readiness, nothing},
-          {"GET", "/v1/node", {}, at_once, node, a_permit},
-          {"GET", "/v1/sites/{site}/status", {}, on_worker, status},
-          {"GET", "/v1/sites/{site}/alerts", {"limit", "cursor", "format"}, on_worker, alerts}};
+  return {{"GET", "/healthz", anyone, {}, at_once, health, nothing},
+          {"GET", "/readyz", anyone, {}, at_once, readiness, nothing},
+          {"GET", "/v1/node", any_key, {}, at_once, node, a_permit},
+          {"GET", "/v1/sites/{site}/status", viewers, {}, on_worker, status},
+          {"GET",
+           "/v1/sites/{site}/alerts",
+           staff,
+           {"open", "limit", "cursor", "format"},
+           on_worker,
+           list_alerts}};
 }
 
 }  // namespace headcount

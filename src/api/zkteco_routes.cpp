@@ -1,6 +1,5 @@
 // ZKTeco's push protocol, whose paths are fixed in the reader. It sends its punches again until it reads OK.
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,25 +10,8 @@
 namespace headcount {
 namespace {
 
-/// The same for each spelling of one address, an IPv4 one inside IPv6 included. Empty if it is none.
-std::string canonical(const std::string& address) {
-  std::array<char, sizeof(in6_addr)> bytes{};
-  const std::string spelled = address.find(':') == std::string::npos ? "::ffff:" + address : address;
-  return inet_pton(AF_INET6, spelled.c_str(), bytes.data()) == 1 ? std::string(bytes.data(), bytes.size())
-                                                                 : "";
-}
-
 std::shared_ptr<Site> site_of_reader(Call& call) {
-  const std::vector<ListedReader>& readers = call.services.readers;
-  if (readers.empty())
-    throw Refusal("not_found", "this route is off; --zkteco SERIAL@ADDRESS lets a reader use it");
-  const auto reader = std::ranges::find_if(readers, [&](const ListedReader& each) {
-    return each.serial == call.id("SN") && canonical(each.address) == canonical(call.request.peer);
-  });
-  if (reader == readers.end())
-    throw Refusal("forbidden", fmt::format("--zkteco lists no reader {} at {}", in_quotes(call.id("SN")),
-                                           call.request.peer));
-  call.arguments = {reader->site_id};
+  call.arguments = {listed_reader(call).site_id};
   return call.site();
 }
 
@@ -62,11 +44,24 @@ Answer punches(Call& call) {
 
 }  // namespace
 
+const ListedReader& listed_reader(const Call& call) {
+  const std::vector<ListedReader>& readers = call.services.readers;
+  if (readers.empty())
+    throw Refusal("not_found", "this route is off; --zkteco SERIAL@ADDRESS lets a reader use it");
+  const auto reader = std::ranges::find_if(readers, [&](const ListedReader& each) {
+    return each.serial == call.id("SN") && each.address == call.request.peer;
+  });
+  if (reader != readers.end()) return *reader;
+  throw Refusal("forbidden", fmt::format("--zkteco lists no reader {} at {}", in_quotes(call.id("SN")),
+                                         call.request.peer));
+}
+
 Result<ListedReader> ListedReader::of(std::string_view text) {
   const std::size_t at = std::min(text.find('@'), text.size());
   const std::size_t slash = std::min(text.find('/', at), text.size());
-  ListedReader reader{.address = std::string(text.substr(0, slash).substr(std::min(at + 1, slash)))};
-  if (store(reader.serial, required_id(text.substr(0, at), "")) && !canonical(reader.address).empty() &&
+  ListedReader reader{.address =
+                          http::canonical_address(text.substr(0, slash).substr(std::min(at + 1, slash)))};
+  if (store(reader.serial, required_id(text.substr(0, at), "")) && !reader.address.empty() &&
       store(reader.site_id, required_id(slash < text.size() ? text.substr(slash + 1) : kDefaultSite, ""))) {
     return reader;
   }
@@ -76,11 +71,12 @@ Result<ListedReader> ListedReader::of(std::string_view text) {
 }
 
 Routes zkteco_routes() {
+  using enum Callers;
   using enum Route::Runs;
   using enum Route::Needs;
-  return {{"GET", "/iclock/cdata", {"*"}, on_worker, handshake, a_permit},
-          {"POST", "/iclock/cdata", {"*"}, on_worker, punches, a_permit},
-          {"GET", "/iclock/getrequest", {"*"}, on_worker, poll, a_permit}};
+  return {{"GET", "/iclock/cdata", readers, {"*"}, on_worker, handshake, a_permit},
+          {"POST", "/iclock/cdata", readers, {"*"}, on_worker, punches, a_permit},
+          {"GET", "/iclock/getrequest", readers, {"*"}, on_worker, poll, a_permit}};
 }
 
 }  // namespace headcount

@@ -74,7 +74,7 @@ int run_apply(const ApplyOptions& options) {
   if (file->is_object() && file->get_object().empty()) return fail(options.path + ": it has no settings");
   if (const auto from = parse_time(options.from, {}, "--from"); !from && !options.from.empty())
     return fail(from.error().message);
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   Result<json::value> before = client.call("GET", "");
   if (!before && (before.error().code != "not_found" || options.merge)) return fail(before.error().message);
   if (!before) before = json::value();

@@ -12,7 +12,6 @@
 #include "formats/ids.hpp"
 #include "live/memory_store.hpp"
 #include "log/log.hpp"
-#include "postgres/database.hpp"
 #include "postgres/listener.hpp"
 #include "redis/redis_peers.hpp"
 #include "redis/redis_store.hpp"
@@ -26,10 +25,6 @@ namespace headcount {
 namespace {
 
 using namespace std::chrono_literals;
-
-Instant system_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
-
-bool is_file_name(const std::string& db) { return !postgres::Database::is_url(db); }
 
 std::string node_name() { return fmt::format("{}:{}", host_name(), getpid()); }
 
@@ -97,16 +92,18 @@ struct InRedis {
 
 }  // namespace
 
+Instant system_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+
+bool is_file_name(const std::string& db) { return !postgres::Database::is_url(db); }
+
 std::string host_name() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   return printable(host.data());
 }
 
-std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared, bool must_exist) {
-  using Company = postgres::Database::Company;
-  if (!is_file_name(db))
-    return std::make_unique<postgres::Database>(db, shared ? Company::shared : Company::alone, must_exist);
+std::unique_ptr<sql::Database> open_database(const std::string& db, Company company, bool must_exist) {
+  if (!is_file_name(db)) return std::make_unique<postgres::Database>(db, company, must_exist);
   // Not the URL itself, which may hold a password.
   if (const std::size_t scheme = db.find("://"); scheme != std::string::npos) {
     throw StoreError(fmt::format("a database is a file or a URL that starts with postgresql://, not {}://",
@@ -118,7 +115,8 @@ std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared,
           "give PostgreSQL as a URL, such as postgresql://user@host/name, and not as keyword=value");
   }
   if (must_exist && !std::filesystem::exists(db)) throw StoreError("there is no database " + printable(db));
-  return std::make_unique<sqlite::Database>(db);
+  using Stance = sqlite::Database::Stance;
+  return std::make_unique<sqlite::Database>(db, company == Company::guest ? Stance::guest : Stance::owner);
 }
 
 struct Backend::Parts {
@@ -130,7 +128,7 @@ struct Backend::Parts {
 };
 
 Backend::Backend(const std::string& db, const std::string& redis)
-    : parts_(new Parts{open_database(db, !redis.empty())}) {
+    : parts_(new Parts{open_database(db, redis.empty() ? Company::alone : Company::shared)}) {
   std::string identity;
   try {
     sql::require_whole(*parts_->database);
@@ -143,6 +141,8 @@ Backend::Backend(const std::string& db, const std::string& redis)
   parts_->stores.emplace(Stores{.journal = *tables.journal,
                                 .logbook = *tables.logbook,
                                 .alerts = *tables.alerts,
+                                .audit = *tables.audit,
+                                .shredder = *tables.shredder,
                                 .devices = shared ? *shared->devices : *tables.devices,
                                 .musters = *tables.musters,
                                 .live = shared ? static_cast<LiveStore&>(shared->live) : parts_->memory,
@@ -164,20 +164,25 @@ Shortcuts Backend::shortcuts() const {
   return shared ? Shortcuts{&shared->roster, shared->rankings.get(), shared->unique.get()} : Shortcuts{};
 }
 
-Limiter Backend::limiter(RateLimit limit) const {
+KeyStore& Backend::keys() const { return *parts_->tables.keys; }
+Outbox& Backend::outbox() const { return *parts_->tables.outbox; }
+
+Limiter Backend::limiter(const std::string& name, RateLimit limit) const {
+  if (!parts_->redis) return local_limiter(limit);
   // Events are taken while Redis is down, so it must not be what refuses them.
-  const redkit::RateLimiter shared(parts_->redis.value().client, "address",
+  const redkit::RateLimiter shared(parts_->redis->client, name,
                                    {.limit = limit.requests,
                                     .period = std::chrono::ceil<redkit::Duration>(limit.period),
                                     .when_down = redkit::RateLimiterOptions::WhenDown::allow});
-  return [shared](const std::string& address) -> std::optional<Duration> {
+  const auto take = [shared](const std::string& client) -> std::optional<Duration> {
     try {
-      const redkit::RateLimiter::Decision decision = shared.acquire(address);
+      const redkit::RateLimiter::Decision decision = shared.acquire(client);
       return decision ? std::nullopt : std::optional<Duration>(decision.retry_after);
     } catch (const redkit::Error&) {
       return std::nullopt;
     }
   };
+  return {.take = take, .waits = true};
 }
 
 }  // namespace headcount

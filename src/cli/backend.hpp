@@ -7,20 +7,20 @@
 #include <string>
 
 #include "api/api.hpp"
-#include "sql/database.hpp"
+#include "postgres/database.hpp"
 
 namespace headcount {
 
 std::string host_name();
 
-/// A SQLite file or a PostgreSQL URL. Unless it is `shared`, no other
-/// process may use it meanwhile. Throws StoreError.
-std::unique_ptr<sql::Database> open_database(const std::string& db, bool shared, bool must_exist = false);
+Instant system_time();
+bool is_file_name(const std::string& db);
 
-struct RateLimit {
-  std::int64_t requests = 0;
-  Duration period{};
-};
+/// Who else may use a database meanwhile.
+using Company = postgres::Database::Company;
+
+/// A SQLite file or a PostgreSQL URL. Throws StoreError.
+std::unique_ptr<sql::Database> open_database(const std::string& db, Company company, bool must_exist = false);
 
 class Backend {
  public:
@@ -30,8 +30,10 @@ class Backend {
 
   const Stores& stores() const;
   Shortcuts shortcuts() const;
-  /// With Redis only.
-  Limiter limiter(RateLimit limit) const;
+  KeyStore& keys() const;
+  Outbox& outbox() const;
+  /// With Redis, the nodes share it under that name.
+  Limiter limiter(const std::string& name, RateLimit limit) const;
   /// For messages. It holds no password.
   const std::string& database_name() const;
 

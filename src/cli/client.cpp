@@ -7,6 +7,8 @@
 #include <chrono>
 #include <thread>
 
+#include "cli/serve_options.hpp"
+#include "files/words.hpp"
 #include "formats/ids.hpp"
 #include "formats/settings_json.hpp"
 
@@ -67,11 +69,14 @@ tl::unexpected<Problem> foreign_reply() {
 
 }  // namespace
 
-SiteClient::SiteClient(std::string url, const std::string& site)
-    : curl_(curl_easy_init(), curl_easy_cleanup), server_url_(std::move(url)) {
+SiteClient::SiteClient(const ServerFlags& flags)
+    : curl_(curl_easy_init(), curl_easy_cleanup),
+      server_url_(flags.url),
+      key_(read_secret(flags.key, "--key")),
+      ca_file_(flags.ca_file) {
   while (server_url_.ends_with('/')) server_url_.pop_back();
-  const std::unique_ptr<char, decltype(&curl_free)> escaped(curl_easy_escape(curl_.get(), site.c_str(), 0),
-                                                            curl_free);
+  const std::unique_ptr<char, decltype(&curl_free)> escaped(
+      curl_easy_escape(curl_.get(), flags.site.c_str(), 0), curl_free);
   site_url_ = fmt::format("{}/v1/sites/{}", server_url_, escaped.get());
 }
 
@@ -86,6 +91,9 @@ Result<json::object> SiteClient::get_from_server(std::string_view path) {
 
 Result<json::object> SiteClient::request(const char* method, const std::string& url,
                                          std::string_view content_type, std::string_view body) {
+  if (!key_) return refuse(key_.error());
+  if (!std::ranges::all_of(*key_, files::is_graphic))
+    return refuse("bad_value", "--key holds more than a key");
   CURL* curl = curl_.get();
   curl_easy_reset(curl);
   curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
@@ -94,6 +102,11 @@ Result<json::object> SiteClient::request(const char* method, const std::string& 
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT, kReplySeconds);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_bytes);
+  if (!ca_file_.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file_.c_str());
+  if (!key_->empty()) {
+    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, key_->c_str());
+  }
   // A proxy's loopback is not ours.
   for (const std::string_view host : {"127.0.0.1", "localhost", "[::1]"}) {
     if (server_url_.find(host) != std::string::npos)
@@ -111,6 +124,16 @@ Result<json::object> SiteClient::request(const char* method, const std::string& 
   }
 
   Reply reply = perform(curl);
+  if (reply.outcome == CURLE_PEER_FAILED_VERIFICATION || reply.outcome == CURLE_SSL_CACERT_BADFILE)
+    return refuse("untrusted",
+                  fmt::format("cannot trust {}: {}; --ca-file names the certificate that signed its own",
+                              server_url_, trouble_with(reply)));
+  if (reply.status == 401) {
+    return refuse("unauthorized",
+                  fmt::format("{} {}", server_url_,
+                              key_->empty() ? "needs a key; give --key or HEADCOUNT_KEY"
+                                            : "does not know that key, or it has been revoked"));
+  }
   // A server that has never answered is more likely not there than busy.
   if (reply.outcome != CURLE_OK && !reached_) {
     return refuse("unreachable",
@@ -131,7 +154,7 @@ Result<json::object> SiteClient::request(const char* method, const std::string& 
     return std::move(*object);
   }
   if (reply.outcome == CURLE_OK && reply.status / 100 == 2) return foreign_reply();
-  const char* code = reply.status == 404 ? "not_found" : "refused";
+  const char* code = reply.status == 404 ? "not_found" : reply.status == 403 ? "forbidden" : "refused";
   return refuse(reply.worth_another_try() ? "unavailable" : code,
                 fmt::format("{}: {}", url, trouble_with(reply)));
 }

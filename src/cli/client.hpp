@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "cli/server_flags.hpp"
 #include "counting/problem.hpp"
 #include "counting/settings.hpp"
 #include "formats/json.hpp"
@@ -16,13 +17,13 @@ namespace headcount {
 /// for. A request may so arrive twice: send only what is safe to repeat.
 class SiteClient {
  public:
-  SiteClient(std::string url, const std::string& site);
+  explicit SiteClient(const ServerFlags& flags);
 
   Result<SiteSettings> settings();
 
   /// `route` follows the site's own path, as in "/events". Gives the JSON object of a 2xx reply, or of a 422
   /// that lists rejected events. Otherwise the refusal says what went wrong, in the server's words if it can.
-  /// Its code is "not_found" for a 404, and "unavailable" if all tries failed.
+  /// Its code is "not_found" for a 404, "forbidden" for a 403, and "unavailable" if all tries failed.
   Result<json::object> call(const char* method, std::string_view route, std::string_view content_type = {},
                             std::string_view body = {});
 
@@ -36,6 +37,8 @@ class SiteClient {
   std::unique_ptr<void, void (*)(void*)> curl_;
   std::string server_url_;
   std::string site_url_;
+  Result<std::string> key_;
+  std::string ca_file_;
   bool reached_ = false;
 };
 

@@ -126,7 +126,7 @@ class Upload {
 }  // namespace
 
 int run_import(const ImportOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   const Result<SiteSettings> settings = client.settings();
   if (!settings) return fail(settings.error().message);
   Result<files::Log> log = read_files(options.reading, *settings);

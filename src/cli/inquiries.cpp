@@ -68,7 +68,7 @@ std::string repair_tables(const json::value& run) {
 }  // namespace
 
 int run_who(const WhoOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   const Result<std::string> at = dated(client, options.at);
   if (!at) return fail(at.error().message);
   const std::string route = with_query("/people", {{"zone_id", options.zone}, {"at", *at}});
@@ -94,7 +94,7 @@ int run_who(const WhoOptions& options) {
 }
 
 int run_trace(const TraceOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   Result<std::string> from = dated(client, options.from);
   const Result<std::string> to = from.and_then([&](const auto&) { return dated(client, options.to); });
   if (!to) return fail(to.error().message);
@@ -124,7 +124,7 @@ int run_trace(const TraceOptions& options) {
 }
 
 int run_reconcile(const ReconcileOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   const Result<json::value> run = client.call("POST", options.full ? "/reconcile?full=true" : "/reconcile");
   if (!run) return fail(run.error().message);
   const Result<std::int64_t> difference = number_in(run->as_object(), "difference");

@@ -1,19 +1,19 @@
 // The command line. CLI11 is slow to compile, so no other file includes it: each command is a struct of
 // options and a function that runs it.
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
-
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <string>
 #include <vector>
 
 #include "cli/apply.hpp"
+#include "cli/backup_commands.hpp"
 #include "cli/doctor.hpp"
+#include "cli/erase_command.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/import.hpp"
 #include "cli/inquiries.hpp"
+#include "cli/key_commands.hpp"
 #include "cli/migrate.hpp"
 #include "cli/profile.hpp"
 #include "cli/report.hpp"
@@ -21,6 +21,7 @@
 #include "cli/send.hpp"
 #include "cli/serve.hpp"
 #include "cli/status.hpp"
+#include "counting/overloaded.hpp"
 
 namespace headcount {
 namespace {
@@ -43,6 +44,9 @@ CLI::Option* add_text(CLI::App& command, const std::string& name, const std::str
 void add_server_flags(CLI::App& command, ServerFlags& flags) {
   add_text(command, "--url", "URL", flags.url, "The running server")->envname("HEADCOUNT_URL");
   add_text(command, "--site", "ID", flags.site, "The site on it")->envname("HEADCOUNT_SITE");
+  add_text(command, "--key", "KEY", flags.key, "Its key, or @FILE to read one")->envname("HEADCOUNT_KEY");
+  add_text(command, "--ca-file", "FILE", flags.ca_file, "Trust this certificate for https")
+      ->envname("HEADCOUNT_CA_FILE");
 }
 
 void add_settings_flags(CLI::App& command, std::string& path, std::string& timezone) {
@@ -78,27 +82,40 @@ void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
   add_text(command, "--sheet", "NAME", options.sheet, "Read only this sheet of a workbook");
 }
 
-CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
-  CLI::App& command = *app.add_subcommand("serve", "Take events, keep the live count and show the dashboard");
-  add_text(command, "--config", "FILE", options.config, "TOML with these flags as keys, and [[sources]]")
+/// Those with these keys, or else all.
+void add_serve_settings(CLI::App& command, ServeOptions& options, const std::set<std::string>& keys = {}) {
+  add_text(command, "--config", "FILE", options.config, "TOML with the flags of serve as keys")
       ->envname("HEADCOUNT_CONFIG");
   for (const ServeSetting& setting : serve_settings()) {
-    const std::string key = setting.key;
-    add_text(command, "--" + absl::StrReplaceAll(key, {{"_", "-"}}), setting.shape, options.*setting.value,
-             setting.help)
-        ->envname("HEADCOUNT_" + absl::AsciiStrToUpper(key))
-        ->each([&options, key](const std::string&) { options.given.insert(key); });
+    if (!keys.empty() && !keys.contains(setting.key)) continue;
+    const Overloaded add{
+        [&](ServeSetting::Text text) {
+          return add_text(command, setting.flag(), setting.shape, options.*text, setting.help);
+        },
+        [&](ServeSetting::List list) {
+          return add_repeatable(command, setting.flag(), setting.shape, options.*list, setting.help);
+        },
+        [&](ServeSetting::Switch flag) {
+          return command.add_flag(setting.flag(), options.*flag, std::string(setting.help));
+        }};
+    std::visit(add, setting.value)->each([&options, &setting](const std::string&) {
+      options.given.insert(setting.key);
+    });
   }
-  command.add_flag("--demo", options.demo, "Run a simulated school in a throwaway database");
-  add_repeatable(command, "--source", "URL", options.sources,
-                 "Read events from kafka://, amqp://, mqtt:// or redis://");
-  add_repeatable(command, "--zkteco", "SERIAL@IP[/SITE]", options.zkteco,
-                 "Let this ZKTeco reader push its punches");
+}
+
+CLI::App* add_serve(CLI::App& app, ServeOptions& options) {
+  CLI::App& command = *app.add_subcommand("serve", "Take events, keep the live count and show the dashboard");
+  add_serve_settings(command, options);
   return command.footer(R"(Examples:
   headcount serve --demo
+  headcount serve --lan
   headcount serve --db school.db --timezone Asia/Shanghai --listen 127.0.0.1:9000
   headcount serve --source 'mqtt://10.0.0.7/frigate/+/person?profile=frigate'
-  headcount serve --db postgresql://headcount@10.0.0.5/headcount --redis redis://10.0.0.6)");
+  headcount serve --db postgresql://headcount@10.0.0.5/headcount --redis redis://10.0.0.6
+
+Each flag is also a variable, such as HEADCOUNT_LOG_LEVEL, and a key of the --config file, such as log_level.
+A URL or a secret that is given as @FILE is read from that file.)");
 }
 
 CLI::App* add_migrate(CLI::App& app, MigrateOptions& options) {
@@ -161,10 +178,11 @@ CLI::App* add_roster(CLI::App& app, RosterOptions& options) {
 }
 
 CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
-  CLI::App& command = *app.add_subcommand("doctor", "Examine a Redis, and say what to do about each finding");
-  add_text(command, "--redis", "URL", options.redis, "A single server, Sentinel or any node of a Cluster")
-      ->envname("HEADCOUNT_REDIS")
-      ->required();
+  CLI::App& command =
+      *app.add_subcommand("doctor", "Check the settings, disk, clock, sources and Redis, and say what to do");
+  add_serve_settings(command, options.server);
+  command.add_flag("--quick", options.quick, "Do not read the whole database file");
+  command.add_flag("--test-webhooks", options.test_webhooks, "Send each webhook a test");
   add_text(command, "--monitor", "DURATION", options.monitor,
            "Find hot keys by watching the traffic, which slows the server");
   command.add_option("--scan-keys", options.scan_keys, "The most keys to look at on each primary")
@@ -173,6 +191,7 @@ CLI::App* add_doctor(CLI::App& app, DoctorOptions& options) {
   add_text(command, "--format", "FORMAT", options.format, "table or json")
       ->check(CLI::IsMember({"table", "json"}).description(""));
   return command.footer(R"(Examples:
+  headcount doctor --config /etc/headcount/headcount.toml --test-webhooks
   headcount doctor --redis redis://127.0.0.1:6379
   headcount doctor --redis redis+sentinel://10.0.0.1,10.0.0.2/mymaster --monitor 3s
 
@@ -251,6 +270,8 @@ Exit status: 0 if every event was taken, 1 if some were rejected, 2 if none coul
   add_text(send, "--device", "ID", send_options.device, "The door or reader");
   add_text(send, "--at", "TIME", send_options.at, "When it happened, if not now");
   send.add_flag("--card", send_options.card, "The ids are cards'");
+  send.add_flag("--correction", send_options.correction,
+                "It puts a mistake right, so the audit log notes it");
 }
 
 void add_upkeep_commands(CLI::App& app, std::vector<Command>& commands) {
@@ -293,6 +314,70 @@ Exit status: 0 if the site has the settings, 2 if they were refused.)");
   add_text(apply, "--from", "TIME", apply_options.from, "Recount from that period, not only the current one");
   apply.add_flag("--merge", apply_options.merge, "Keep the settings that the file leaves out");
   apply.add_flag("--dry-run", apply_options.dry_run, "Only show what would change");
+
+  auto [erase, erase_options] =
+      add_client(app, commands, run_erase, "erase", "Forget one person for good; the figures stay", R"(
+  headcount erase 1042
+  headcount erase 1042 --all-sites
+
+Exit status: 0 if they were erased, 1 if nothing was found of them, 2 if the server cannot be asked.)");
+  erase.add_option("PERSON", erase_options.person, "Their id")->required()->type_name("");
+  erase.add_flag("--all-sites", erase_options.all_sites, "At every site that the key is for");
+}
+
+void add_keys(CLI::App& app, KeysOptions& options, std::vector<Command>& commands) {
+  CLI::App& group = *app.add_subcommand("keys", "Make, list and revoke keys, also while the server runs");
+  group.require_subcommand(1);
+  CLI::App& add = *group.add_subcommand("add", "Make a key and print it, this once");
+  CLI::App& list = *group.add_subcommand("list", "Show every key's name, role and site");
+  CLI::App& revoke = *group.add_subcommand("revoke", "End a key, with its sessions and WebSockets");
+  CLI::App& invite = *group.add_subcommand("invite", "Print a link and a QR code that sign one browser in");
+  for (CLI::App* command : {&add, &revoke, &invite})
+    command->add_option("NAME", options.name, "What the audit log calls the key")->required()->type_name("");
+  add_text(add, "--role", "ROLE", options.role, "ingest, counts, staff or admin")->required();
+  add_text(add, "--site", "ID", options.site, "Only for this site")->each([&](const std::string&) {
+    options.one_site = true;
+  });
+  add_text(list, "--format", "FORMAT", options.format, "table or json")
+      ->check(CLI::IsMember({"table", "json"}).description(""));
+  add_text(invite, "--url", "URL", options.url, "Where that browser finds the server")
+      ->envname("HEADCOUNT_URL");
+  const std::string examples = R"(Examples:
+  headcount keys add front-door --role ingest --site library
+  headcount keys add lobby-sign --role counts
+  headcount keys invite lobby-sign --url https://count.example.org
+  headcount keys revoke front-door
+
+ingest only sends events. counts sees numbers, never people. staff does both, and sees people.
+admin also changes settings and rosters.)";
+  group.footer(examples);
+  for (const auto& [command, run_it] : {std::pair{&add, &run_keys_add},
+                                        {&list, run_keys_list},
+                                        {&revoke, run_keys_revoke},
+                                        {&invite, run_keys_invite}}) {
+    add_serve_settings(*command->footer(examples), options.server, {"db"});
+    commands.emplace_back(command, [&options, run_one = run_it] { return run_one(options); });
+  }
+}
+
+void add_backups(CLI::App& app, BackupOptions& options, std::vector<Command>& commands) {
+  CLI::App& backup =
+      *app.add_subcommand("backup", "Copy the SQLite database and verify the copy, also while it serves");
+  backup.add_option("FILE", options.path, "A new file, or a folder to make one in")
+      ->required()
+      ->type_name("");
+  backup.footer(R"(Examples:
+  headcount backup monday.db --db school.db
+  headcount backup /var/backups/headcount/ --config /etc/headcount/headcount.toml)");
+  CLI::App& restore = *app.add_subcommand("restore", "Put a backup in the place of the SQLite database");
+  restore.add_option("FILE", options.path, "The backup")->required()->type_name("");
+  restore.footer(R"(Examples:
+  headcount restore monday.db --db school.db
+
+It refuses while a server has the database. What was there is kept beside it.)");
+  for (CLI::App* command : {&backup, &restore}) add_serve_settings(*command, options.server, {"db"});
+  commands.emplace_back(&backup, [&] { return run_backup(options); });
+  commands.emplace_back(&restore, [&] { return run_restore(options); });
 }
 
 void add_profile(CLI::App& app, ProfileOptions& options, std::vector<Command>& commands) {
@@ -341,6 +426,8 @@ int run(int argc, char** argv) {
   DoctorOptions doctor;
   MigrateOptions migrate;
   ProfileOptions profile;
+  KeysOptions keys;
+  BackupOptions backup;
   std::vector<Command> commands{{add_serve(app, serve), [&] { return run_serve(serve); }}};
   add_live_commands(app, commands);
   add_upkeep_commands(app, commands);
@@ -349,6 +436,8 @@ int run(int argc, char** argv) {
                                    {add_roster(app, roster), [&] { return run_roster(roster); }},
                                    {add_doctor(app, doctor), [&] { return run_doctor(doctor); }},
                                    {add_migrate(app, migrate), [&] { return run_migrate(migrate); }}});
+  add_keys(app, keys, commands);
+  add_backups(app, backup, commands);
   add_profile(app, profile, commands);
 
   try {

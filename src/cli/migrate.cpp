@@ -4,16 +4,20 @@
 
 #include "cli/backend.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/serve_options.hpp"
 #include "formats/ids.hpp"
 #include "sql/transfer.hpp"
 
 namespace headcount {
 
 int run_migrate(const MigrateOptions& options) {
-  if (options.from == options.to) return fail("--from and --to are the same database");
+  const Result<std::string> from = read_secret(options.from, "--from");
+  const Result<std::string> to = read_secret(options.to, "--to");
+  if (!from || !to) return fail((from ? to : from).error().message);
+  if (from == to) return fail("--from and --to are the same database");
   try {
-    const auto source = open_database(options.from, false, true);
-    const auto target = open_database(options.to, false);
+    const auto source = open_database(*from, Company::alone, true);
+    const auto target = open_database(*to, Company::alone);
     const sql::Transferred done =
         sql::transfer(*source, *target, [](const std::string& news) { fmt::print(stderr, "{}\n", news); });
     return answer(

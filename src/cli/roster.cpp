@@ -10,7 +10,7 @@
 namespace headcount {
 
 int run_roster(const RosterOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   const Result<SiteSettings> settings = client.settings();
   if (!settings) return fail(settings.error().message);
   const TimeZone zone = Calendar(*settings).zone();

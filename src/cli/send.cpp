@@ -69,7 +69,7 @@ Result<json::array> events_of(const SendOptions& options) {
 int run_send(const SendOptions& options) {
   Result<json::array> events = events_of(options);
   if (!events) return fail(events.error().message);
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   const Result<std::string> at = dated(client, options.at);
   if (!at) return fail(at.error().message);
   for (json::value& event : *events) {
@@ -84,8 +84,9 @@ int run_send(const SendOptions& options) {
       (*fields)["event_id"] = new_trace_id();
   }
 
-  const Result<json::value> reply = client.call("POST", "/events", "application/json",
-                                                to_text(events->size() == 1 ? events->front() : *events));
+  const Result<json::value> reply =
+      client.call("POST", options.correction ? "/events?correction" : "/events", "application/json",
+                  to_text(events->size() == 1 ? events->front() : *events));
   if (!reply) return fail(reply.error().message);
   const json::array& rejected = rows_in(*reply, "rejected");
   for (const json::value& each : rejected) {

@@ -12,6 +12,7 @@ struct SendOptions {
   std::vector<std::string> words;  ///< Such as "in ann"; or JSON; or "-".
   std::string zone, device, at;
   bool card = false;
+  bool correction = false;
 };
 
 /// Returns the exit status.

@@ -2,14 +2,19 @@
 
 #include <fmt/core.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unicode/timezone.h>
 
 #include <csignal>
 #include <deque>
 #include <filesystem>
 
+#include "access/keys.hpp"
+#include "alerts/courier.hpp"
+#include "alerts/watchman.hpp"
 #include "api/api.hpp"
 #include "cli/exit_status.hpp"
+#include "cli/invitation.hpp"
 #include "cli/serve_plan.hpp"
 #include "demo/demo.hpp"
 #include "formats/ids.hpp"
@@ -31,7 +36,7 @@ std::string machine_timezone() {
   return TimeZone::named(name) ? name : "UTC";
 }
 
-/// Called before any thread starts, so that all inherit it. Returns the signals that ask for a stop.
+/// Called before any thread starts, so that all inherit it. Returns the signals to wait for.
 sigset_t prepare_process(bool demo) {
   // Each of these becomes an error from the call that met it.
   std::signal(SIGPIPE, SIG_IGN);
@@ -45,8 +50,9 @@ sigset_t prepare_process(bool demo) {
   sigemptyset(&stop);
   sigaddset(&stop, SIGTERM);
   sigaddset(&stop, SIGINT);
-  // The demo clears up when its terminal is closed, unless it runs under nohup.
-  if (demo && std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {
+  // A server reads its certificate again. The demo clears up, as its terminal has closed, unless it runs
+  // under nohup.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN || !demo) {
     std::signal(SIGHUP, SIG_DFL);
     sigaddset(&stop, SIGHUP);
   }
@@ -74,15 +80,80 @@ class Throwaway {
   std::string path_;
 };
 
+/// Connections must leave descriptors for the database, the brokers and the files.
+http::ServerOptions within_descriptors(http::ServerOptions options) {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur == RLIM_INFINITY) return options;
+  const auto room = static_cast<std::int64_t>(files.rlim_cur - std::min<rlim_t>(files.rlim_cur / 2, 256));
+  if (room < options.max_connections)
+    log::warn(fmt::format("the limit on open files allows only {} connections", room));
+  options.max_connections = std::min(options.max_connections, room);
+  return options;
+}
+
+Limiter limiter_of(const ServePlan::Throttle& throttle, const std::string& name, const Backend& backend) {
+  if (!throttle.limit) return {};
+  Limiter limiter = throttle.chosen ? backend.limiter(name, *throttle.limit) : local_limiter(*throttle.limit);
+  limiter.spares_loopback = !throttle.chosen;
+  return limiter;
+}
+
+/// What --lan prints. Under systemd, standard output is the log, which no secret may reach.
+std::string welcome_to(const std::string& url, KeyStore& store) {
+  if (const char* journal = std::getenv("JOURNAL_STREAM"); journal && isatty(STDOUT_FILENO) == 0) {
+    struct stat out{};
+    if (fstat(STDOUT_FILENO, &out) == 0 && fmt::format("{}:{}", out.st_dev, out.st_ino) == journal) return "";
+  }
+  std::string text = fmt::format("headcount is at {}/\n", url);
+  if (store.contents().keys.empty()) {
+    if (const Result<std::string> secret =
+            add_key(store, {.name = "admin", .role = Role::admin}, system_time()))
+      text +=
+          fmt::format("This is the first key, \"admin\". Keep it, as it is not shown again:\n{}\n", *secret);
+  }
+  for (const Key& key : store.contents().keys) {
+    if (!key.revoked && key.role == Role::admin && key.site_id.empty())
+      return text + invitation_for(store, key, url);
+  }
+  return text +
+         "No admin key is for every site. `headcount keys invite NAME` prints a sign-in code for any key.\n";
+}
+
+void await_stop(const sigset_t& signals, bool demo, http::Tls* tls) {
+  for (int received = 0; sigwait(&signals, &received) == 0 && received == SIGHUP && !demo;) {
+    if (!tls) continue;
+    const Result<void> loaded = tls->load();
+    loaded ? log::info("read the certificate again")
+           : log::error("the old certificate stays in use: " + loaded.error().message);
+  }
+}
+
 void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalogue& profiles,
-           const sigset_t& stop_signals) {
+           const sigset_t& signals) {
   std::optional<Throwaway> folder;
-  const Backend backend(options.demo ? folder.emplace().path() + "/demo.db" : options.db, options.redis);
+  const Backend backend(options.demo ? folder.emplace().path() + "/demo.db" : plan.db, plan.redis);
   const Stores& stores = backend.stores();
+  const auto require_a_key = [&] {
+    if (http::is_loopback(plan.listen.address) || !backend.keys().contents().keys.empty()) return;
+    throw std::runtime_error(
+        fmt::format("with no key, the server listens only on loopback, and not on {}; make one with "
+                    "`headcount keys add NAME --role admin`, or use --lan",
+                    plan.listen.text()));
+  };
+  if (!options.lan) require_a_key();
   // Before the writer, whose last replies and wake-ups go through it.
-  http::Server server(options.listen);
+  http::Server server(plan.listen, within_descriptors(plan.http));
+  const std::string url = url_of(server.address(), plan.tls != nullptr);
+  if (options.lan) {
+    answer(welcome_to(url, backend.keys()), kDone);
+    require_a_key();
+  }
 
   Sites sites;
+  // Before anything can raise an alert.
+  std::deque<alerts::Courier> couriers;
+  for (const alerts::Webhook& webhook : plan.webhooks)
+    couriers.emplace_back(webhook, backend.outbox(), stores.now);
   std::optional<Writer> writer;
   const std::string timezone = options.timezone.empty() ? machine_timezone() : options.timezone;
   try {
@@ -117,20 +188,23 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   listed.reserve(plan.sources.size());
   for (const sources::Address& address : plan.sources)
     listed.push_back(&sources.emplace_back(address, intake, sites, host_name() + " " + options.listen));
-  Api api({stores, sites, *writer, intake, timezone, options.timezone.empty() ? "UTC" : options.timezone,
-           lookout ? &*lookout : nullptr, backend.shortcuts(),
-           plan.limit ? backend.limiter(*plan.limit) : nullptr, listed, plan.readers});
-  server.start([&](http::Request request, http::Respond respond) {
-    api.handle(std::move(request), std::move(respond));
+  const alerts::Watchman watchman(stores, sites, listed);
+  for (alerts::Courier& courier : couriers) courier.start(sites);
+  // WebSockets look at their keys when their site wakes them.
+  Keyring keyring(backend.keys(), [&] {
+    for (const std::shared_ptr<Site>& site : sites.all()) site->change([](Site::State&) {});
   });
-  log::info(fmt::format("listening on {} with the database {}; the site \"default\" is in {}",
-                        server.address(), printable(backend.database_name()), in_use));
-  if (demo)
-    fmt::print(stderr, "The demo is at {}/ until you press Ctrl-C. Nothing of it is kept.\n",
-               server.address());
+  Api api({stores, sites, *writer, intake, keyring, server.load(), plan.tls.get(), timezone,
+           options.timezone.empty() ? "UTC" : options.timezone, lookout ? &*lookout : nullptr,
+           backend.shortcuts(), limiter_of(plan.by_address, "address", backend),
+           limiter_of(plan.by_key, "key", backend), listed, plan.readers});
+  server.start(api);
+  log::info(fmt::format("listening on {}://{} with the database {}; the site \"default\" is in {}",
+                        plan.tls ? "https" : "http", server.address().text(),
+                        printable(backend.database_name()), in_use));
+  if (demo) fmt::print(stderr, "The demo is at {}/ until you press Ctrl-C. Nothing of it is kept.\n", url);
 
-  int received = 0;
-  sigwait(&stop_signals, &received);
+  await_stop(signals, options.demo, plan.tls.get());
   log::info("stopping once the requests that have begun are answered");
   for (sources::Source& source : sources) source.ask_to_stop();
   server.stop();
@@ -139,15 +213,16 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
 }  // namespace
 
 int run_serve(ServeOptions options) {
-  if (const Result<void> read = read_config(options); !read) return fail(read.error().message);
+  if (const Result<void> read = complete(options); !read) return fail(read.error().message);
   // Before the plan, for which a broker's library may start a thread.
-  const sigset_t stop_signals = prepare_process(options.demo);
+  const sigset_t signals = prepare_process(options.demo);
   profiles::Catalogue profiles(options.profiles);
   const Result<ServePlan> plan = ServePlan::of(options, profiles);
   if (!plan) return fail(plan.error().message);
-  log::start(options.demo && !options.given.contains("log_level") ? "error" : options.log_level);
+  log::start(options.demo && !options.given.contains("log_level") ? "error" : options.log_level,
+             options.log_format == "json" ? log::Format::json : log::Format::text);
   try {
-    serve(options, *plan, profiles, stop_signals);
+    serve(options, *plan, profiles, signals);
   } catch (const std::runtime_error& error) {
     log::stop();
     return fail(error.what());

@@ -4,43 +4,70 @@
 #include <set>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "counting/problem.hpp"
 
 namespace headcount {
 
+/// The settings of `serve`, which the commands that work on its database read too.
 struct ServeOptions {
+  using Table = std::map<std::string, std::string, std::less<>>;
+
   std::string config;
   std::string listen = "127.0.0.1:8080";
   std::string db = "headcount.db";
   std::string redis;
-  std::string rate_limit;
   std::string timezone;
-  std::string log_level = "info";
   std::string profiles;
-  std::vector<std::string> sources;
-  std::vector<std::string> zkteco;
+  std::string log_level = "info";
+  std::string log_format = "text";
+  std::string tls_cert, tls_key;
+  std::string rate_limit, key_rate_limit;
+  std::string max_connections = "10000";
+  std::string max_queued_bytes = "256MiB";
+  std::string request_timeout = "30s";
+  std::string webhook_secret;
+  std::vector<std::string> sources, zkteco, webhooks, trusted_proxies;
   bool demo = false;
+  bool lan = false;
 
-  /// The keys that a flag or a variable gave, which win over the file's.
+  /// The keys that a flag, a variable or the file gave.
   std::set<std::string> given;
-  /// The file's [[sources]], each with a `url`.
-  std::vector<std::map<std::string, std::string, std::less<>>> source_tables;
+  /// The file's [[sources]] and [[webhooks]], each with a `url`.
+  std::vector<Table> source_tables, webhook_tables;
 };
 
 /// One value of ServeOptions. `key` names it in the file; as a flag it is --like-this, and as a variable
 /// HEADCOUNT_LIKE_THIS.
 struct ServeSetting {
+  using Text = std::string ServeOptions::*;
+  using List = std::vector<std::string> ServeOptions::*;
+  using Switch = bool ServeOptions::*;
+
+  std::string flag() const;
+  std::string variable() const;
+
   const char* key;
-  std::string ServeOptions::* value;
+  std::variant<Text, List, Switch> value;
   const char* shape;
   const char* help;
 };
 
 std::span<const ServeSetting> serve_settings();
 
-/// Adds what the configuration file says, if there is one. A refusal names the file and the key.
-Result<void> read_config(ServeOptions& options);
+/// Adds to the flags what the variables say, and then the configuration file. A refusal names the variable,
+/// or the file and the key.
+Result<void> complete(ServeOptions& options);
+
+/// Refuses a HEADCOUNT_ variable that is nearly the name of a setting. Others may be another program's.
+Result<void> check_variables();
+
+/// The value itself, or for @PATH what that file holds. A refusal names `what`.
+Result<std::string> read_secret(const std::string& value, std::string_view what);
+
+/// For a command that needs only the database: completes the options, and gives that.
+Result<std::string> database_of(ServeOptions options);
 
 }  // namespace headcount

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "alerts/webhook.hpp"
 #include "cli/backend.hpp"
 #include "cli/serve_options.hpp"
 #include "profiles/catalogue.hpp"
@@ -10,14 +11,29 @@
 
 namespace headcount {
 
+/// With --lan, every address of the machine, unless --listen names one.
+Result<http::ListenAddress> listen_address_of(const ServeOptions& options);
+
 /// Those options of `serve` that are more than text.
 struct ServePlan {
-  /// Checks every option, and touches no database or broker.
+  /// A limit that nobody set spares loopback, and each node keeps its own counts for it.
+  struct Throttle {
+    std::optional<RateLimit> limit;
+    bool chosen = false;
+  };
+
+  /// Checks every option and reads the secrets' files, but touches no database or broker.
   static Result<ServePlan> of(const ServeOptions& options, profiles::Catalogue& profiles);
 
-  std::optional<RateLimit> limit;
+  std::string db, redis;
+  http::ListenAddress listen;
+  std::unique_ptr<http::Tls> tls;
+  http::ServerOptions http;
+  Throttle by_address{RateLimit{1'000, std::chrono::seconds{1}}};
+  Throttle by_key{RateLimit{5'000, std::chrono::seconds{1}}};
   std::vector<sources::Address> sources;
   std::vector<ListedReader> readers;
+  std::vector<alerts::Webhook> webhooks;
 };
 
 }  // namespace headcount

@@ -8,6 +8,8 @@ namespace headcount {
 struct ServerFlags {
   std::string url = "http://127.0.0.1:8080";
   std::string site = "default";
+  std::string key;  ///< Or @PATH.
+  std::string ca_file;
   std::string format = "table";
 };
 

@@ -46,13 +46,14 @@ Result<json::array> warnings_of(SiteClient& client, const StatusOptions& options
                                 const json::value& occupancy) {
   json::array warnings;
   if (const std::string doubt = doubt_of(occupancy); !doubt.empty()) warnings.emplace_back(doubt);
-  const Result<json::value> alerts = client.call("GET", "/alerts");
+  const Result<json::value> alerts = client.call("GET", "/alerts?open");
+  // A key that is only for counts.
+  if (!alerts && alerts.error().code == "forbidden") return warnings;
   const Result<json::value> sources = client.get_from_server("/v1/sources");
   if (!alerts || !sources) return refuse(alerts ? sources.error() : alerts.error());
   for (const json::value& alert : rows_in(*alerts, "alerts")) {
-    if (text_in(alert, "resolved_at").empty())
-      warnings.emplace_back(
-          fmt::format("Alert since {}: {}", time_in(alert, "raised_at"), text_in(alert, "message")));
+    warnings.emplace_back(
+        fmt::format("Alert since {}: {}", time_in(alert, "raised_at"), text_in(alert, "message")));
   }
   for (const json::value& source : rows_in(*sources, "sources")) {
     if (text_in(source, "site_id") == options.server.site && !text_in(source, "error").empty())
@@ -94,7 +95,7 @@ std::string view_of(const json::value& occupancy, const json::value& before, con
 }  // namespace
 
 int run_status(const StatusOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   Result<json::value> occupancy = client.call("GET", with_query("/occupancy", {{"zone_id", options.zone}}));
   if (!occupancy) return fail(occupancy.error().message);
   const Result<json::value> stats =
@@ -125,7 +126,7 @@ int run_status(const StatusOptions& options) {
 }
 
 int run_watch(const StatusOptions& options) {
-  SiteClient client(options.server.url, options.server.site);
+  SiteClient client(options.server);
   std::string last;
   json::value before;
   for (std::size_t shown = 0;; std::this_thread::sleep_for(std::chrono::milliseconds{250})) {

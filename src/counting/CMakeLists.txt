@@ -1,6 +1,6 @@
 headcount_part(counting
   SOURCES bytes.cpp calendar.cpp closing.cpp distinct.cpp event.cpp figures.cpp hyperloglog.cpp ledger.cpp
-          occupancy.cpp recent_readings.cpp replay.cpp roster.cpp rulebook.cpp sensor.cpp settings.cpp
+          occupancy.cpp pseudonym.cpp recent_readings.cpp replay.cpp roster.cpp rulebook.cpp sensor.cpp settings.cpp
           stays.cpp tally.cpp whereabouts.cpp zones.cpp
   USES absl::flat_hash_map absl::flat_hash_set absl::inlined_vector absl::int128 absl::time fmt::fmt
        tl::expected PkgConfig::xxhash ${ROARING_LIBRARY})

@@ -38,6 +38,7 @@ class ByteWriter {
     number(value.size());
     if (!value.empty()) bytes_.append(value);
   }
+  void raw(std::string_view bytes) { bytes_.append(bytes); }
 
   const std::string& bytes() const { return bytes_; }
   std::string take() { return std::move(bytes_); }
@@ -94,6 +95,7 @@ class ByteReader {
     if (number() != version) throw DamagedData("stored data is in a format that this version does not know");
   }
 
+  std::string_view rest() const { return rest_; }
   bool done() const { return rest_.empty(); }
 
  private:

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include "counting/pseudonym.hpp"
 #include "counting/replay.hpp"
 
 namespace headcount {
@@ -102,6 +103,35 @@ void Replay::open(const Closing& opening) {
     resets_.remind(zone, sensor.resets_at());
   });
   counts_.take_touched([](ZoneIndex) {});
+}
+
+bool Pseudonym::rename(Closing& closing) const {
+  if (closing.people.find(person_id_) == std::string::npos) return false;
+  Zones zones(rulebook_);
+  HalfWriter people;
+  bool found = false;
+  read_half(closing.people, [&](ByteReader& in) {
+    people.add([&](ByteWriter& out) {
+      const std::string_view id = in.text();
+      out.text(id == person_id_ ? alias_ : id);
+      if (id == person_id_) {
+        found = true;
+        std::vector<Move> stays(in.length());
+        for (Move& stay : stays) {
+          stay = read_move(in, zones);
+          stay.session = Session(disguise(stay.session.id()));
+        }
+        std::ranges::stable_sort(stays, {}, &Move::session);
+        out.number(stays.size());
+        for (const Move& stay : stays) write_move(out, stay, zones);
+      }
+      out.raw(in.rest());
+    });
+  });
+  if (!found) return false;
+  closing.digest.replace(0, people.digest().size(), people.digest());
+  closing.people = people.take();
+  return true;
 }
 
 }  // namespace headcount

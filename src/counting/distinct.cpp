@@ -29,14 +29,24 @@ std::optional<std::uint32_t> as_number(std::string_view id) {
   return canonical ? std::optional(number) : std::nullopt;
 }
 
-std::string pack_numbers(std::vector<std::uint32_t> numbers) {
-  std::ranges::sort(numbers);
-  const Bitmap bitmap(roaring_bitmap_create());
-  roaring_bitmap_add_many(bitmap.get(), numbers.size(), numbers.data());
+Bitmap unpack_bitmap(std::string_view bytes) {
+  Bitmap bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
+  if (!bitmap) throw DamagedData("a stored bitmap cannot be read");
+  return bitmap;
+}
+
+std::string pack_bitmap(const Bitmap& bitmap) {
   roaring_bitmap_run_optimize(bitmap.get());
   std::string bytes(roaring_bitmap_portable_size_in_bytes(bitmap.get()), '\0');
   roaring_bitmap_portable_serialize(bitmap.get(), bytes.data());
   return bytes;
+}
+
+std::string pack_numbers(std::vector<std::uint32_t> numbers) {
+  std::ranges::sort(numbers);
+  const Bitmap bitmap(roaring_bitmap_create());
+  roaring_bitmap_add_many(bitmap.get(), numbers.size(), numbers.data());
+  return pack_bitmap(bitmap);
 }
 
 }  // namespace
@@ -66,6 +76,29 @@ std::string pack_ids(DistinctMode mode, std::span<const std::string_view> ids) {
   return out.take();
 }
 
+std::optional<std::string> rename_in_ids(std::string_view packed, std::string_view id,
+                                         std::string_view alias) {
+  ByteReader in(packed);
+  const auto mode = static_cast<DistinctMode>(in.below(3));
+  if (mode == DistinctMode::hll) return std::nullopt;
+  ByteWriter out;
+  out.number(static_cast<std::uint64_t>(mode));
+  bool found = false;
+  if (mode == DistinctMode::bitmap) {
+    const Bitmap bitmap = unpack_bitmap(in.text());
+    const std::optional<std::uint32_t> number = as_number(id);
+    found = number && roaring_bitmap_remove_checked(bitmap.get(), *number);
+    out.text(pack_bitmap(bitmap));
+  }
+  while (!in.done()) {
+    const std::string_view other = in.text();
+    if (other != id) out.text(other);
+    found |= other == id;
+  }
+  out.text(alias);
+  return found ? std::optional(out.take()) : std::nullopt;
+}
+
 struct Distinct::Parts {
   absl::flat_hash_set<std::string> ids;
   Bitmap numbers{roaring_bitmap_create()};
@@ -82,10 +115,7 @@ void Distinct::add(std::string_view packed) {
     if (!parts_->sketch) parts_->sketch.emplace();
     parts_->sketch->merge(in.text());
   } else if (mode == DistinctMode::bitmap) {
-    const std::string_view bytes = in.text();
-    const Bitmap bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
-    if (!bitmap) throw DamagedData("a stored bitmap cannot be read");
-    roaring_bitmap_or_inplace(parts_->numbers.get(), bitmap.get());
+    roaring_bitmap_or_inplace(parts_->numbers.get(), unpack_bitmap(in.text()).get());
   }
   while (!in.done()) parts_->ids.emplace(in.text());
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,11 @@ namespace headcount {
 /// bitmap or a HyperLogLog. A bitmap holds whole numbers below 2^32 with no leading zero; any other id
 /// stands beside it, so that mode is exact for every id.
 std::string pack_ids(DistinctMode mode, std::span<const std::string_view> ids);
+
+/// A packed set with `alias`, which is no number, in place of `id`. Nothing if it does not hold that one, as
+/// a sketch never does.
+std::optional<std::string> rename_in_ids(std::string_view packed, std::string_view id,
+                                         std::string_view alias);
 
 /// The union of packed sets, of any modes.
 class Distinct {

@@ -98,6 +98,21 @@ std::string pack_detail(DistinctMode mode, std::span<const std::string_view> uni
   return out.take();
 }
 
+std::optional<std::string> rename_in_detail(std::string_view packed, std::string_view id,
+                                            std::string_view alias) {
+  ByteReader in(packed);
+  ByteWriter out;
+  bool found = false;
+  for (const std::string_view set : {in.text(), in.text()}) {
+    const std::optional<std::string> renamed = rename_in_ids(set, id, alias);
+    out.text(renamed ? *renamed : set);
+    found |= renamed.has_value();
+  }
+  if (!found) return std::nullopt;
+  out.raw(in.rest());
+  return out.take();
+}
+
 void Detail::add(std::string_view packed) {
   ByteReader in(packed);
   unique_.add(in.text());

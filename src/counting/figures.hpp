@@ -49,6 +49,8 @@ struct Figures {
   absl::uint128 area = 0;  ///< The count summed over every microsecond.
   Dwell dwell;
   bool estimated = false;  ///< unique and seen come from a HyperLogLog.
+  /// It is joined from windows whose people are forgotten, so unique, seen and percentiles are unknown.
+  bool lacks_details = false;
 
   /// Adds the figures of another window, but for those that need a Detail, and footfall.
   void add(const Figures& other);
@@ -82,6 +84,10 @@ void fill_footfall(Sheet& sheet, const SiteSettings& settings);
 /// dwell with another's.
 std::string pack_detail(DistinctMode mode, std::span<const std::string_view> unique,
                         std::span<const std::string_view> seen, const Lengths& lengths);
+
+/// A packed detail with one id in place of another; nothing if it does not hold that one.
+std::optional<std::string> rename_in_detail(std::string_view packed, std::string_view id,
+                                            std::string_view alias);
 
 /// Joins the packed details of one subject's windows.
 class Detail {

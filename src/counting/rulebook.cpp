@@ -48,6 +48,11 @@ Window Rulebook::period_at(Instant time) const {
   return {std::max(period.from, epoch.span.from), std::min(period.to, epoch.span.to)};
 }
 
+Instant Rulebook::retention_limit(Instant now) const {
+  const Duration retention = settings().retention.value_or(kForever);
+  return retention >= now - kDawn ? kDawn : period_at(now - retention).from;
+}
+
 Result<std::vector<Window>> Rulebook::buckets(Window window, Step step, std::size_t most) const {
   std::vector<Window> buckets;
   for (Instant from = window.from; from < window.to; from = buckets.back().to) {

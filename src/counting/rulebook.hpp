@@ -41,6 +41,9 @@ class Rulebook {
   /// The last period that is over at `time`.
   Window period_before(Instant time) const { return period_at(period_at(time).from - kMoment); }
 
+  /// The start of the oldest period whose events are to be kept at `now`; kDawn if all are.
+  Instant retention_limit(Instant now) const;
+
   /// Divides a window; the first and last bucket may be cut short. Refuses more than `most`.
   Result<std::vector<Window>> buckets(Window window, Step step, std::size_t most) const;
 

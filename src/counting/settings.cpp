@@ -126,6 +126,9 @@ Result<void> check_settings(const SiteSettings& settings) {
   if (settings.zones.size() > kMaxZones) {
     return bad("zones lists {} zones, and a site holds at most {}", settings.zones.size(), kMaxZones);
   }
+  // Duplicates of events that the server stamps are known for a day.
+  if (settings.retention && *settings.retention < std::chrono::days{1})
+    return bad("retention must be at least 1d");
   if (auto checked = check_stay(settings, settings.max_stay, "max_stay"); !checked) return checked;
   for (const auto& [id, zone] : settings.zones) {
     if (auto checked = check_ancestors(settings, id); !checked) return checked;

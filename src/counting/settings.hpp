@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -64,6 +66,26 @@ struct ClassSettings {
   bool operator==(const ClassSettings&) const = default;
 };
 
+struct AlertSettings {
+  /// The kinds that a site can ignore.
+  static constexpr std::array<std::string_view, 6> kOptional{
+      "over_capacity", "correction_differs", "reconciliation_differs",
+      "device_silent", "source_down",        "reject_burst"};
+
+  double difference_percent = 1;
+  double capacity_clear_percent = 90;  ///< A zone that went over its capacity must fall to this share of it.
+  std::int64_t rejects_per_minute = 100;
+  std::set<std::string_view> ignore;  ///< Of kOptional.
+
+  bool too_far_off(std::int64_t error, std::int64_t found) const {
+    return 100 * static_cast<double>(std::abs(error)) > difference_percent * static_cast<double>(found);
+  }
+
+  bool operator==(const AlertSettings&) const = default;
+};
+
+inline constexpr Duration kForever = Duration::max();
+
 struct SiteSettings {
   std::string name;
   std::string timezone = "UTC";
@@ -75,6 +97,9 @@ struct SiteSettings {
   DistinctMode distinct = DistinctMode::exact;
   std::vector<TimeOfDay> reconcile_at{std::chrono::hours{3}};  ///< Sorted; empty for never.
   bool reject_unknown_cards = false;
+  /// How long events are kept, or kForever. They are also kept while nobody has chosen.
+  std::optional<Duration> retention;
+  AlertSettings alerts;
   std::map<std::string, ZoneSettings, std::less<>> zones;
   std::map<std::string, DeviceSettings, std::less<>> devices;
   std::map<std::string, ClassSettings, std::less<>> classes;

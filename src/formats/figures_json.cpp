@@ -42,6 +42,9 @@ json::object to_json(const Bucket& bucket, const TimeZone& zone) {
     out["dwell_median"] = seconds(dwell.twice_median, 2);
     out["dwell_p90"] = seconds(dwell.p90, 1);
   }
+  for (const char* key : {"seen", "unique", "dwell_median", "dwell_p90"}) {
+    if (figures.lacks_details && out.contains(key)) out[key] = nullptr;
+  }
   out["estimated"] = figures.estimated;
   out["standard_error"] = figures.estimated ? json::value(HyperLogLog::kStandardError) : json::value();
   return out;

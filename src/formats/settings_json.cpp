@@ -117,6 +117,35 @@ Result<void> read_table(Table& table, const json::value& object, const std::stri
   });
 }
 
+Result<Duration> read_retention(const json::value& value, const std::string& path) {
+  if (read_choice<int>(value, path, std::array<std::string_view, 1>{"forever"})) return kForever;
+  return read_duration(value, path).map_error([](Problem problem) {
+    problem.message += "; or \"forever\"";
+    return problem;
+  });
+}
+
+Result<double> read_percent(const json::value& value, const std::string& path) {
+  if (value.is_number() && value.to_number<double>() >= 0 && value.to_number<double>() <= 100)
+    return value.to_number<double>();
+  return refuse("bad_value", path + " must be a number from 0 to 100");
+}
+
+Result<void> read_alerts_key(AlertSettings& alerts, std::string_view key, const json::value& value,
+                             const std::string& path) {
+  if (key == "difference_percent") return store(alerts.difference_percent, read_percent(value, path));
+  if (key == "capacity_clear_percent") return store(alerts.capacity_clear_percent, read_percent(value, path));
+  if (key == "rejects_per_minute")
+    return store(alerts.rejects_per_minute, read_whole(value, path, 1, 10'000));
+  if (key != "ignore")
+    return unknown_field(path, "difference_percent, capacity_clear_percent, rejects_per_minute and ignore");
+  return read_items(value, path, [&](const json::value& kind) {
+    return read_choice<std::size_t>(kind, path, AlertSettings::kOptional).map([&](std::size_t place) {
+      alerts.ignore.insert(AlertSettings::kOptional.at(place));
+    });
+  });
+}
+
 Result<void> read_site_key(SiteSettings& site, std::string_view key, const json::value& value,
                            const std::string& path) {
   if (key == "name") return store(site.name, read_name(value, path));
@@ -128,13 +157,16 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
   if (key == "distinct") return store(site.distinct, read_choice<DistinctMode>(value, path, kDistinctModes));
   if (key == "reconcile_at") return read_times_of_day(site.reconcile_at, value, path);
   if (key == "reject_unknown_cards") return store(site.reject_unknown_cards, read_flag(value, path));
+  if (key == "retention") return store(site.retention, read_retention(value, path));
+  if (key == "alerts")
+    return read_fields(value, path, std::bind_front(read_alerts_key, std::ref(site.alerts)));
   if (key == "zones") return read_table(site.zones, value, path);
   if (key == "devices") return read_table(site.devices, value, path);
   if (key == "classes") return read_table(site.classes, value, path);
   if (key != "safety_factor") {
     return unknown_field(path,
                          "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
-                         "reconcile_at, reject_unknown_cards, zones, devices and classes");
+                         "reconcile_at, reject_unknown_cards, retention, alerts, zones, devices and classes");
   }
   if (!value.is_number()) return refuse("bad_value", "safety_factor must be a number");
   site.safety_factor = value.to_number<double>();
@@ -144,6 +176,19 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
 json::array to_json(const std::vector<TimeOfDay>& times) {
   json::array out;
   for (const TimeOfDay time : times) out.emplace_back(format_time_of_day(time));
+  return out;
+}
+
+json::object to_json(const AlertSettings& alerts) {
+  const AlertSettings usual;
+  json::object out;
+  if (alerts.difference_percent != usual.difference_percent)
+    out["difference_percent"] = alerts.difference_percent;
+  if (alerts.capacity_clear_percent != usual.capacity_clear_percent)
+    out["capacity_clear_percent"] = alerts.capacity_clear_percent;
+  if (alerts.rejects_per_minute != usual.rejects_per_minute)
+    out["rejects_per_minute"] = alerts.rejects_per_minute;
+  if (!alerts.ignore.empty()) out["ignore"] = json::array(alerts.ignore.begin(), alerts.ignore.end());
   return out;
 }
 
@@ -213,6 +258,9 @@ json::object to_json(const SiteSettings& settings) {
   out["distinct"] = kDistinctModes.at(static_cast<std::size_t>(settings.distinct));
   out["reconcile_at"] = to_json(settings.reconcile_at);
   out["reject_unknown_cards"] = settings.reject_unknown_cards;
+  if (settings.retention)
+    out["retention"] = settings.retention == kForever ? "forever" : format_duration(*settings.retention);
+  if (settings.alerts != AlertSettings{}) out["alerts"] = to_json(settings.alerts);
   out["zones"] = table_to_json(settings.zones);
   out["devices"] = table_to_json(settings.devices);
   out["classes"] = table_to_json(settings.classes);

@@ -101,7 +101,8 @@ class Habits {
 
 std::map<std::string, Sighting> watch_lesson(Past& past, const AttendanceQuery& query, Window lesson,
                                              Evidence evidence) {
-  const std::unique_ptr<Replay> replay = past.replay_until(std::max(kDawn, lesson.from - query.early));
+  const std::unique_ptr<Replay> replay =
+      past.replay_until(std::max(std::min(past.site().kept_from, lesson.from), lesson.from - query.early));
   Monitor monitor(*replay, query.zone_id, lesson.from, evidence);
   replay->watch(monitor);
   const Instant end = std::min(lesson.to, past.site().clock + kMoment);

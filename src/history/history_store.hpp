@@ -3,6 +3,9 @@
 // History is a cache of the replay. Time from kDawn on is cut into slices with no gaps; each has its
 // closing state and its figures. Nothing is ever incremented: a late event makes its slice dirty, that
 // slice is replayed from the closing state before it, and so is the next if its own came out changed.
+//
+// The slices before a site's `kept_from` cannot be replayed, so nothing changes or drops them. They have only
+// their figures, and the last of them its closing state.
 
 #include <functional>
 #include <memory>
@@ -73,7 +76,7 @@ class HistoryView {
   virtual void rollups(const Slice& slice, const std::optional<Subject>& subject, bool details,
                        const std::function<void(const RollupRow&)>& visit) = 0;
 
-  /// What put_archive stored for exactly this period.
+  /// What put_archive stored for exactly this window.
   virtual std::optional<std::string> archive(Window period) = 0;
 };
 
@@ -93,9 +96,11 @@ class HistoryStore {
   /// Adds a slice that starts at kDawn or where one ends, and ends no later than a stored one that starts
   /// there; else it returns false too. What it leaves of that one stays, dirty and with no pieces;
   /// if it leaves nothing and the digests differ, the next slice becomes dirty. Archives that overlap go.
+  /// It also returns false if someone has been erased since the cursor.
   virtual bool put_slice(SiteKey site, Position cursor, const Slice& slice, const Closing& closing,
                          std::span<const RollupRow> rows) = 0;
 
+  /// For a period, or any other window whose periods are archived.
   virtual bool put_archive(SiteKey site, Position cursor, Window period, std::string_view figures) = 0;
 };
 

@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "formats/times.hpp"
+
 namespace headcount {
+
+BeyondRetention::BeyondRetention(const Standpoint& site)
+    : std::runtime_error("the site's retention has deleted the events before " +
+                         format_time(site.kept_from, site.rulebook->timezone()) +
+                         "; of that time there are only figures, for whole hours and longer") {}
 
 void drop_history(HistoryStore& store, SiteKey site, Instant from) {
   for (Position cursor = 0; cursor >= 0 && !store.advance(site, cursor, cursor, {}, from);)
@@ -29,7 +36,7 @@ Past::Past(Journal& journal, HistoryStore& store, SiteKey key,
     changed = std::min(changed, changes.recount_from.value_or(kNever));
   }
   // History that is ahead of the standpoint may hold events that must not show.
-  settled_until_ = cursor_ > site_.position ? kDawn : end_by(changed);
+  settled_until_ = std::max(cursor_ > site_.position ? kDawn : end_by(changed), site_.kept_from);
 }
 
 Instant Past::opening_time(Instant time) {
@@ -38,6 +45,7 @@ Instant Past::opening_time(Instant time) {
 }
 
 Closing Past::closing_at(Instant time) {
+  if (time < site_.kept_from) throw BeyondRetention(site_);
   const std::optional<Slice> slice = view_->last_ending_by(time);
   Closing closing;
   if (!slice) return closing;
@@ -53,6 +61,9 @@ void Past::read_stored(Instant from, const std::function<void()>& read) {
   try {
     read();
   } catch (const DamagedData& error) {
+    if (from < site_.kept_from)
+      throw DamagedData(std::string("history from before the retention limit needs a backup, since ") +
+                        error.what());
     drop_history(store_, site_.key, from);
     throw HistoryDropped(std::string("history is being rebuilt from the journal, since ") + error.what());
   }

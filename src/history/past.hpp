@@ -16,6 +16,12 @@ class HistoryDropped : public StoreError {
   using StoreError::StoreError;
 };
 
+/// What was asked takes events that a site's retention has deleted.
+class BeyondRetention : public std::runtime_error {
+ public:
+  explicit BeyondRetention(const Standpoint& site);
+};
+
 /// Drops the slices that end after `from`, for a Rollup to store again.
 void drop_history(HistoryStore& store, SiteKey site, Instant from);
 
@@ -40,11 +46,12 @@ class Past {
 
   /// The time of the last closing state that is up to date and not after `time`.
   Instant opening_time(Instant time);
-  /// The closing state at an opening time, or at the end of any stored slice.
+  /// The closing state at an opening time, or at the end of any stored slice. Throws BeyondRetention, as
+  /// does whatever replays from it.
   Closing closing_at(Instant time);
 
   /// Treats the stored history from `time` on as out of date.
-  void distrust_from(Instant time) { settled_until_ = opening_time(time); }
+  void distrust_from(Instant time) { settled_until_ = opening_time(std::max(time, site_.kept_from)); }
 
   /// Makes replays quicker by leaving out known people.
   void sensors_only() { among_ = Among::sensors; }

@@ -41,6 +41,19 @@ void read_piece_details(const RollupRow& row,
   }
 }
 
+std::optional<std::string> rename_in_details(const RollupRow& row, std::string_view id,
+                                             std::string_view alias) {
+  ByteWriter out;
+  bool found = false;
+  read_piece_details(row, [&](std::size_t piece, std::string_view detail) {
+    const std::optional<std::string> renamed = rename_in_detail(detail, id, alias);
+    out.number(piece);
+    out.text(renamed ? *renamed : detail);
+    found |= renamed.has_value();
+  });
+  return found ? std::optional(with_checksum(out.take())) : std::nullopt;
+}
+
 std::string pack_pieces(std::span<const Piece> pieces) {
   ByteWriter out;
   for (const Piece& piece : pieces) {

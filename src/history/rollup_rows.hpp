@@ -21,6 +21,10 @@ void read_piece_figures(const RollupRow& row,
 void read_piece_details(const RollupRow& row,
                         const std::function<void(std::size_t piece, std::string_view)>& visit);
 
+/// A row's details with one id in place of another; nothing if they do not hold that one.
+std::optional<std::string> rename_in_details(const RollupRow& row, std::string_view id,
+                                             std::string_view alias);
+
 std::string pack_pieces(std::span<const Piece> pieces);
 std::vector<Piece> unpack_pieces(std::string_view bytes);
 

@@ -29,9 +29,12 @@ class Rollup {
   /// Stores one slice or one period's archive. False when nothing was left to do.
   bool step();
 
+  /// Replays and stores the slice with this window, which starts where a stored one ends. False if the cursor
+  /// has moved.
+  bool store_slice(Past& past, Window window, bool idle);
+
  private:
   bool note_changes(Past& past);
-  bool store_slice(Past& past, Window window, bool idle);
   bool store_archive(Past& past);
 
   Journal& journal_;

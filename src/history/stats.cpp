@@ -17,7 +17,11 @@ class Gatherer {
  public:
   Gatherer(Past& past, std::span<const Window> windows, const std::optional<Subject>& subject,
            const SlicePolicy& policy)
-      : past_(past), windows_(windows), subject_(subject), parts_of_(windows.size()) {
+      : past_(past),
+        windows_(windows),
+        subject_(subject),
+        parts_of_(windows.size()),
+        forgotten_(windows.size()) {
     result_.sheets.resize(windows.size());
     const Window all{windows.front().from, windows.back().to};
     const Instant settled = past.settled_until();
@@ -48,8 +52,12 @@ class Gatherer {
            window != windows_.end() && window->from < span.to; ++window) {
         const std::size_t index = window - windows_.begin();
         if (archived[index]) continue;
-        parts[slice].push_back({index, {std::max(span.from, window->from), std::min(span.to, window->to)}});
-        ++parts_of_[index];
+        for (const Window part :
+             divide(slices_[slice], {std::max(span.from, window->from), std::min(span.to, window->to)})) {
+          parts[slice].push_back({index, part});
+          ++parts_of_[index];
+        }
+        if (is_truncated(slices_[slice])) forgotten_[index] = true;
       }
     }
 
@@ -79,7 +87,21 @@ class Gatherer {
 
   bool wanted(const Subject& subject) const { return subject_ ? subject == *subject_ : !subject.door; }
   bool joins(const Part& part) const { return parts_of_[part.window] > 1; }
+  bool needs_details(const Part& part) const { return joins(part) && !forgotten_[part.window]; }
   bool door() const { return subject_ && subject_->door; }
+  bool is_truncated(const Slice& slice) const { return slice.window.to <= past_.site().kept_from; }
+
+  /// What can no longer be replayed has to be made of stored pieces.
+  std::vector<Window> divide(const Slice& slice, Window part) const {
+    if (!is_truncated(slice) || part == slice.window) return {part};
+    std::vector<Window> hours;
+    for (const Piece& piece : slice.pieces) {
+      if (part.contains(piece.window)) hours.push_back(piece.window);
+    }
+    if (hours.empty() || Window{hours.front().from, hours.back().to} != part)
+      throw BeyondRetention(past_.site());
+    return hours;
+  }
 
   bool read_archive(std::size_t index) {
     const Window window = windows_[index];
@@ -98,7 +120,11 @@ class Gatherer {
 
   void take(const Part& part, const Subject& subject, const Figures& figures) {
     if (joins(part)) {
-      joining_[part.window].sums[subject].add(figures);
+      Figures& sum = joining_[part.window].sums[subject];
+      sum.add(figures);
+      sum.dwell.visits += figures.dwell.visits;
+      sum.dwell.total += figures.dwell.total;
+      sum.lacks_details = forgotten_[part.window];
     } else if (wanted(subject)) {
       result_.sheets[part.window][subject] = figures;
     }
@@ -110,7 +136,8 @@ class Gatherer {
     std::map<std::size_t, Part> by_piece;
     for (const Part& part : parts) {
       const auto piece = std::ranges::find(slice.pieces, part.span, &Piece::window);
-      if (piece == slice.pieces.end() || (joins(part) && !piece->detailed) || (door() && !slice.has_doors)) {
+      if (piece == slice.pieces.end() || (needs_details(part) && !piece->detailed) ||
+          (door() && !slice.has_doors)) {
         left.push_back(part);
       } else {
         by_piece.emplace(piece - slice.pieces.begin(), part);
@@ -127,11 +154,12 @@ class Gatherer {
                                   take(found->second, row.subject, figures);
                               });
                             });
-    if (!any_joins) return left;
+    if (std::ranges::none_of(by_piece, [&](const auto& entry) { return needs_details(entry.second); }))
+      return left;
     past_.history().rollups(slice, subject_, true, [&](const RollupRow& row) {
       read_piece_details(row, [&](std::size_t piece, std::string_view detail) {
         const auto found = by_piece.find(piece);
-        if (found != by_piece.end() && joins(found->second))
+        if (found != by_piece.end() && needs_details(found->second))
           joining_[found->second.window].details[row.subject].add(detail);
       });
     });
@@ -163,7 +191,7 @@ class Gatherer {
 
   void close_part(Tally& tally, const Part& part) {
     const Tally::Closed closed =
-        tally.close([&](const Subject& subject) { return joins(part) && wanted(subject); });
+        tally.close([&](const Subject& subject) { return needs_details(part) && wanted(subject); });
     for (const auto& [subject, figures] : closed.sheet) take(part, subject, figures);
     for (const auto& [subject, detail] : closed.details) joining_[part.window].details[subject].add(detail);
   }
@@ -186,6 +214,7 @@ class Gatherer {
   /// Those that are not idle. The time after the trusted ones is one more, with no pieces.
   std::vector<Slice> slices_;
   std::vector<int> parts_of_;
+  std::vector<bool> forgotten_;  ///< By window: some of its people are.
   std::map<std::size_t, Joining> joining_;
   Sheets result_;
 };

@@ -1,5 +1,6 @@
 // One HTTP connection: read a request, hand it over, write the response, and again.
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <boost/asio/dispatch.hpp>
@@ -19,12 +20,14 @@ using beast::error_code;
 using beast::http::field;
 
 constexpr auto kIdleTimeout = 120s;
-constexpr auto kTransferTimeout = 120s;
+constexpr auto kWriteTimeout = 120s;
 constexpr auto kLingerTimeout = 5s;
+constexpr std::size_t kSlowestBytesPerSecond = std::size_t{8} << 10;
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
+constexpr std::size_t kIdleBufferBytes = 2048;
 
 /// Beast's serializer takes as long as all the rest of a small request.
-void write_head(std::string& head, const Response& response, bool keep_alive) {
+void write_head(std::string& head, const Response& response, bool keep_alive, std::string_view date) {
   head.clear();
   const auto add = [&](std::string_view name, std::string_view value) {
     assert(value.find('\n') == std::string_view::npos && value.find('\r') == std::string_view::npos);
@@ -32,6 +35,7 @@ void write_head(std::string& head, const Response& response, bool keep_alive) {
   };
   const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
   head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason).append("\r\n");
+  add("Date", date);
   if (!response.content_type.empty()) add("Content-Type", response.content_type);
   if (response.status != 204 && response.status != 304)
     add("Content-Length", std::to_string(response.body.size()));
@@ -42,39 +46,67 @@ void write_head(std::string& head, const Response& response, bool keep_alive) {
   head.append("\r\n");
 }
 
+/// Each proxy adds its own peer at the end. What stands before the last one's is the client's to forge.
+void look_behind_proxies(Request& request, const Networks& proxies) {
+  std::vector<std::string> hops;
+  for (const auto& [name, value] : request.headers) {
+    if (!beast::iequals(name, "X-Forwarded-For")) continue;
+    for (const auto hop : absl::StrSplit(value, absl::ByAnyChar(", "), absl::SkipEmpty()))
+      hops.push_back(canonical_address({hop.data(), hop.size()}));
+  }
+  for (; !hops.empty() && !hops.back().empty() && proxies.contains(request.peer); hops.pop_back())
+    request.peer = hops.back();
+  request.secure |= request.header("X-Forwarded-Proto") == "https";
+}
+
+Response overloaded(std::string cause) { return problem_response(503, {"unavailable", std::move(cause)}); }
+
 class Connection final : public Peer, public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Loop& loop, Socket socket) : loop_(loop), socket_(std::move(socket)) {
-    buffer_.reserve(2048);
-    error_code gone;
-    peer_ = socket_.remote_endpoint(gone).address().to_string();
+  Connection(Loop& loop, Stream stream, std::string peer, bool one_too_many)
+      : loop_(loop),
+        stream_(std::move(stream)),
+        peer_(std::move(peer)),
+        proxy_(loop.options->proxies.contains(peer_)),
+        one_too_many_(one_too_many) {
+    buffer_.reserve(kIdleBufferBytes);
   }
 
-  void read_request() {
-    parser_.emplace();
-    parser_->header_limit(kMaxHeaderBytes);
-    parser_->body_limit(kMaxBodyBytes);
-    if (loop_.stopping && !has_begun()) return drop();
-    allow(kIdleTimeout);
-    waiting_ = true;
-    beast::http::async_read_header(socket_, buffer_, *parser_, then(&Connection::on_header));
+  void start() {
+    allow(one_too_many_ ? Duration(1s) : loop_.options->request_timeout);
+    if (!stream_.encrypted()) return read_header({});
+    phase_ = Phase::handshake;
+    stream_.shake_hands(then(&Connection::read_header));
   }
 
   void wind_down() override {
     // Not a close: the read may have finished with a request that is yet to be seen, and needs its answer.
-    error_code ignored;
-    if (waiting_ && !has_begun()) std::ignore = socket_.cancel(ignored);
+    if (phase_ == Phase::handshake || (awaits_header() && !has_begun())) cancel();
     if (deadline != Steady::time_point::max()) allow(kGraceWhenStopping);
   }
 
   void drop() override {
     error_code ignored;
-    std::ignore = socket_.close(ignored);
+    std::ignore = stream_.next_layer().close(ignored);
+    hold(0);
     loop_.peers.erase(shared_from_this());
+  }
+
+  void watch_time(Steady::time_point now) override {
+    if (phase_ == Phase::idle && buffer_.size() + parser_->got_some() > 0) {
+      phase_ = Phase::header;
+      allow(loop_.options->request_timeout);
+    }
+    if (deadline >= now) return;
+    const bool sending = phase_ == Phase::body || (phase_ == Phase::header && has_begun());
+    if (!sending || std::exchange(too_slow_, true)) return drop();
+    cancel();
+    allow(1s);
   }
 
  private:
   using Step = void (Connection::*)(error_code);
+  enum class Phase : std::uint8_t { handshake, idle, header, body, answer };
 
   struct Continuation {
     std::shared_ptr<Connection> connection;
@@ -89,55 +121,106 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     deadline = Steady::now() + (loop_.stopping ? std::min<Steady::duration>(time, kGraceWhenStopping) : time);
   }
 
+  void cancel() {
+    error_code ignored;
+    std::ignore = stream_.next_layer().cancel(ignored);
+  }
+
+  bool awaits_header() const { return phase_ == Phase::idle || phase_ == Phase::header; }
+
   bool has_begun() {
     error_code ignored;
-    return parser_->got_some() || buffer_.size() > 0 || socket_.available(ignored) > 0;
+    return parser_->got_some() || buffer_.size() > 0 || stream_.next_layer().available(ignored) > 0;
   }
 
-  void on_header(error_code error) {
-    waiting_ = false;
-    if (error) return fail(error);
-    if (!parser_->is_done() && buffer_.size() > 0) {
-      // A small body has mostly come with its header, and needs no second trip through the loop.
-      parser_->eager(true);
-      buffer_.consume(parser_->put(buffer_.data(), error));
-      if (error && error != beast::http::error::need_more) return fail(error);
-    }
-    if (parser_->is_done()) return on_request({});
-    allow(kTransferTimeout);
-    if (!beast::iequals(parser_->get()[field::expect], "100-continue")) return read_body({});
-    static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
-    asio::async_write(socket_, asio::buffer(kContinue.data(), kContinue.size()),
-                      then(&Connection::read_body));
+  /// Counts so many bytes as its share of what is queued.
+  void hold(std::size_t bytes) {
+    const auto size = static_cast<std::int64_t>(bytes);
+    if (size != held_) loop_.load->queued_bytes += size - std::exchange(held_, size);
   }
 
-  void read_body(error_code error) {
-    if (error) return drop();
-    buffer_.reserve(kReadBytes);
-    beast::http::async_read(socket_, buffer_, *parser_, then(&Connection::on_request));
+  /// Alone, anything fits.
+  bool has_room_for(std::size_t bytes) const {
+    const std::int64_t others = loop_.load->queued_bytes - held_;
+    return bytes == 0 || others == 0 ||
+           others + static_cast<std::int64_t>(bytes) <= loop_.options->max_queued_bytes;
   }
 
-  void on_request(error_code error) {
-    if (error) return fail(error);
-    deadline = Steady::time_point::max();
-    WireRequest& wire = parser_->get();
+  void read_header(error_code error) {
+    parser_.emplace();
+    parser_->header_limit(kMaxHeaderBytes);
+    parser_->body_limit(kMaxBodyBytes);
+    if (error || (loop_.stopping && !has_begun())) return drop();
+    // A new connection has no time to be idle.
+    phase_ = keep_alive_ ? Phase::idle : Phase::header;
+    if (keep_alive_) allow(kIdleTimeout);
+    too_slow_ = false;
+    beast::http::async_read_header(stream_, buffer_, *parser_, then(&Connection::on_header));
+  }
+
+  Request request_so_far() {
+    const WireRequest& wire = parser_->get();
     const bool head = wire.method() == beast::http::verb::head;
     Request request{.method = head ? "GET" : std::string(wire.method_string()),
                     .target = std::string(wire.target()),
-                    .body = std::move(wire.body()),
                     .websocket = beast::websocket::is_upgrade(wire),
-                    .peer = peer_};
+                    .peer = peer_,
+                    .secure = stream_.encrypted()};
     request.headers.reserve(8);
     for (const auto& header : wire) request.headers.emplace_back(header.name_string(), header.value());
-    loop_.handler(std::move(request), [self = shared_from_this()](Response response) {
+    if (proxy_) look_behind_proxies(request, loop_.options->proxies);
+    return request;
+  }
+
+  void on_header(error_code error) {
+    phase_ = Phase::body;
+    if (error) return fail(error);
+    if (one_too_many_) return respond(overloaded("there are too many connections"), false);
+    parser_->eager(true);
+    if (!parser_->is_done() && buffer_.size() > 0) {
+      // A small body has mostly come with its header, and needs no second trip through the loop.
+      buffer_.consume(parser_->put(buffer_.data(), error));
+      if (error && error != beast::http::error::need_more) return fail(error);
+    }
+    if (parser_->is_done()) return on_body({});
+    if (std::optional<Response> refusal = loop_.handler->screen(request_so_far()))
+      return respond(*std::move(refusal), false);
+    if (!has_room_for(parser_->content_length().value_or(1))) return shed();
+    allow(loop_.options->request_timeout);
+    buffer_.reserve(kReadBytes);
+    if (!beast::iequals(parser_->get()[field::expect], "100-continue")) return on_body({});
+    static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
+    asio::async_write(stream_, asio::buffer(kContinue.data(), kContinue.size()), then(&Connection::on_body));
+  }
+
+  void on_body(error_code error) {
+    if (error) return fail(error);
+    const std::size_t size = parser_->get().body().size();
+    if (!has_room_for(size)) return shed();
+    if (!loop_.stopping) deadline += 1s * (size / kSlowestBytesPerSecond - held_ / kSlowestBytesPerSecond);
+    hold(size);
+    if (!parser_->is_done())
+      return beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::on_body));
+
+    phase_ = Phase::answer;
+    deadline = Steady::time_point::max();
+    Request request = request_so_far();
+    request.body = std::move(parser_->get().body());
+    loop_.handler->handle(std::move(request), [self = shared_from_this()](Response response) {
       asio::dispatch(self->loop_.context, [self, response = std::move(response)]() mutable {
         self->respond(std::move(response), true);
       });
     });
   }
 
+  void shed() { respond(overloaded("nothing was stored, because too many bytes are waiting"), false); }
+
   void fail(error_code error) {
     using Error = beast::http::error;
+    if (too_slow_)
+      return respond(
+          problem_response(408, {"too_slow", "the request took too long to arrive; nothing was stored"}),
+          false);
     if (error == Error::body_limit) {
       return respond(problem_response(413, {"too_large", fmt::format("the body is larger than {} MiB",
                                                                      kMaxBodyBytes >> 20)}),
@@ -153,58 +236,77 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     respond(problem_response(400, {"bad_request", "not a whole HTTP request: " + error.message()}), false);
   }
 
-  void respond(Response response, bool understood) {
+  /// Unless the request was `whole`, the connection cannot go on.
+  void respond(Response response, bool whole) {
+    phase_ = Phase::answer;
     WireRequest& request = parser_->get();
+    std::string().swap(request.body());
+    // The reply to a change must not be withheld.
+    if (request.method() == beast::http::verb::get && response.body.size() > kReadBytes &&
+        !has_room_for(response.body.size()))
+      response = overloaded("too many bytes are waiting to be read");
+    ++loop_.load->responses.at(response.feed ? 101 : response.status);
     if (response.feed) {
-      serve_websocket(loop_, std::move(socket_), parser_->release(), std::move(response.feed));
+      hold(0);
+      serve_websocket(loop_, std::move(stream_), parser_->release(), std::move(response.feed));
       loop_.peers.erase(shared_from_this());
       return;
     }
-    keep_alive_ = understood && request.keep_alive() && !loop_.stopping;
-    write_head(head_, response, keep_alive_);
-    if (!understood || request.method() != beast::http::verb::head) body_ = std::move(response.body);
-    allow(kTransferTimeout);
-    asio::async_write(socket_, std::array{asio::buffer(head_), asio::buffer(body_)},
-                      then(understood ? &Connection::on_written : &Connection::on_refused));
+    keep_alive_ = whole && request.keep_alive() && !loop_.stopping;
+    write_head(head_, response, keep_alive_, loop_.date);
+    if (request.method() != beast::http::verb::head) body_ = std::move(response.body);
+    hold(body_.size() > kIdleBufferBytes ? body_.size() : 0);
+    allow(kWriteTimeout);
+    asio::async_write(stream_, std::array{asio::buffer(head_), asio::buffer(body_)},
+                      then(whole ? &Connection::on_written : &Connection::on_refused));
   }
 
   void on_written(error_code error) {
     if (error || !keep_alive_) return drop();
     std::string().swap(body_);
-    read_request();
+    hold(0);
+    if (buffer_.capacity() >= kReadBytes) {
+      buffer_.shrink_to_fit();
+      buffer_.reserve(kIdleBufferBytes);
+    }
+    read_header({});
   }
 
   /// Closing with input unread would reset the connection, and the client would never see why.
   void on_refused(error_code error) {
     if (error) return drop();
-    std::ignore = socket_.shutdown(Socket::shutdown_send, error);
-    allow(kLingerTimeout);
+    std::ignore = stream_.next_layer().shutdown(Socket::shutdown_send, error);
+    allow(one_too_many_ ? 1s : kLingerTimeout);
     discard(error);
   }
 
   void discard(error_code error) {
     if (error) return drop();
-    buffer_.clear();
-    socket_.async_read_some(buffer_.prepare(kReadBytes), then(&Connection::discard));
+    stream_.next_layer().async_read_some(asio::buffer(loop_.discarded), then(&Connection::discard));
   }
 
   Loop& loop_;
-  Socket socket_;
+  Stream stream_;
   std::string peer_;
+  bool proxy_;
+  bool one_too_many_;
   beast::flat_buffer buffer_;
   std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
   std::string head_;
   std::string body_;
+  std::int64_t held_ = 0;
+  Phase phase_ = Phase::header;
   bool keep_alive_ = false;
-  bool waiting_ = false;  ///< For a request's header.
+  bool too_slow_ = false;
 };
 
 }  // namespace
 
-void serve_http(Loop& loop, Socket socket) {
-  const auto connection = std::make_shared<Connection>(loop, std::move(socket));
+void serve_http(Loop& loop, Stream stream, std::string peer, bool one_too_many) {
+  const auto connection =
+      std::make_shared<Connection>(loop, std::move(stream), std::move(peer), one_too_many);
   loop.peers.insert(connection);
-  connection->read_request();
+  connection->start();
 }
 
 }  // namespace headcount::http

@@ -2,23 +2,18 @@
 
 // Internal to this folder.
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/beast/http/message.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <chrono>
 #include <memory>
 #include <unordered_set>
 
+#include "http/load.hpp"
 #include "http/message.hpp"
+#include "http/stream.hpp"
 
 namespace headcount::http {
 
-namespace asio = boost::asio;
-namespace beast = boost::beast;
-
-using Executor = asio::io_context::executor_type;
-using Socket = asio::basic_stream_socket<asio::ip::tcp, Executor>;
 using Steady = std::chrono::steady_clock;
 using WireRequest = beast::http::request<beast::http::string_body>;
 
@@ -31,22 +26,31 @@ class Peer {
   virtual void wind_down() = 0;
   /// Closes at once, and leaves its loop.
   virtual void drop() = 0;
+  /// Called every second, which is cheaper than a timer for each read.
+  virtual void watch_time(Steady::time_point now) {
+    if (deadline < now) drop();
+  }
 
-  /// It is dropped if it gets no further by then. One sweep a second is cheaper than a timer for each read.
+  /// It must get further by then.
   Steady::time_point deadline = Steady::time_point::max();
 };
 
 /// One network thread, with the connections that it alone touches.
 struct Loop {
   asio::io_context context{1};
-  Handler handler;
+  Handler* handler = nullptr;
+  const ServerOptions* options = nullptr;
+  Load* load = nullptr;
+  std::string date;  ///< For the header of that name.
+  std::array<char, std::size_t{64} << 10> discarded;
   std::unordered_set<std::shared_ptr<Peer>> peers;
   bool stopping = false;
 };
 
 inline constexpr std::chrono::seconds kGraceWhenStopping{5};
 
-void serve_http(Loop& loop, Socket socket);
-void serve_websocket(Loop& loop, Socket socket, WireRequest upgrade, std::shared_ptr<Feed> feed);
+/// If it is `one_too_many`, its first request gets 503.
+void serve_http(Loop& loop, Stream stream, std::string peer, bool one_too_many);
+void serve_websocket(Loop& loop, Stream stream, WireRequest upgrade, std::shared_ptr<Feed> feed);
 
 }  // namespace headcount::http

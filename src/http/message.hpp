@@ -24,7 +24,8 @@ struct Request {
   Headers headers;
   std::string body;
   bool websocket = false;  ///< It asks for an upgrade.
-  std::string peer;        ///< The client's IP address.
+  std::string peer;        ///< The client's IP address, in its canonical spelling.
+  bool secure = false;     ///< The client uses TLS.
 
   /// Empty if there is none. Letter case does not matter.
   std::string_view header(std::string_view name) const;
@@ -62,7 +63,14 @@ Response problem_response(int status, const Problem& problem, json::object more 
 /// Called exactly once for each request, from any thread.
 using Respond = std::function<void(Response)>;
 
-/// Runs on a network thread, so it must not block.
-using Handler = std::function<void(Request, Respond)>;
+/// Its calls come on network threads, so they must not block.
+class Handler {
+ public:
+  virtual ~Handler() = default;
+
+  /// May be asked about a request whose body has yet to come. With a response, that is never read.
+  virtual std::optional<Response> screen(Request request) = 0;
+  virtual void handle(Request request, Respond respond) = 0;
+};
 
 }  // namespace headcount::http

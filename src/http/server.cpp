@@ -1,10 +1,9 @@
 #include "http/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <charconv>
 #include <deque>
 #include <future>
 #include <thread>
@@ -19,25 +18,53 @@ using namespace std::chrono_literals;
 using asio::ip::tcp;
 using boost::system::error_code;
 
-tcp::endpoint endpoint_of(const std::string& address, asio::io_context& context) {
-  const std::size_t colon = address.rfind(':');
-  const std::string_view digits = std::string_view(address).substr(colon + 1);
-  std::string host = colon == std::string::npos ? "" : address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), port);
-  if (error != std::errc{} || end != digits.end())
-    throw std::runtime_error("it is not HOST:PORT, such as 127.0.0.1:8080");
-  return *tcp::resolver(context).resolve(host.empty() ? "127.0.0.1" : host, std::to_string(port)).begin();
-}
+/// Counts the open connections, in all and by client. Safe to use from any thread.
+class Seats {
+ public:
+  struct Seat {
+    std::shared_ptr<void> hold;  ///< Null if there is not even room to say no.
+    bool one_too_many = false;
+  };
+
+  Seats(const ServerOptions& options, Load& load) : options_(options), load_(load) {}
+
+  Seat take(const std::string& peer) {
+    constexpr std::int64_t kToRefuse = 64;
+    const bool privileged = is_loopback(peer) || options_.proxies.contains(peer);
+    const std::string client = privileged ? "" : client_of(peer);
+    const std::lock_guard lock(mutex_);
+    const auto own = by_client_.find(client);
+    const std::int64_t room = std::min(
+        options_.max_connections - load_.connections,
+        privileged || own == by_client_.end() ? INT64_MAX : (options_.max_connections + 3) / 4 - own->second);
+    if (room <= -kToRefuse) return {};
+    ++load_.connections;
+    ++by_client_[client];
+    return {{this, [this, client](void*) { leave(client); }}, room <= 0};
+  }
+
+ private:
+  void leave(const std::string& client) {
+    const std::lock_guard lock(mutex_);
+    --load_.connections;
+    if (--by_client_[client] == 0) by_client_.erase(client);
+  }
+
+  const ServerOptions& options_;
+  Load& load_;
+  std::mutex mutex_;
+  std::unordered_map<std::string, std::int64_t> by_client_;
+};
 
 /// A loop on its thread, which ends once the loop is stopping and has no connection left.
 class Runner {
  public:
   Loop loop;
 
-  void start(Handler handler) {
-    loop.handler = std::move(handler);
+  void start(Handler& handler, const ServerOptions& options, Load& load) {
+    loop.handler = &handler;
+    loop.options = &options;
+    loop.load = &load;
     sweep();
     thread_ = std::jthread([this] { loop.context.run(); });
   }
@@ -56,11 +83,13 @@ class Runner {
  private:
   void sweep() {
     const Steady::time_point now = Steady::now();
-    for (const std::shared_ptr<Peer>& peer : std::vector(loop.peers.begin(), loop.peers.end())) {
-      if (peer->deadline < now) peer->drop();
-    }
+    for (const std::shared_ptr<Peer>& peer : std::vector(loop.peers.begin(), loop.peers.end()))
+      peer->watch_time(now);
+    const auto wall = std::chrono::system_clock::now();
+    loop.date =
+        fmt::format("{:%a, %d %b %Y %H:%M:%S} GMT", fmt::gmtime(std::chrono::system_clock::to_time_t(wall)));
     if (loop.stopping && loop.peers.empty()) return loop.context.stop();
-    timer_.expires_after(loop.stopping ? 10ms : 1000ms);
+    timer_.expires_after(loop.stopping ? 10ms : 1s - wall.time_since_epoch() % 1s);
     timer_.async_wait([this](error_code) { sweep(); });
   }
 
@@ -71,6 +100,9 @@ class Runner {
 }  // namespace
 
 struct Server::Parts {
+  ServerOptions options;
+  Load load;
+  Seats seats{options, load};
   // Half the cores, since the writer and history need the rest.
   std::deque<Runner> runners{std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U)};
   asio::io_context& first = runners.front().loop.context;
@@ -79,13 +111,24 @@ struct Server::Parts {
   std::size_t accepted = 0;
   bool running = false;
 
+  void admit(Loop& loop, Socket socket) {
+    error_code gone;
+    std::string peer = canonical_address(socket.remote_endpoint(gone).address().to_string());
+    Seats::Seat seat = gone ? Seats::Seat{} : seats.take(peer);
+    if (!seat.hold) return;
+    std::ignore = socket.set_option(tcp::no_delay(true), gone);
+    asio::post(loop.context,
+               [&loop, open = std::move(socket), peer = std::move(peer), seat = std::move(seat)]() mutable {
+                 serve_http(loop, Stream(std::move(open), loop.options->tls, std::move(seat.hold)),
+                            std::move(peer), seat.one_too_many);
+               });
+  }
+
   void accept() {
     Loop& loop = runners[accepted++ % runners.size()].loop;
     acceptor.async_accept(loop.context.get_executor(), [this, &loop](error_code error, Socket socket) {
       if (!error) {
-        std::ignore = socket.set_option(tcp::no_delay(true), error);
-        asio::post(loop.context,
-                   [&loop, open = std::move(socket)]() mutable { serve_http(loop, std::move(open)); });
+        admit(loop, std::move(socket));
         if (acceptor.is_open()) accept();
       } else if (acceptor.is_open()) {
         // Mostly for want of file descriptors, which trying again at once would not bring.
@@ -97,31 +140,27 @@ struct Server::Parts {
   }
 };
 
-Server::Server(const std::string& address) : parts_(std::make_unique<Parts>()) {
-  const auto refusal = [&](std::string_view cause) {
-    return std::runtime_error(fmt::format("cannot listen on {}: {}", address, cause));
-  };
+Server::Server(const ListenAddress& address, ServerOptions options) : parts_(new Parts{std::move(options)}) {
   try {
-    parts_->acceptor = tcp::acceptor(parts_->first, endpoint_of(address, parts_->first));
+    parts_->acceptor = tcp::acceptor(parts_->first, {asio::ip::make_address(address.address), address.port});
   } catch (const boost::system::system_error& error) {
-    throw refusal(error.code().message());
-  } catch (const std::runtime_error& error) {
-    throw refusal(error.what());
+    throw std::runtime_error(fmt::format("cannot listen on {}: {}", address.text(), error.code().message()));
   }
 }
 
 Server::~Server() { stop(); }
 
-std::string Server::address() const {
+ListenAddress Server::address() const {
   const tcp::endpoint endpoint = parts_->acceptor.local_endpoint();
-  const std::string host = endpoint.address().to_string();
-  return fmt::format("http://{}:{}", endpoint.address().is_v6() ? "[" + host + "]" : host, endpoint.port());
+  return {endpoint.address().to_string(), endpoint.port()};
 }
 
-void Server::start(const Handler& handler) {
+const Load& Server::load() const { return parts_->load; }
+
+void Server::start(Handler& handler) {
   parts_->running = true;
   parts_->accept();
-  for (Runner& runner : parts_->runners) runner.start(handler);
+  for (Runner& runner : parts_->runners) runner.start(handler, parts_->options, parts_->load);
 }
 
 void Server::stop() {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "http/load.hpp"
 #include "http/message.hpp"
 
 namespace headcount::http {
@@ -10,16 +11,15 @@ namespace headcount::http {
 /// HTTP/1.1 and WebSocket. It must outlive every Respond and Feed wake-up that it has handed out.
 class Server {
  public:
-  /// `address` is HOST:PORT, [IPv6]:PORT, or a port alone on loopback. Port 0 takes a free one.
-  /// Throws std::runtime_error, naming the address, if it cannot listen there.
-  explicit Server(const std::string& address);
+  /// Port 0 takes a free one. Throws std::runtime_error, naming the address, if it cannot listen there.
+  Server(const ListenAddress& address, ServerOptions options);
   ~Server();
 
-  /// As a URL.
-  std::string address() const;
+  ListenAddress address() const;
+  const Load& load() const;
 
   /// Connections wait until this is called. `handler` must last until stop returns.
-  void start(const Handler& handler);
+  void start(Handler& handler);
 
   /// Takes no more connections, answers the requests that have begun, closes the rest, and returns when
   /// all are gone. A client that is still sending gets a few seconds.

@@ -24,12 +24,15 @@ constexpr int kSendBufferBytes = 32 << 10;
 
 class Subscriber final : public Peer, public std::enable_shared_from_this<Subscriber> {
  public:
-  Subscriber(Loop& loop, Socket socket, std::shared_ptr<Feed> feed)
-      : loop_(loop), stream_(std::move(socket)), pause_(loop.context), feed_(std::move(feed)) {}
+  Subscriber(Loop& loop, Stream stream, std::shared_ptr<Feed> feed)
+      : loop_(loop), stream_(std::move(stream)), pause_(loop.context), feed_(std::move(feed)) {
+    ++loop_.load->websockets;
+  }
 
   void accept(WireRequest upgrade) {
     error_code ignored;
-    std::ignore = stream_.next_layer().set_option(Socket::send_buffer_size(kSendBufferBytes), ignored);
+    std::ignore =
+        beast::get_lowest_layer(stream_).set_option(Socket::send_buffer_size(kSendBufferBytes), ignored);
     stream_.set_option(websocket::stream_base::timeout{30s, kSilenceTimeout, true});
     stream_.set_option(websocket::stream_base::decorator(
         [](websocket::response_type& response) { response.set(beast::http::field::server, "headcount"); }));
@@ -47,10 +50,10 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
 
   void drop() override {
     error_code ignored;
-    std::ignore = stream_.next_layer().close(ignored);
+    std::ignore = beast::get_lowest_layer(stream_).close(ignored);
     pause_.cancel();
     feed_.reset();
-    loop_.peers.erase(shared_from_this());
+    if (loop_.peers.erase(shared_from_this()) > 0) --loop_.load->websockets;
   }
 
  private:
@@ -109,7 +112,7 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
   void on_closed(error_code /*error*/) { drop(); }
 
   Loop& loop_;
-  websocket::stream<Socket, false> stream_;
+  websocket::stream<Stream, false> stream_;
   asio::basic_waitable_timer<Steady, asio::wait_traits<Steady>, Executor> pause_;
   std::shared_ptr<Feed> feed_;
   WireRequest upgrade_;
@@ -122,8 +125,8 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
 
 }  // namespace
 
-void serve_websocket(Loop& loop, Socket socket, WireRequest upgrade, std::shared_ptr<Feed> feed) {
-  const auto subscriber = std::make_shared<Subscriber>(loop, std::move(socket), std::move(feed));
+void serve_websocket(Loop& loop, Stream stream, WireRequest upgrade, std::shared_ptr<Feed> feed) {
+  const auto subscriber = std::make_shared<Subscriber>(loop, std::move(stream), std::move(feed));
   loop.peers.insert(subscriber);
   subscriber->accept(std::move(upgrade));
   if (loop.stopping) subscriber->wind_down();

@@ -4,25 +4,30 @@
 
 #include "formats/ids.hpp"
 #include "formats/roster_json.hpp"
+#include "ingest/audit_entries.hpp"
 #include "log/log.hpp"
+#include "metrics/metrics.hpp"
+#include "sites/alerting.hpp"
 #include "sites/recount.hpp"
 
 namespace headcount {
 namespace {
 
 void amend(Committer& committer, Site& site, Standpoint standpoint, decltype(Record::what) change,
-           Rulebook rulebook, std::optional<Instant> recount_from) {
+           Rulebook rulebook, std::optional<Instant> recount_from, AuditEntry audit) {
   const Stores& stores = committer.stores();
   standpoint.rulebook = std::make_shared<const Rulebook>(std::move(rulebook));
-  std::shared_ptr<LiveState> live;
+  Committer::Consequences consequences{standpoint.rulebook, nullptr, recount_from, {std::move(audit)}};
   if (recount_from) {
     Past past(stores.journal, stores.history, site.key(), [&](Position) { return standpoint; });
     past.distrust_from(*recount_from);
-    live = recount(stores, past);
+    std::shared_ptr<LiveState> live = recount(stores, past);
     live->set_activity(site.state()->live->activity());
+    consequences.live = [live] { return live; };
+    metrics::count(metrics::Rebuild::change);
   }
   const char* what = std::holds_alternative<RosterChange>(change) ? "roster" : "settings";
-  committer.commit(site, std::move(change), standpoint.rulebook, std::move(live), recount_from);
+  committer.commit(site, std::move(change), std::move(consequences));
   log::info(
       fmt::format("site={} changed its {} version={}", in_quotes(site.id()), what, standpoint.position + 1));
 }
@@ -56,36 +61,35 @@ void undo(Committer& committer, Site& site, std::span<const RosterEdit> edits, c
   }
   const Stores& stores = committer.stores();
   stores.logbook.add_rejections(site.key(), rejected);
-  committer.commit(site, std::move(change), head.rulebook);
-  const Alert alert{0,
-                    site.key(),
-                    "roster_edit_refused",
-                    "An edit of the roster in the database was undone: " + problem.message,
-                    head.clock,
-                    head.clock};
-  log::error(fmt::format("site={} alert={} {}", in_quotes(site.id()), alert.kind, alert.message));
-  stores.alerts.raise(alert);
+  committer.commit(site, std::move(change), {head.rulebook});
+  raise_alert(stores, head,
+              Alert{.kind = "roster_edit_refused",
+                    .message = "An edit of the roster in the database was undone: " + problem.message,
+                    .resolved = head.clock});
 }
 
 }  // namespace
 
 Result<void> change_settings(Committer& committer, Site& site, SiteSettings settings,
-                             std::optional<Instant> from) {
+                             std::optional<Instant> from, const std::string& actor) {
   const Standpoint standpoint = committer.settle(site);
   if (from > standpoint.clock)
     return refuse("bad_value", "from lies in the future; a change can only be back-dated");
   const Rulebook& before = *standpoint.rulebook;
   const bool unused = standpoint.events == 0 && committer.stores().sketches.names(site.key()).empty();
   const Instant start = unused ? kDawn : before.period_at(from.value_or(standpoint.clock)).from;
+  if (start < standpoint.kept_from) return refuse("beyond_retention", BeyondRetention(standpoint).what());
   Rulebook after = before.with_settings(settings, start);
   const std::optional<Instant> recount_from = before.first_difference(after);
   if (!recount_from && settings == before.settings()) return {};
+  AuditEntry audit = audit_of_settings(actor, before.settings(), settings,
+                                       from ? std::optional(before.period_at(*from).from) : std::nullopt);
   SettingsChange change{after.epochs().back().span.from, std::move(settings)};
-  amend(committer, site, standpoint, std::move(change), std::move(after), recount_from);
+  amend(committer, site, standpoint, std::move(change), std::move(after), recount_from, std::move(audit));
   return {};
 }
 
-Result<void> change_roster(Committer& committer, Site& site, RosterChange change) {
+Result<void> change_roster(Committer& committer, Site& site, RosterChange change, const std::string& actor) {
   const Standpoint standpoint = committer.settle(site);
   const Roster& before = standpoint.rulebook->roster();
   absl::flat_hash_set<std::string_view> replaced(change.removed.begin(), change.removed.end());
@@ -106,10 +110,14 @@ Result<void> change_roster(Committer& committer, Site& site, RosterChange change
   std::optional<Instant> recount_from;
   for (const auto& [differ_from, cards] : before.cards_that_differ(*after)) {
     const std::optional<Instant> swiped = committer.stores().journal.first_swipe(site.key(), cards);
-    if (swiped) recount_from = std::min(recount_from.value_or(kNever), std::max(*swiped, differ_from));
+    if (swiped)
+      recount_from =
+          std::min(recount_from.value_or(kNever), std::max({*swiped, differ_from, standpoint.kept_from}));
   }
+  AuditEntry audit =
+      audit_entry(actor, "roster_changed", {{"put", change.put.size()}, {"removed", change.removed.size()}});
   amend(committer, site, standpoint, std::move(change), standpoint.rulebook->with_roster(*std::move(after)),
-        recount_from);
+        recount_from, std::move(audit));
   return {};
 }
 

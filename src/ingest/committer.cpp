@@ -11,6 +11,7 @@
 #include "ingest/side_by_side.hpp"
 #include "live/memory_store.hpp"
 #include "log/log.hpp"
+#include "metrics/metrics.hpp"
 #include "sites/following.hpp"
 
 namespace headcount {
@@ -158,15 +159,17 @@ void Committer::stage(Submission submission) {
   staged_.push_back(std::move(submission));
 }
 
-Record Committer::next_record(Gate& gate, decltype(Record::what) what) {
+Record Committer::next_record(Gate& gate, decltype(Record::what) what, std::vector<AuditEntry> audit) {
   const auto* events = std::get_if<std::vector<Event>>(&what);
   const Mark mark = gate.head().mark + (events && stores_.live.shared() ? mark_of(*events) : 0);
-  return {gate.site().key(),
-          gate.head().position + 1,
-          gate.clock(stores_.now()),
-          std::move(what),
-          std::nullopt,
-          mark};
+  const Position position = gate.head().position + 1;
+  const Position erased = std::holds_alternative<Erasure>(what) ? position : gate.head().erased;
+  const Instant clock = gate.clock(stores_.now());
+  for (AuditEntry& entry : audit) {
+    entry.time = clock;
+    entry.site_id = gate.site().id();
+  }
+  return {gate.site().key(), position, clock, std::move(what), std::nullopt, mark, erased, std::move(audit)};
 }
 
 void Committer::in_journal(const std::function<void()>& write) {
@@ -182,6 +185,7 @@ void Committer::in_journal(const std::function<void()>& write) {
 
 void Committer::append(std::span<const Record> records) {
   if (records.empty()) return;
+  const metrics::Stopwatch stopwatch(metrics::Timed::commit);
   in_journal([&] { stores_.journal.append(records); });
   if (failing_.exchange(false)) log::info("the database takes writes again");
 }
@@ -190,7 +194,7 @@ void Committer::flush() {
   std::vector<Record> records;
   for (const Submission& submission : staged_) {
     Gate& gate = gate_of(*submission.site);
-    if (gate.holds_any()) records.push_back(next_record(gate, gate.release()));
+    if (gate.holds_any()) records.push_back(next_record(gate, gate.release(), gate.release_audit()));
   }
   try {
     append(records);
@@ -212,6 +216,10 @@ void Committer::flush() {
     keep_rejections(submission);
     const Site::SharedState state = submission.site->state();
     Receipt& receipt = submission.receipt;
+    Site::Outcomes& outcomes = submission.site->outcomes();
+    outcomes.accepted += receipt.accepted;
+    outcomes.duplicates += receipt.duplicates;
+    outcomes.rejected += std::ssize(receipt.rejected);
     receipt.version = state->head.position;
     receipt.stale = state->lags() || state->live->sensors_stale_from();
     if (!submission.count_zone.empty()) receipt.count = state->live->count(submission.count_zone);
@@ -326,14 +334,13 @@ Standpoint Committer::settle(Site& site) {
   return head;
 }
 
-void Committer::commit(Site& site, decltype(Record::what) what, SharedRulebook rulebook,
-                       std::shared_ptr<LiveState> live, std::optional<Instant> recount_from) {
+void Committer::commit(Site& site, decltype(Record::what) what, Consequences consequences) {
   Gate& gate = gate_of(site);
-  Record record = next_record(gate, std::move(what));
-  record.recount_from = recount_from;
-  if (recount_from) record.mark += std::random_device()();
+  Record record = next_record(gate, std::move(what), std::move(consequences.audit));
+  record.recount_from = consequences.recount_from;
+  if (record.recount_from && consequences.live) record.mark += std::random_device()();
   append({&record, 1});
-  follow(gate, record, std::move(rulebook), std::move(live));
+  follow(gate, record, std::move(consequences.rulebook), consequences.live ? consequences.live() : nullptr);
   plan_tick(site);
 }
 

@@ -51,9 +51,17 @@ class Committer {
   /// The same, and brings its live state up to the present.
   Standpoint settle(Site& site);
 
-  /// Appends one record. `rulebook` and `live`, where given, replace the site's; `live` is at its head.
-  void commit(Site& site, decltype(Record::what) what, SharedRulebook rulebook = nullptr,
-              std::shared_ptr<LiveState> live = nullptr, std::optional<Instant> recount_from = std::nullopt);
+  /// What a record brings with it.
+  struct Consequences {
+    SharedRulebook rulebook;  ///< Replaces the site's.
+    /// Called once the record is on disk, for a live state at the position before it to replace the site's.
+    std::function<std::shared_ptr<LiveState>()> live;
+    std::optional<Instant> recount_from;
+    std::vector<AuditEntry> audit;
+  };
+
+  /// Appends one record.
+  void commit(Site& site, decltype(Record::what) what, Consequences consequences = {});
 
   /// False if it turns out to exist; it is then among the sites.
   bool create_site(const std::string& id, const SiteSettings& settings);
@@ -70,7 +78,7 @@ class Committer {
   void join(Gate& gate, const Standpoint& known, const Turn& turn);
   std::shared_ptr<Site> find_in_journal(const std::string& id);
 
-  Record next_record(Gate& gate, decltype(Record::what) what);
+  Record next_record(Gate& gate, decltype(Record::what) what, std::vector<AuditEntry> audit = {});
   void in_journal(const std::function<void()>& write);
   void append(std::span<const Record> records);
   void follow(Gate& gate, const Record& record, SharedRulebook rulebook = nullptr,

@@ -7,6 +7,8 @@
 #include "counting/limits.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
+#include "formats/times.hpp"
+#include "ingest/audit_entries.hpp"
 #include "sites/following.hpp"
 
 namespace headcount {
@@ -21,7 +23,7 @@ Gate::Gate(std::shared_ptr<Site> site, Journal& journal)
 void Gate::follow(const Standpoint& head, std::int64_t spell) {
   // Past this, reading the minutes that turn out to be needed is likely less work.
   constexpr std::int64_t kLongestTail = 1'000'000;
-  if (std::exchange(spell_, spell) != spell || head.contradicts(head_) ||
+  if (std::exchange(spell_, spell) != spell || head.contradicts(head_) || head.erased != head_.erased ||
       head.events - head_.events > kLongestTail) {
     duplicates_.clear();
   }
@@ -44,6 +46,8 @@ void Gate::appended(const Record& record, SharedRulebook rulebook) {
   head_.clock = record.clock;
   head_.mark = record.mark;
   if (const auto* events = std::get_if<std::vector<Event>>(&record.what)) head_.events += std::ssize(*events);
+  if (const auto* truncation = std::get_if<Truncation>(&record.what)) head_.kept_from = truncation->before;
+  if (std::exchange(head_.erased, record.erased) != record.erased) duplicates_.clear();
   if (record.changes_rules()) head_.rules = record.position;
   if (rulebook) head_.rulebook = std::move(rulebook);
 }
@@ -75,6 +79,13 @@ Result<void> Gate::check(const Event& event, const Rulebook& rulebook) const {
       !rulebook.roster().holder_of(pass->id, event.timestamp)) {
     return refuse("unknown_card",
                   fmt::format("nobody on the roster held card {} at that time", in_quotes(pass->id)));
+  }
+  const bool old = clock_ - event.timestamp > rulebook.settings().retention.value_or(kForever);
+  const Instant oldest = std::max(head_.kept_from, old ? rulebook.retention_limit(clock_) : kDawn);
+  if (event.timestamp < oldest) {
+    return refuse("too_old",
+                  fmt::format("timestamp is before {}, and the site's retention keeps nothing earlier",
+                              format_time(oldest, rulebook.timezone())));
   }
   return check_times(event, clock_, kMaxLead);
 }
@@ -190,6 +201,8 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
     held_.resize(held_before);
     throw;
   }
+  audit_corrections(held_audit_, submission.actor, std::span(held_).subspan(held_before), submission.by_hand,
+                    rulebook.timezone());
   for (const std::string& device_id : submission.unreadable_from) {
     devices_.note(device_id, settings, &DeviceCount::rejected);
     if (submission.hears_devices) devices_.hear(device_id, settings, now);

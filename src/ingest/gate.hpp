@@ -48,6 +48,7 @@ class Gate {
   bool holds_any() const { return !held_.empty(); }
   /// Hands over what it holds, for the record.
   std::vector<Event> release();
+  std::vector<AuditEntry> release_audit() { return std::exchange(held_audit_, {}); }
   /// The released events were not written after all.
   void forget(std::span<const Event> events);
 
@@ -69,6 +70,7 @@ class Gate {
   DeviceTally devices_;
   Instant clock_;
   std::vector<Event> held_;
+  std::vector<AuditEntry> held_audit_;
   std::int64_t held_admits_ = 0;
   std::size_t last_released_ = 0;  ///< The next record is likely as large, and growing moves every event.
 

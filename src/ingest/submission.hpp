@@ -57,6 +57,10 @@ struct Submission {
   /// False if its sender puts the receipt's rejections into the logbook.
   bool lists_rejections = true;
 
+  /// For the audit log: the key that sent it, and whether all of its events are corrections.
+  std::string actor;
+  bool by_hand = false;
+
   /// What it was read from, and under which rulebook; null if it was not.
   std::string body;
   Framing framing = Framing::json;

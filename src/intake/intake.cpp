@@ -135,6 +135,7 @@ Result<Receipt> Intake::take(const std::shared_ptr<Site>& site, std::span<const 
       .hears_devices = std::ranges::any_of(
           deliveries, [](const Delivery& each) { return !each.received && !each.retained; }),
       .lists_rejections = false,
+      .actor = origin.actor,
       .reader = [&](Submission& into) { batch.read_into(into); },
       .read_under = site->state()->head.rulebook};
   batch.read_into(submission);

@@ -15,6 +15,7 @@ struct Origin {
   std::string source;
   std::string profile;                    ///< Empty for events in our own form.
   std::string trace_id = new_trace_id();  ///< For deliveries with no identity.
+  std::string actor;                      ///< The key that sent them, if any.
 };
 
 /// Takes deliveries into a site's journal, and lists what cannot be read so that it can be replayed. Safe to

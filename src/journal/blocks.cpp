@@ -175,4 +175,18 @@ bool unpack_block(std::string_view bytes, const std::function<bool(const Event&)
   return true;
 }
 
+std::optional<std::string> edit_block(std::string_view bytes, const std::function<bool(Event&)>& edit) {
+  ByteWriter out;
+  out.number(kFormat);
+  Event previous;
+  bool changed = false;
+  unpack_block(bytes, [&](Event event) {
+    changed |= edit(event);
+    write_event(out, event, previous);
+    previous = std::move(event);
+    return true;
+  });
+  return changed ? std::optional(with_checksum(out.take())) : std::nullopt;
+}
+
 }  // namespace headcount

@@ -24,6 +24,10 @@ unsigned kinds_of(const Event& event);
 
 std::vector<Block> pack_blocks(std::span<const Event> events);
 
+/// A block's bytes after `edit`, which keeps each event's time and kind and says if it changed it. Nothing if
+/// it changed none.
+std::optional<std::string> edit_block(std::string_view bytes, const std::function<bool(Event&)>& edit);
+
 /// Gives a block's events in the order they were packed, until `visit` returns false; then it returns
 /// false too. Throws DamagedData, before any visit if a byte has changed.
 bool unpack_block(std::string_view bytes, const std::function<bool(const Event&)>& visit);

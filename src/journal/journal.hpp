@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "counting/event.hpp"
+#include "counting/pseudonym.hpp"
 #include "counting/rulebook.hpp"
 
 namespace headcount {
@@ -60,9 +61,11 @@ struct Standpoint {
   SharedRulebook rulebook;
   Position position = 0;
   Instant clock = kDawn;    ///< The server's time at that record. It never goes back.
-  std::int64_t events = 0;  ///< How many the log holds.
+  std::int64_t events = 0;  ///< How many the log has taken.
   Position rules = 0;       ///< That of the last record that changed the rulebook.
   Mark mark = 0;
+  Instant kept_from = kDawn;  ///< Earlier events are gone, and only history's figures tell of them.
+  Position erased = 0;        ///< That of the last Erasure.
 
   /// Whether the journal has lost records that it had at `earlier`.
   bool contradicts(const Standpoint& earlier) const {
@@ -94,17 +97,46 @@ struct RosterEdit {
   std::string member;  ///< As JSON, not yet checked. Empty if the row was deleted.
 };
 
+/// Events before this period start are given up. History must be settled until then, and have a slice that
+/// ends there: from now on it is the only copy of that closing state and of the earlier figures.
+struct Truncation {
+  Instant before;
+};
+
+/// Rewrites the log and history under a pseudonym, and takes its person off the roster.
+struct Erasure {
+  Pseudonym pseudonym;
+  std::vector<Minute> minutes;            ///< Of their events, ascending, each once.
+  std::vector<std::string> unused_cards;  ///< Those that no event names afterwards.
+};
+
+/// Who changed what. It never names a person who is counted, so it outlasts their erasure.
+struct AuditEntry {
+  static constexpr std::string_view kCorrection = "correction";
+
+  std::int64_t id = 0;  ///< Given by the store; later ones have higher ids.
+  Instant time;
+  std::string site_id;  ///< Empty for the whole server. It outlasts its site.
+  std::string actor;    ///< A key's name; empty if there was none.
+  std::string action;
+  std::string detail = "{}";  ///< JSON.
+};
+
 struct Record {
   SiteKey site = 0;
   Position position = 0;
   Instant clock;
-  std::variant<Tick, std::vector<Event>, SettingsChange, RosterChange> what;
-  /// Set when the record changes how earlier events count: figures from this time on are void.
+  std::variant<Tick, std::vector<Event>, SettingsChange, RosterChange, Truncation, Erasure> what;
+  /// Set when the record changes how earlier events count: figures from this time on are void, and a live
+  /// state from before the record cannot catch up.
   std::optional<Instant> recount_from;
-  Mark mark = 0;  ///< The site's, with this record.
+  Mark mark = 0;                  ///< The site's, with this record.
+  Position erased = 0;            ///< Likewise.
+  std::vector<AuditEntry> audit;  ///< Stored in the same step.
 
   bool changes_rules() const {
-    return std::holds_alternative<SettingsChange>(what) || std::holds_alternative<RosterChange>(what);
+    return std::holds_alternative<SettingsChange>(what) || std::holds_alternative<RosterChange>(what) ||
+           std::holds_alternative<Erasure>(what);
   }
 };
 
@@ -172,6 +204,7 @@ class Journal {
 
   /// Gives the matching events up to site.position, until `visit` returns false. Minutes come in order.
   /// Within a minute the order is not that of time, but is the same at every call and by position.
+  /// Throws StoreError if a later truncation or erasure may have changed what it would give.
   virtual void scan(const Standpoint& site, const Scan& scan,
                     const std::function<bool(const Event&)>& visit) = 0;
 

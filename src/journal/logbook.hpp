@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -92,6 +93,8 @@ class Logbook {
   virtual std::vector<Rejection> rejections(SiteKey site, Page page, std::string_view trace_id) = 0;
   /// Empty if there is none.
   virtual std::string original_of(SiteKey site, std::int64_t rejection) = 0;
+  /// By site and code, those that were listed from then on.
+  virtual std::map<SiteKey, std::map<std::string, std::int64_t>> count_rejections_since(Instant time) = 0;
   /// Of every site.
   virtual void drop_rejections_before(Instant time) = 0;
 

@@ -1,1 +1,1 @@
-headcount_part(log SOURCES log.cpp USES spdlog::spdlog)
+headcount_part(log SOURCES log.cpp USES Boost::json spdlog::spdlog)

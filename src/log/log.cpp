@@ -1,9 +1,12 @@
 #include "log/log.hpp"
 
 #include <spdlog/async.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <boost/json/serialize.hpp>
+#include <charconv>
 #include <thread>
 
 namespace headcount::log {
@@ -25,13 +28,50 @@ class RestingSink : public spdlog::sinks::stderr_sink_mt {
   spdlog::details::thread_pool& pool_;
 };
 
+/// The first of each name counts, since users' text comes later in a line.
+void add_fields(std::string_view line, boost::json::object& fields) {
+  for (const std::string name :
+       {"site", "source", "alert", "id", "events", "version", "difference", "trace_id"}) {
+    const std::size_t at = (" " + std::string(line)).find(" " + name + "=");
+    if (at == std::string::npos) continue;
+    const std::string_view rest = line.substr(at + name.size() + 1);
+    const bool quoted = rest.starts_with('"');
+    const std::string_view value =
+        quoted ? rest.substr(1, rest.find("\" ", 1) - 1) : rest.substr(0, rest.find(' '));
+    std::int64_t number = 0;
+    const bool whole = !quoted && name != "trace_id" &&
+                       std::from_chars(value.begin(), value.end(), number).ec == std::errc{};
+    fields[name] = whole ? boost::json::value(number) : boost::json::value(value);
+  }
+}
+
+/// The members of a line's object that follow its time and level, and its closing brace.
+class JsonMembers final : public spdlog::custom_flag_formatter {
+ public:
+  void format(const spdlog::details::log_msg& entry, const std::tm& /*time*/,
+              spdlog::memory_buf_t& out) override {
+    const std::string_view line(entry.payload.data(), entry.payload.size());
+    boost::json::object fields;
+    fields["message"] = line;
+    add_fields(line, fields);
+    const std::string text = boost::json::serialize(fields);
+    out.append(std::string_view(text).substr(1));
+  }
+
+  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<JsonMembers>(); }
+};
+
 }  // namespace
 
-void start(const std::string& level) {
+void start(const std::string& level, Format format) {
   constexpr std::size_t kMostWaitingLines = 4096;
   spdlog::init_thread_pool(kMostWaitingLines, 1);
   logger = spdlog::create_async_nb<RestingSink>("headcount", *spdlog::thread_pool());
-  logger->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
+  formatter->add_flag<JsonMembers>('j').set_pattern(format == Format::json
+                                                        ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%j)"
+                                                        : "%Y-%m-%dT%H:%M:%S.%eZ %l %v");
+  logger->set_formatter(std::move(formatter));
   logger->set_level(spdlog::level::from_str(level));
 }
 

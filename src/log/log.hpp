@@ -3,13 +3,19 @@
 // The server's log, on standard error. A line is handed to another thread, so a slow reader of the log
 // costs lines and never time. Users' text goes through `printable` first.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace headcount::log {
 
+enum class Format : std::uint8_t {
+  text,
+  json,  ///< An object a line, which also has each known name=value of the text as a member.
+};
+
 /// `level` is "info", "warn", "error" or "off". Until this is called, nothing is logged.
-void start(const std::string& level);
+void start(const std::string& level, Format format = Format::text);
 /// Writes out what is waiting.
 void stop();
 

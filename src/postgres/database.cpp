@@ -60,6 +60,7 @@ Database::Database(std::string url, Company company, bool must_exist)
                2} {
   try {
     prepare_schema(*take_from(writers_), must_exist);
+    if (company == Company::guest) return;
     turn_connection();
   } catch (const StoreError& error) {
     throw StoreError(fmt::format("cannot use the database {}: {}", name_, error.what()));

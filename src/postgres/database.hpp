@@ -16,7 +16,11 @@ namespace headcount::postgres {
 class Database final : public sql::Database {
  public:
   /// Whether other processes may use it meanwhile.
-  enum class Company : std::uint8_t { shared, alone };
+  enum class Company : std::uint8_t {
+    shared,
+    alone,
+    guest,  ///< Whoever else uses it. It takes no turns.
+  };
 
   static bool is_url(std::string_view text) {
     return text.starts_with("postgresql://") || text.starts_with("postgres://");
@@ -31,6 +35,8 @@ class Database final : public sql::Database {
   void write(Commit commit, const std::function<void(sql::Connection&)>& work) override;
   std::shared_ptr<void> take_turn(std::span<const std::int64_t> sites,
                                   const std::function<void(sql::Connection&)>& read) override;
+  /// That is for the server's vacuum and checkpoints.
+  void wipe_log() override {}
   std::int64_t connections_made() const override { return connections_made_; }
   void continue_numbering(sql::Connection& connection, const std::string& table,
                           const std::string& column) override;

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "live_scripts.hpp"
+#include "metrics/metrics.hpp"
 
 namespace headcount::redis {
 namespace {
@@ -101,7 +102,12 @@ std::future<Reply> LiveKeys::read_summary(const std::string& token, std::size_t 
   Command command = script(read);
   for (PageIndex page = 0; page < pages; ++page) command.add(people_key(page), due_key(page));
   command.add(token, place);
-  return client_.call_async(std::move(command));
+  return std::async(std::launch::deferred, [began = std::chrono::steady_clock::now(),
+                                            answer = client_.call_async(std::move(command))]() mutable {
+    Reply reply = answer.get();
+    metrics::observe(metrics::Timed::read_script, began);
+    return reply;
+  });
 }
 
 std::optional<PeopleTable> LiveKeys::read_table() const {
@@ -180,6 +186,7 @@ LiveKeys::Stored LiveKeys::commit(const std::string& read, const Change& change,
     for (PageEdits::Arguments* list : {&edits.set, &edits.removed, &edits.scheduled, &edits.unscheduled})
       add_all(command.add(list->size()), *list);
   }
+  const metrics::Stopwatch stopwatch(metrics::Timed::commit_script);
   return static_cast<Stored>(client_.call(command, deadline_for(buckets.size())).integer());
 }
 
@@ -227,6 +234,7 @@ bool LiveKeys::try_to_replace(const Change& change, std::span<const NewBucket> b
   for (PageIndex page = change.table.pages(), end = end_of_pages(page); page < end; ++page)
     command.add(people_key(page), due_key(page));
   add_head(command, change);
+  const metrics::Stopwatch stopwatch(metrics::Timed::switch_script);
   return client_.call(command, deadline_for(change.table.pages() * 10)).integer() == 1;
 }
 

@@ -1,2 +1,2 @@
-headcount_part(sites SOURCES fault.cpp following.cpp heads.cpp recount.cpp site.cpp
-  USES headcount_formats headcount_history headcount_live headcount_log)
+headcount_part(sites SOURCES alerting.cpp fault.cpp following.cpp heads.cpp recount.cpp site.cpp
+  USES headcount_formats headcount_history headcount_live headcount_log headcount_metrics)

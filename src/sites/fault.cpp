@@ -7,6 +7,7 @@
 
 #include "formats/ids.hpp"
 #include "log/log.hpp"
+#include "sites/alerting.hpp"
 
 namespace headcount {
 namespace {
@@ -35,13 +36,9 @@ bool is_about_a_fault(const Alert& alert) {
 
 void raise_alert(const Stores& stores, const Standpoint& site, const Fault& fault) {
   const auto [kind, meaning] = kAlerts.at(static_cast<std::size_t>(fault.kind));
-  const Alert alert{.site = site.key,
-                    .kind = std::string(kind),
-                    .message = fmt::format("{}: {}", meaning, fault.cause),
-                    .raised = stores.now()};
+  const Alert alert{.kind = std::string(kind), .message = fmt::format("{}: {}", meaning, fault.cause)};
   try {
-    if (!stores.alerts.raise(alert)) return;
-    log::error(fmt::format("site={} alert={} {}", in_quotes(site.id), alert.kind, alert.message));
+    raise_alert(stores, site, alert);
   } catch (const StoreError& error) {
     log::error(fmt::format("site={} alert={} {} (it cannot be stored: {})", in_quotes(site.id), alert.kind,
                            alert.message, error.what()));

@@ -4,6 +4,7 @@
 
 #include "formats/ids.hpp"
 #include "log/log.hpp"
+#include "metrics/metrics.hpp"
 #include "sites/recount.hpp"
 
 namespace headcount {
@@ -20,6 +21,7 @@ void follow_in_memory(const Stores& stores, Site& site, const Standpoint& head,
     if (!at_once(*live)) {
       if (stores.journal.changes(head, live->position()).recount_from || live->position() == 0) {
         live = load_live(stores, head);
+        metrics::count(metrics::Rebuild::repair);
       } else {
         catch_up(stores.journal, head, *live);
       }
@@ -88,6 +90,7 @@ void settle_on(Site& site, const Standpoint& head, const std::optional<Fault>& f
 }  // namespace
 
 std::shared_ptr<Site> open_site(const Stores& stores, Sites& sites, const Standpoint& head) {
+  if (!stores.live.shared() && head.events > 0) metrics::count(metrics::Rebuild::start);
   return sites.add(std::make_shared<Site>(
       Site::State{head, stores.live.shared() ? stores.live.open(head) : load_live(stores, head)}));
 }

@@ -85,8 +85,8 @@ void catch_up(Journal& journal, const Standpoint& site, LiveState& live) {
 
 std::shared_ptr<LiveState> recount(const Stores& stores, Past& past) {
   const Rulebook& rulebook = past.rulebook();
-  const Instant horizon =
-      std::max(past.site().clock - live_memory(rulebook.settings()), rulebook.epochs().back().span.from);
+  const Instant horizon = std::max({past.site().clock - live_memory(rulebook.settings()),
+                                    rulebook.epochs().back().span.from, past.site().kept_from});
   return recount_from(stores, past, horizon, Among::all);
 }
 

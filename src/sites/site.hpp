@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -57,8 +58,14 @@ class Site : public std::enable_shared_from_this<Site> {
   };
   using SharedState = std::shared_ptr<const State>;
 
+  /// What became of the events that came to this process.
+  struct Outcomes {
+    std::atomic<std::int64_t> accepted = 0, duplicates = 0, rejected = 0;
+  };
+
   explicit Site(State state);
 
+  Outcomes& outcomes() { return outcomes_; }
   SiteKey key() const { return key_; }
   const std::string& id() const { return id_; }
   /// The site's clock when this process loaded or made it.
@@ -84,6 +91,7 @@ class Site : public std::enable_shared_from_this<Site> {
   const SiteKey key_;
   const std::string id_;
   const Instant opening_clock_;
+  Outcomes outcomes_;
   mutable std::mutex mutex_;
   SharedState state_;
   absl::flat_hash_map<const void*, std::function<void()>> waiting_;

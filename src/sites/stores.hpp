@@ -6,10 +6,12 @@
 #include "history/rollups.hpp"
 #include "history/sketches.hpp"
 #include "journal/alerts.hpp"
+#include "journal/audit.hpp"
 #include "journal/devices.hpp"
 #include "journal/journal.hpp"
 #include "journal/logbook.hpp"
 #include "journal/musters.hpp"
+#include "journal/shredder.hpp"
 #include "live/live_store.hpp"
 #include "sites/peers.hpp"
 
@@ -20,6 +22,8 @@ struct Stores {
   Journal& journal;
   Logbook& logbook;
   Alerts& alerts;
+  AuditLog& audit;
+  Shredder& shredder;
   DeviceStore& devices;
   Musters& musters;
   LiveStore& live;

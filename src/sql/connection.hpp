@@ -44,6 +44,9 @@ class Rows {
   virtual std::string_view view(int column) const = 0;
 
   Instant instant(int column) const { return Instant{Duration{integer(column)}}; }
+  std::optional<Instant> instant_or_none(int column) const {
+    return null(column) ? std::nullopt : std::optional(instant(column));
+  }
   std::string text(int column) const { return std::string(view(column)); }
 };
 
@@ -51,7 +54,7 @@ class Rows {
 using Query = std::unique_ptr<Rows>;
 
 /// What writers of one site must not change at the same time.
-enum class Guarded : std::uint8_t { site_ids = 1, history, rejections, sketches, musters };
+enum class Guarded : std::uint8_t { site_ids = 1, history, rejections, sketches, musters, keys };
 
 /// For one thread at a time. Every failure is a StoreError.
 ///

@@ -37,6 +37,9 @@ class Database {
   virtual std::shared_ptr<void> take_turn(std::span<const std::int64_t> sites,
                                           const std::function<void(Connection&)>& read) = 0;
 
+  /// Overwrites what its own log holds of deleted rows, if that is this process's to do.
+  virtual void wipe_log() = 0;
+
   /// How often the connection for turns has been made.
   virtual std::int64_t connections_made() const = 0;
 

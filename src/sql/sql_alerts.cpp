@@ -3,15 +3,24 @@
 namespace headcount::sql {
 namespace {
 
-#define SELECT_ALERTS "SELECT id, site, kind, message, raised, resolved FROM alerts "
+#define ALERT_COLUMNS "alerts.id, alerts.site, kind, message, raised, resolved, subject, lapses"
+#define SELECT_ALERTS "SELECT " ALERT_COLUMNS " FROM alerts "
+
+Alert alert_at(const Rows& row) {
+  return {row.integer(0), row.integer(1),         row.text(2), row.text(3),
+          row.instant(4), row.instant_or_none(5), row.text(6), row.instant(7)};
+}
 
 std::vector<Alert> alerts_of(const Query& row) {
   std::vector<Alert> alerts;
-  while (row->next()) {
-    alerts.push_back({row->integer(0), row->integer(1), row->text(2), row->text(3), row->instant(4),
-                      row->null(5) ? std::nullopt : std::optional(row->instant(5))});
-  }
+  while (row->next()) alerts.push_back(alert_at(*row));
   return alerts;
+}
+
+void give_notice(Connection& db, std::int64_t alert, bool resolution) {
+  db.run(
+      "INSERT INTO notices (webhook, alert, resolution, tries, due) SELECT webhook, ?, ?, 0, 0 FROM webhooks",
+      alert, resolution);
 }
 
 class SqlAlerts final : public Alerts {
@@ -19,20 +28,22 @@ class SqlAlerts final : public Alerts {
   explicit SqlAlerts(Database& database) : database_(database) {}
 
   bool raise(const Alert& alert) override {
-    bool raised = false;
+    std::optional<std::int64_t> id;
     database_.write(Database::Commit::synced, [&](Connection& db) {
-      raised = db.number(
-                     "INSERT INTO alerts (site, kind, message, raised, resolved) VALUES (?, ?, ?, ?, ?) "
-                     "ON CONFLICT DO NOTHING RETURNING id",
-                     alert.site, alert.kind, alert.message, alert.raised,
-                     alert.resolved ? Value(*alert.resolved) : Value())
-                   .has_value();
+      id = db.number(
+          "INSERT INTO alerts (site, kind, message, raised, resolved, subject, lapses) VALUES (?, ?, ?, ?, "
+          "?, ?, ?) "
+          "ON CONFLICT DO NOTHING RETURNING id",
+          alert.site, alert.kind, alert.message, alert.raised,
+          alert.resolved ? Value(*alert.resolved) : Value(), alert.subject, alert.lapses);
+      if (!id) return;
+      give_notice(db, *id, false);
       db.run(
           "DELETE FROM alerts WHERE site = ?1 AND resolved IS NOT NULL AND id <= "
           "(SELECT id FROM alerts WHERE site = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)",
           alert.site, kMostKept);
     });
-    return raised;
+    return id.has_value();
   }
 
   bool resolve(std::int64_t id, Instant time) override {
@@ -41,12 +52,20 @@ class SqlAlerts final : public Alerts {
       resolved =
           db.number("UPDATE alerts SET resolved = ? WHERE id = ? AND resolved IS NULL RETURNING id", time, id)
               .has_value();
+      if (resolved) give_notice(db, id, true);
     });
     return resolved;
   }
 
+  void prolong(std::int64_t id, Instant lapses) override {
+    database_.write(Database::Commit::lazy, [&](Connection& db) {
+      db.run("UPDATE alerts SET lapses = ?2 WHERE id = ?1 AND lapses < ?2", id, lapses);
+    });
+  }
+
   std::vector<Alert> open() override {
-    return alerts_of(database_.read()->query(SELECT_ALERTS "WHERE resolved IS NULL ORDER BY site, kind"));
+    return alerts_of(
+        database_.read()->query(SELECT_ALERTS "WHERE resolved IS NULL ORDER BY site, kind, subject"));
   }
 
   std::vector<Alert> of_site(SiteKey site, Page page) override {
@@ -59,8 +78,55 @@ class SqlAlerts final : public Alerts {
   Database& database_;
 };
 
+class SqlOutbox final : public Outbox {
+ public:
+  explicit SqlOutbox(Database& database) : database_(database) {}
+
+  void enlist(const std::string& webhook, Instant now) override {
+    database_.write(Database::Commit::synced, [&](Connection& db) {
+      db.run("INSERT INTO webhooks VALUES (?1, ?2) ON CONFLICT (webhook) DO UPDATE SET enlisted = ?2",
+             webhook, now);
+      db.run("DELETE FROM webhooks WHERE enlisted < ?", now - kWebhookLasts);
+    });
+  }
+
+  std::optional<Notice> take(const std::string& webhook, Instant now, Instant until) override {
+    std::optional<Notice> notice;
+    {
+      const Database::Lent db = database_.read();
+      const Query row = db->query("SELECT " ALERT_COLUMNS
+                                  ", notices.id, resolution, tries, site_id, due FROM notices "
+                                  "JOIN alerts ON alerts.id = alert JOIN sites ON sites.site = alerts.site "
+                                  "WHERE webhook = ? ORDER BY notices.id LIMIT 1",
+                                  webhook);
+      if (!row->next() || row->instant(12) > now) return std::nullopt;
+      notice = {row->integer(8), row->integer(9) != 0, row->integer(10) + 1, row->text(11), alert_at(*row)};
+    }
+    database_.write(Database::Commit::lazy, [&](Connection& db) {
+      if (!db.number("UPDATE notices SET tries = ?2, due = ?3 WHERE id = ?1 AND tries = ?2 - 1 RETURNING 1",
+                     notice->id, notice->tries, until))
+        notice.reset();
+    });
+    return notice;
+  }
+
+  void put_back(std::int64_t notice, Instant due) override {
+    database_.write(Database::Commit::lazy,
+                    [&](Connection& db) { db.run("UPDATE notices SET due = ? WHERE id = ?", due, notice); });
+  }
+
+  void remove(std::int64_t notice) override {
+    database_.write(Database::Commit::synced,
+                    [&](Connection& db) { db.run("DELETE FROM notices WHERE id = ?", notice); });
+  }
+
+ private:
+  Database& database_;
+};
+
 }  // namespace
 
 std::unique_ptr<Alerts> alerts_in(Database& database) { return std::make_unique<SqlAlerts>(database); }
+std::unique_ptr<Outbox> outbox_in(Database& database) { return std::make_unique<SqlOutbox>(database); }
 
 }  // namespace headcount::sql

@@ -124,9 +124,13 @@ class SqlHistory final : public HistoryStore {
                std::optional<Instant> void_from) override {
     return change(site, cursor, [&](Connection& db) {
       db.run("UPDATE history_cursors SET position = ? WHERE site = ?", next, site);
-      for (const Instant end : dirty_ends)
-        db.run("UPDATE slices SET dirty = 1 WHERE site = ? AND ends = ?", site, end);
+      const Instant kept_from{
+          Duration{db.number("SELECT kept_from FROM sites WHERE site = ?", site).value()}};
+      for (const Instant end : dirty_ends) {
+        if (end > kept_from) db.run("UPDATE slices SET dirty = 1 WHERE site = ? AND ends = ?", site, end);
+      }
       if (void_from) {
+        void_from = std::max(*void_from, kept_from);
         drop_archives(db, site, {*void_from, kNever});
         db.run("DELETE FROM slices WHERE site = ? AND ends > ?", site, *void_from);
       }
@@ -139,6 +143,9 @@ class SqlHistory final : public HistoryStore {
     const std::string pieces = pack_pieces(slice.pieces);
     return change(site, cursor, [&](Connection& db) {
       const Window window = slice.window;
+      if (!db.number("SELECT 1 FROM sites WHERE site = ? AND kept_from <= ? AND erased <= ?", site,
+                     window.from, cursor))
+        return false;
       if (window.from != kDawn &&
           !db.number("SELECT 1 FROM slices WHERE site = ? AND ends = ?", site, window.from))
         return false;
@@ -165,7 +172,7 @@ class SqlHistory final : public HistoryStore {
 
   bool put_archive(SiteKey site, Position cursor, Window period, std::string_view figures) override {
     return change(site, cursor, [&](Connection& db) {
-      db.run("DELETE FROM archives WHERE site = ? AND ends = ?", site, period.to);
+      db.run("DELETE FROM archives WHERE site = ? AND ends = ? AND starts = ?", site, period.to, period.from);
       db.run("INSERT INTO archives VALUES (?, ?, ?, ?)", site, period.from, period.to, Blob{figures});
       db.run("UPDATE slices SET unarchived = 0 WHERE site = ? AND ends > ? AND ends <= ?", site, period.from,
              period.to);

@@ -7,6 +7,8 @@
 #include "counting/bytes.hpp"
 #include "counting/overloaded.hpp"
 #include "journal/blocks.hpp"
+#include "sql/audit_rows.hpp"
+#include "sql/erasure_rows.hpp"
 #include "sql/rulebook_rows.hpp"
 #include "sql/stores.hpp"
 
@@ -15,7 +17,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-#define SELECT_HEADS "SELECT site, site_id, position, clock, events, rules, mark FROM sites "
+#define SELECT_HEADS \
+  "SELECT site, site_id, position, clock, events, rules, mark, kept_from, erased FROM sites "
 
 /// For more sites than this, one query for all is quicker than one each.
 constexpr std::size_t kFewSites = 2;
@@ -26,7 +29,8 @@ Minute minute_at(const Rows& row, int column) { return Minute{std::chrono::minut
 void add_heads(const Query& row, std::vector<Standpoint>& heads) {
   while (row->next()) {
     heads.push_back({row->integer(0), row->text(1), nullptr, row->integer(2), row->instant(3),
-                     row->integer(4), row->integer(5), static_cast<Mark>(row->integer(6))});
+                     row->integer(4), row->integer(5), static_cast<Mark>(row->integer(6)), row->instant(7),
+                     row->integer(8)});
   }
 }
 
@@ -51,6 +55,16 @@ void write_events(Connection& db, const Record& record, const std::vector<Event>
   }
 }
 
+void write_truncation(Connection& db, SiteKey site, Instant before) {
+  db.guard(Guarded::history, site);
+  db.demand("history has changed before the retention limit",
+            "SELECT 1 FROM slices WHERE site = ?1 AND ends = ?2 AND NOT EXISTS "
+            "(SELECT 1 FROM slices WHERE site = ?1 AND dirty = 1 AND ends <= ?2)",
+            site, before);
+  db.run("UPDATE sites SET kept_from = ? WHERE site = ?", before, site);
+  db.run("DELETE FROM checkpoints WHERE site = ?", site);
+}
+
 void write_record(Connection& db, const Record& record) {
   const auto* events = std::get_if<std::vector<Event>>(&record.what);
   db.demand("another record has taken the position",
@@ -66,8 +80,11 @@ void write_record(Connection& db, const Record& record) {
                  [&](const std::vector<Event>& batch) { write_events(db, record, batch); },
                  [&](const SettingsChange& change) { write_settings(db, record.site, change); },
                  [&](const RosterChange& change) { write_roster(db, record.site, change); },
+                 [&](Truncation truncation) { write_truncation(db, record.site, truncation.before); },
+                 [&](const Erasure& erasure) { write_erasure(db, record.site, erasure); },
              },
              record.what);
+  for (const AuditEntry& entry : record.audit) write_audit(db, entry);
 }
 
 #define SELECT_BLOCKS "SELECT bytes, block, position, minute FROM blocks WHERE site = ? "
@@ -88,32 +105,37 @@ struct Bookmark {
   void set(const Rows& row) { *this = {row.integer(1), row.integer(2), row.integer(3)}; }
 };
 
-/// Keeps the table of each card's first swipe. Most swipes change nothing in it, and are spared the query.
+/// Keeps the table of each card's first swipe, and of the day after its last. Most swipes change nothing in
+/// it, and are spared the query.
 class FirstSwipes {
  public:
   void write(Connection& db, const Record& record) {
     const auto* events = std::get_if<std::vector<Event>>(&record.what);
     if (!events) return;
     constexpr std::size_t kMostRemembered = 1'000'000;
-    if (no_later_than_.size() > kMostRemembered) forget();
+    if (covered_.size() > kMostRemembered) forget();
     for (const Event& event : *events) {
       const auto* pass = std::get_if<Pass>(&event.what);
       if (!pass || !pass->by_card) continue;
-      Instant& known = no_later_than_.try_emplace({record.site, pass->id}, kNever).first->second;
-      if (known <= event.timestamp) continue;
-      known = event.timestamp;
+      Window& known =
+          covered_.try_emplace({record.site, record.erased, pass->id}, Window{kNever, kDawn}).first->second;
+      if (known.contains(event.timestamp)) continue;
+      const Instant next_day = std::chrono::ceil<std::chrono::days>(event.timestamp + kMoment);
+      known = {std::min(known.from, event.timestamp), std::max(known.to, next_day)};
       db.run(
-          "INSERT INTO cards VALUES (?1, ?2, ?3) ON CONFLICT (site, card_id) DO UPDATE SET first_swipe = ?3 "
-          "WHERE cards.first_swipe > ?3",
-          record.site, pass->id, event.timestamp);
+          "INSERT INTO cards VALUES (?1, ?2, ?3, ?4) ON CONFLICT (site, card_id) DO UPDATE SET "
+          "first_swipe = CASE WHEN cards.first_swipe < ?3 THEN cards.first_swipe ELSE ?3 END, "
+          "unused_from = CASE WHEN cards.unused_from > ?4 THEN cards.unused_from ELSE ?4 END",
+          record.site, pass->id, event.timestamp, next_day);
     }
   }
 
   /// For when what it wrote may have been rolled back.
-  void forget() { no_later_than_.clear(); }
+  void forget() { covered_.clear(); }
 
  private:
-  absl::flat_hash_map<std::pair<SiteKey, std::string>, Instant> no_later_than_;
+  /// Also by the site's last erasure, which may have taken rows away on another node.
+  absl::flat_hash_map<std::tuple<SiteKey, Position, std::string>, Window> covered_;
 };
 
 class SqlJournal final : public Journal {
@@ -256,14 +278,19 @@ class SqlJournal final : public Journal {
 
   void scan(const Standpoint& site, const Scan& scan,
             const std::function<bool(const Event&)>& visit) override {
-    if (scan.window.empty()) return;
+    const Window window{std::max(scan.window.from, site.kept_from), scan.window.to};
+    if (window.empty()) return;
     const Database::Lent db = database_.read();
+    db->demand(
+        "events were erased or deleted meanwhile; ask again",
+        "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM sites WHERE site = ? AND (erased > ? OR kept_from > ?))",
+        site.key, site.erased, window.from);
     const std::boyer_moore_horspool_searcher mention(scan.mentioning.begin(), scan.mentioning.end());
     const unsigned kind = bit_of(scan.among);
     const std::function<bool(const Event&)> visit_matching = [&](const Event& event) {
-      return !scan.window.contains(event.timestamp) || !(kinds_of(event) & kind) || visit(event);
+      return !window.contains(event.timestamp) || !(kinds_of(event) & kind) || visit(event);
     };
-    Bookmark last{0, 0, number_of(minute_of(scan.window.from))};
+    Bookmark last{0, 0, number_of(minute_of(window.from))};
     each_row(
         16,
         [&](std::int64_t limit) {
@@ -271,7 +298,7 @@ class SqlJournal final : public Journal {
                            "AND (minute, position, block) > (?, ?, ?) AND minute <= ? AND position + 0 <= ? "
                            "AND (kinds & ?) <> 0 ORDER BY minute, position, block LIMIT ?",
                            site.key, last.minute, last.position, last.block,
-                           number_of(minute_of(scan.window.to - kMoment)), site.position, kind, limit);
+                           number_of(minute_of(window.to - kMoment)), site.position, kind, limit);
         },
         [&](const Rows& row) {
           last.set(row);
@@ -284,6 +311,7 @@ class SqlJournal final : public Journal {
 
   void count_minutes(const Standpoint& site, Window window,
                      const std::function<bool(Minute, std::int64_t)>& visit) override {
+    window.from = std::max(window.from, site.kept_from);
     if (window.empty()) return;
     const Database::Lent db = database_.read();
     std::int64_t next = number_of(minute_of(window.from));

@@ -1,28 +1,10 @@
 #include <algorithm>
 
+#include "sql/findings.hpp"
 #include "sql/stores.hpp"
 
 namespace headcount::sql {
 namespace {
-
-std::string pack_findings(const Reconciliation& run) {
-  ByteWriter out;
-  out.number(run.zones.size());
-  for (const auto& [zone_id, live, recount] : run.zones) {
-    out.text(zone_id);
-    out.integer(live);
-    out.integer(recount);
-  }
-  for (const std::string& person_id : run.people) out.text(person_id);
-  return out.take();
-}
-
-void unpack_findings(std::string_view bytes, Reconciliation& run) {
-  ByteReader in(bytes);
-  run.zones.resize(in.length());
-  for (Reconciliation::Zone& zone : run.zones) zone = {std::string(in.text()), in.integer(), in.integer()};
-  while (!in.done()) run.people.emplace_back(in.text());
-}
 
 class SqlLogbook final : public Logbook {
  public:
@@ -77,6 +59,17 @@ class SqlLogbook final : public Logbook {
     const Database::Lent db = database_.read();
     const Query row = db->query("SELECT original FROM rejections WHERE site = ? AND id = ?", site, rejection);
     return row->next() ? row->text(0) : "";
+  }
+
+  std::map<SiteKey, std::map<std::string, std::int64_t>> count_rejections_since(Instant time) override {
+    const Database::Lent db = database_.read();
+    std::map<SiteKey, std::map<std::string, std::int64_t>> counts;
+    for (const Query row =
+             db->query("SELECT site + 0, code, count(*) FROM rejections WHERE time >= ? GROUP BY 1, 2", time);
+         row->next();) {
+      counts[row->integer(0)][row->text(1)] = row->integer(2);
+    }
+    return counts;
   }
 
   void drop_rejections_before(Instant time) override {

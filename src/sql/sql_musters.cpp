@@ -3,10 +3,6 @@
 namespace headcount::sql {
 namespace {
 
-std::optional<Instant> instant_or_none(const Rows& row, int column) {
-  return row.null(column) ? std::nullopt : std::optional(row.instant(column));
-}
-
 std::vector<Muster> musters_before(Connection& db, SiteKey site, Page page) {
   std::vector<Muster> found;
   for (const Query row = db.query("SELECT id, zone_id, started, ended, unidentified FROM musters "
@@ -14,7 +10,7 @@ std::vector<Muster> musters_before(Connection& db, SiteKey site, Page page) {
                                   site, page.before, static_cast<std::int64_t>(page.limit));
        row->next();) {
     found.push_back(
-        {row->integer(0), row->text(1), row->instant(2), instant_or_none(*row, 3), row->integer(4)});
+        {row->integer(0), row->text(1), row->instant(2), row->instant_or_none(3), row->integer(4)});
   }
   return found;
 }
@@ -75,9 +71,9 @@ class SqlMusters final : public Musters {
                        "WHERE muster = ? ORDER BY person_id",
                        id);
          row->next();) {
-      found.front().people.push_back({row->text(0), row->text(1), instant_or_none(*row, 2),
+      found.front().people.push_back({row->text(0), row->text(1), row->instant_or_none(2),
                                       static_cast<Muster::Person::Status>(row->integer(3)),
-                                      row->integer(4) != 0, instant_or_none(*row, 5)});
+                                      row->integer(4) != 0, row->instant_or_none(5)});
     }
     return std::move(found.front());
   }

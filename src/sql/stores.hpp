@@ -7,10 +7,13 @@
 #include "history/history_store.hpp"
 #include "history/sketches.hpp"
 #include "journal/alerts.hpp"
+#include "journal/audit.hpp"
 #include "journal/devices.hpp"
 #include "journal/journal.hpp"
+#include "journal/keys.hpp"
 #include "journal/logbook.hpp"
 #include "journal/musters.hpp"
+#include "journal/shredder.hpp"
 #include "live/live_store.hpp"
 #include "sql/database.hpp"
 
@@ -19,6 +22,10 @@ namespace headcount::sql {
 std::unique_ptr<Journal> journal_in(Database& database);
 std::unique_ptr<Logbook> logbook_in(Database& database);
 std::unique_ptr<Alerts> alerts_in(Database& database);
+std::unique_ptr<Outbox> outbox_in(Database& database);
+std::unique_ptr<AuditLog> audit_in(Database& database);
+std::unique_ptr<KeyStore> key_store_in(Database& database);
+std::unique_ptr<Shredder> shredder_in(Database& database);
 std::unique_ptr<DeviceStore> devices_in(Database& database);
 std::unique_ptr<Musters> musters_in(Database& database);
 std::unique_ptr<Checkpoints> checkpoints_in(Database& database);
@@ -31,6 +38,10 @@ struct Tables {
       : journal(journal_in(database)),
         logbook(logbook_in(database)),
         alerts(alerts_in(database)),
+        outbox(outbox_in(database)),
+        audit(audit_in(database)),
+        keys(key_store_in(database)),
+        shredder(shredder_in(database)),
         devices(devices_in(database)),
         musters(musters_in(database)),
         checkpoints(checkpoints_in(database)),
@@ -40,6 +51,10 @@ struct Tables {
   std::unique_ptr<Journal> journal;
   std::unique_ptr<Logbook> logbook;
   std::unique_ptr<Alerts> alerts;
+  std::unique_ptr<Outbox> outbox;
+  std::unique_ptr<AuditLog> audit;
+  std::unique_ptr<KeyStore> keys;
+  std::unique_ptr<Shredder> shredder;
   std::unique_ptr<DeviceStore> devices;
   std::unique_ptr<Musters> musters;
   std::unique_ptr<Checkpoints> checkpoints;

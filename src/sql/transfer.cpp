@@ -59,13 +59,13 @@ struct Table {
 /// Each comes after those that it refers to.
 const std::vector<Table>& tables() {
   static const std::vector<Table> all{
-      {"sites", "site", "site_id' position rules clock events mark", 1000, "site"},
+      {"sites", "site", "site_id' position rules clock events mark kept_from erased", 1000, "site"},
       {"deleted_sites", "site_id'", "position", 1000},
       {"epochs", "site starts", "settings'", 100},
       {"roster", "site person_id'", "member'", 5000},
       {"roster_edits", "id", "site person_id' was' becomes'", 5000, "id"},
       {"recounts", "site position", "recount_from", 5000},
-      {"cards", "site card_id'", "first_swipe", 5000},
+      {"cards", "site card_id'", "first_swipe unused_from", 5000},
       {"blocks", "site position minute block", "kinds events bytes*", 500, "block"},
       {"sketches", "site name' starts", "bytes*", 500},
       {"excuses", "id", "site person_id' group_id' starts ends reason'", 5000, "id"},
@@ -73,7 +73,12 @@ const std::vector<Table>& tables() {
       {"musters", "id", "site zone_id' started ended unidentified", 5000, "id"},
       {"muster_people", "muster person_id'", "zone_id' last_seen status safe marked", 5000},
       {"reconciliations", "id", "site time took scheduled position difference findings*", 500, "id"},
-      {"alerts", "id", "site kind' message' raised resolved", 5000, "id"},
+      {"alerts", "id", "site kind' message' raised resolved subject' lapses", 5000, "id"},
+      {"webhooks", "webhook'", "enlisted", 5000},
+      {"notices", "id", "webhook' alert resolution tries due", 5000, "id"},
+      {"keys", "id", "name' role site_id' hash' created revoked", 5000, "id"},
+      {"tickets", "hash'", "key_id kind expires", 5000},
+      {"audit", "id", "time site_id' actor' action' detail' unjudged", 1000, "id"},
       {"devices", "site device_id'", "accepted duplicates rejected last_contact clock_skew zone_id'", 5000},
       {"checkpoints", "site generation parts_left", "bytes*", 16},
       {"history_cursors", "site", "position", 5000},
@@ -81,7 +86,7 @@ const std::vector<Table>& tables() {
        "slice"},
       {"closings", "slice", "sensors* people*", 4},
       {"rollups", "slice door subject'", "figures* details*", 200},
-      {"archives", "site ends", "starts figures*", 100}};
+      {"archives", "site ends starts", "figures*", 100}};
   return all;
 }
 
@@ -166,14 +171,15 @@ bool holds_data(Database& database) {
   return database.read()
       ->number(
           "SELECT 1 FROM sites WHERE site_id <> 'default' OR events > 0 OR rules > 1 "
-          "UNION ALL SELECT 1 FROM sketches LIMIT 1")
+          "UNION ALL SELECT 1 FROM sketches UNION ALL SELECT 1 FROM keys LIMIT 1")
       .has_value();
 }
 
 void start_over(Database& target, const std::string& source_identity) {
   write(target, Database::Commit::synced, [&](Connection& db) {
-    db.run("DELETE FROM sites");
-    db.run("DELETE FROM deleted_sites");
+    for (const char* all : {"DELETE FROM sites", "DELETE FROM deleted_sites", "DELETE FROM webhooks",
+                            "DELETE FROM keys", "DELETE FROM audit"})
+      db.run(all);
     // What Redis holds under its old identity is not of these sites.
     db.run("UPDATE facts SET filling_from = ?1, identity = substr(identity, 1, 6) || substr(?1, 1, 6)",
            source_identity);

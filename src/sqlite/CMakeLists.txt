@@ -1,1 +1,1 @@
-headcount_part(sqlite SOURCES connection.cpp database.cpp schema.cpp USES headcount_sql SQLite::SQLite3)
+headcount_part(sqlite SOURCES backup.cpp connection.cpp database.cpp schema.cpp USES headcount_sql SQLite::SQLite3)

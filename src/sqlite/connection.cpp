@@ -83,8 +83,11 @@ Connection::Connection(const std::string& path, bool writes) {
   const int status = sqlite3_open_v2(path.c_str(), &opened, flags, nullptr);
   connection_.reset(opened);
   check(status, opened);
-  constexpr int kBusyMilliseconds = 2000;
-  sqlite3_busy_timeout(opened, kBusyMilliseconds);
+  wait_for_locks(kUsualPatience);
+}
+
+void Connection::wait_for_locks(std::chrono::milliseconds patience) noexcept {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(patience.count()));
 }
 
 sqlite3_stmt* Connection::prepare(const char* sql) {

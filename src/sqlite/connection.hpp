@@ -14,6 +14,8 @@ namespace headcount::sqlite {
 
 class Connection final : public sql::Connection {
  public:
+  static constexpr std::chrono::seconds kUsualPatience{2};
+
   Connection(const std::string& path, bool writes);
 
   sql::Query query_with(const char* sql, std::span<const sql::Value> values) override;
@@ -24,6 +26,9 @@ class Connection final : public sql::Connection {
   /// There is one writer at a time, and no server.
   void guard(sql::Guarded /*what*/, std::int64_t /*site*/) override {}
   void wait_at_most(std::chrono::seconds /*patience*/) override {}
+
+  /// How long to wait for another connection's.
+  void wait_for_locks(std::chrono::milliseconds patience) noexcept;
 
   /// Rolls back any transaction that is open.
   void abandon() noexcept;

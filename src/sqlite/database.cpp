@@ -6,34 +6,40 @@
 
 #include <filesystem>
 #include <system_error>
+#include <thread>
 
 #include "journal/journal.hpp"
 #include "sqlite/schema.hpp"
 
 namespace headcount::sqlite {
 
-Database::Database(const std::string& path) : name_(path) {
+OpenFile open_file(const std::string& path, bool own) {
+  // It says where named people were, so it is for its owner only.
+  const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) throw StoreError(std::system_category().message(errno));
+  OpenFile file(fdopen(descriptor, "r+"), std::fclose);
+  if (own && flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
+    throw StoreError(errno == EWOULDBLOCK ? "it is in use by another process"
+                                          : std::system_category().message(errno));
+  }
+  return file;
+}
+
+Database::Database(const std::string& path, Stance stance) : name_(path) {
   try {
     // Absolute, so that SQLite cannot take it for ":memory:" or a URI.
     path_ = std::filesystem::absolute(path);
-    open();
+    open(stance);
   } catch (const std::runtime_error& error) {
     throw StoreError(fmt::format("cannot use the database {}: {}", path, error.what()));
   }
 }
 
-void Database::open() {
-  // It says where named people were, so it is for its owner only.
-  const int descriptor = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) throw StoreError(std::system_category().message(errno));
-  lock_.reset(fdopen(descriptor, "r+"));
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-    throw StoreError(errno == EWOULDBLOCK ? "it is in use by another process"
-                                          : std::system_category().message(errno));
-  }
-
+void Database::open(Stance stance) {
+  lock_ = open_file(path_, stance == Stance::owner);
   writer_ = std::make_unique<Connection>(path_, true);
-  writer_->script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
+  writer_->script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
+  if (stance == Stance::guest) writer_->wait_for_locks(std::chrono::minutes{1});
   prepare_schema(*writer_, path_);
   // Other programs take no flock, but one that is writing shows itself here.
   writer_->script("BEGIN IMMEDIATE; ROLLBACK");
@@ -78,6 +84,18 @@ void Database::write(Commit commit, const std::function<void(sql::Connection&)>&
     writer_->abandon();
     throw;
   }
+}
+
+void Database::wipe_log() {
+  // A reader that is still in the log keeps it from being emptied. Waiting for that would hold up the writer.
+  for (int tries = 0; tries < 100; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds{50})) {
+    const std::lock_guard lock(writer_mutex_);
+    const std::shared_ptr<void> restore(nullptr,
+                                        [&](void*) { writer_->wait_for_locks(Connection::kUsualPatience); });
+    writer_->wait_for_locks(std::chrono::milliseconds{20});
+    if (writer_->number("PRAGMA wal_checkpoint(TRUNCATE)") == 0) return;
+  }
+  throw StoreError("a long query or a backup keeps deleted data in the write-ahead log; try again");
 }
 
 }  // namespace headcount::sqlite

@@ -12,12 +12,23 @@
 
 namespace headcount::sqlite {
 
-/// The embedded store's one file, held by this process alone. Safe to use from any thread.
+using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// Makes the file if there is none. If it is to `own` it, no other process can until it is closed. Throws
+/// StoreError.
+OpenFile open_file(const std::string& path, bool own);
+
+/// The embedded store's one file, which one process owns. Safe to use from any thread.
 class Database final : public sql::Database {
  public:
+  enum class Stance : std::uint8_t {
+    owner,
+    guest,  ///< Beside any owner, and patient with it. For keys and for reading.
+  };
+
   /// Makes the file if there is none. Throws StoreError, with the file's name, for one that is in use,
   /// foreign, damaged or from a newer version; such a file is left as it was.
-  explicit Database(const std::string& path);
+  explicit Database(const std::string& path, Stance stance = Stance::owner);
 
   const std::string& name() const override { return name_; }
   Lent read() override;
@@ -28,17 +39,18 @@ class Database final : public sql::Database {
     reader(*read());
     return nullptr;
   }
+  void wipe_log() override;
   std::int64_t connections_made() const override { return 1; }
   void continue_numbering(sql::Connection& /*connection*/, const std::string& /*table*/,
                           const std::string& /*column*/) override {}
 
  private:
-  void open();
+  void open(Stance stance);
 
   std::string name_;
   std::string path_;
   /// Closing any descriptor of the file drops SQLite's own locks on it, so this one is closed last.
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
+  OpenFile lock_{nullptr, std::fclose};
 
   std::mutex writer_mutex_;
   std::unique_ptr<Connection> writer_;

@@ -18,6 +18,7 @@ constexpr std::array kMigrations{R"sql(
 CREATE TABLE facts (
   identity TEXT NOT NULL,
   device_batch INTEGER NOT NULL DEFAULT 0,
+  keys_version INTEGER NOT NULL DEFAULT 0,
   filling_from TEXT
 ) STRICT;
 INSERT INTO facts (identity) VALUES (lower(hex(randomblob(6))));
@@ -30,7 +31,9 @@ CREATE TABLE sites (
   rules INTEGER NOT NULL,
   clock INTEGER NOT NULL,
   events INTEGER NOT NULL DEFAULT 0,
-  mark INTEGER NOT NULL DEFAULT 0
+  mark INTEGER NOT NULL DEFAULT 0,
+  kept_from INTEGER NOT NULL DEFAULT -2208988800000000,
+  erased INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE TABLE deleted_sites (
   site_id TEXT PRIMARY KEY,
@@ -77,6 +80,7 @@ CREATE TABLE cards (
   site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
   card_id TEXT NOT NULL,
   first_swipe INTEGER NOT NULL,
+  unused_from INTEGER NOT NULL,
   PRIMARY KEY (site, card_id)
 ) STRICT, WITHOUT ROWID;
 
@@ -112,6 +116,7 @@ CREATE TABLE rejections (
   PRIMARY KEY (site, id)
 ) STRICT;
 CREATE INDEX rejections_by_trace ON rejections (site, trace_id, place);
+CREATE INDEX rejections_by_time ON rejections (time, site, code);
 CREATE INDEX rejections_without_source ON rejections (site, id) WHERE source = '';
 CREATE TABLE musters (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -150,10 +155,26 @@ CREATE TABLE alerts (
   kind TEXT NOT NULL,
   message TEXT NOT NULL,
   raised INTEGER NOT NULL,
-  resolved INTEGER
+  resolved INTEGER,
+  subject TEXT NOT NULL,
+  lapses INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX alerts_by_site ON alerts (site, id);
-CREATE UNIQUE INDEX open_alerts ON alerts (site, kind) WHERE resolved IS NULL;
+CREATE UNIQUE INDEX open_alerts ON alerts (site, kind, subject) WHERE resolved IS NULL;
+CREATE TABLE webhooks (
+  webhook TEXT PRIMARY KEY,
+  enlisted INTEGER NOT NULL
+) STRICT;
+CREATE TABLE notices (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  webhook TEXT NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+  alert INTEGER NOT NULL REFERENCES alerts ON DELETE CASCADE,
+  resolution INTEGER NOT NULL,
+  tries INTEGER NOT NULL,
+  due INTEGER NOT NULL
+) STRICT;
+CREATE INDEX notices_by_webhook ON notices (webhook, id);
+CREATE INDEX notices_by_alert ON notices (alert);
 CREATE TABLE devices (
   site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
   device_id TEXT NOT NULL,
@@ -166,7 +187,37 @@ CREATE TABLE devices (
   PRIMARY KEY (site, device_id)
 ) STRICT, WITHOUT ROWID;
 
--- Rebuilt from the journal when missing.
+-- Who may do what, and who did. These outlast a site.
+CREATE TABLE keys (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL,
+  role INTEGER NOT NULL,
+  site_id TEXT NOT NULL,
+  hash TEXT NOT NULL,
+  created INTEGER NOT NULL,
+  revoked INTEGER
+) STRICT;
+CREATE UNIQUE INDEX good_keys ON keys (name) WHERE revoked IS NULL;
+CREATE TABLE tickets (
+  hash TEXT PRIMARY KEY,
+  key_id INTEGER NOT NULL REFERENCES keys ON DELETE CASCADE,
+  kind INTEGER NOT NULL,
+  expires INTEGER NOT NULL
+) STRICT;
+CREATE INDEX tickets_by_key ON tickets (key_id, expires);
+CREATE TABLE audit (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  time INTEGER NOT NULL,
+  site_id TEXT NOT NULL,
+  actor TEXT NOT NULL,
+  action TEXT NOT NULL,
+  detail TEXT NOT NULL,
+  unjudged INTEGER NOT NULL
+) STRICT;
+CREATE INDEX audit_by_site ON audit (site_id, id);
+CREATE INDEX unjudged_corrections ON audit (id) WHERE unjudged = 1;
+
+-- Rebuilt from the journal when missing, but for what lies before a site's kept_from.
 CREATE TABLE checkpoints (
   site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
   generation INTEGER NOT NULL,
@@ -211,15 +262,15 @@ CREATE TABLE archives (
   starts INTEGER NOT NULL,
   ends INTEGER NOT NULL,
   figures BLOB NOT NULL,
-  PRIMARY KEY (site, ends)
+  PRIMARY KEY (site, ends, starts)
 ) STRICT;
 )sql"};
 
 }  // namespace
 
-void prepare_schema(Connection& connection, const std::filesystem::path& path) {
+std::int64_t schema_version(Connection& connection, const std::filesystem::path& path) {
   const std::int64_t application = connection.number("PRAGMA application_id").value();
-  std::int64_t version = connection.number("PRAGMA user_version").value();
+  const std::int64_t version = connection.number("PRAGMA user_version").value();
   // Asked only now, since the first read rolls a first start that was cut short back to no bytes at all.
   const bool empty = std::filesystem::is_empty(path);
   if (!empty && (application != kApplicationId || version < 1))
@@ -228,7 +279,12 @@ void prepare_schema(Connection& connection, const std::filesystem::path& path) {
     throw StoreError(fmt::format("a newer headcount wrote it (schema version {}; this one knows up to {})",
                                  version, kMigrations.size()));
   }
-  for (; version < std::ssize(kMigrations); ++version) {
+  return version;
+}
+
+void prepare_schema(Connection& connection, const std::filesystem::path& path) {
+  for (std::int64_t version = schema_version(connection, path); version < std::ssize(kMigrations);
+       ++version) {
     connection.script(
         fmt::format("BEGIN IMMEDIATE; {} PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
                     kMigrations.at(version), kApplicationId, version + 1));

@@ -1,2 +1,3 @@
-headcount_part(upkeep SOURCES errands.cpp keeper.cpp lookout.cpp mender.cpp reconcile.cpp silences.cpp
+headcount_part(upkeep
+  SOURCES erase.cpp errands.cpp keeper.cpp lookout.cpp mender.cpp reconcile.cpp retention.cpp silences.cpp
   USES headcount_ingest)

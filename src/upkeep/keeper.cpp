@@ -87,6 +87,10 @@ void Keeper::do_chores(const std::stop_token& stop) {
       // Each on its own, so that one that keeps failing does not hold up the others.
       bool done = attempt(*site, "saving a checkpoint", [&] { save_checkpoint(*site, chores, false); });
       done &= attempt(*site, "storing history", [&] { busy |= roll_up(*site, chores); });
+      // Not within a round of history, which goes by the standpoint of its start.
+      if (!chores.rollup && !site->state()->behind)
+        done &= attempt(*site, "deleting old events",
+                        [&] { busy |= chores.retention.step(stores_, writer_, *site); });
       done &= attempt(*site, "reconciling", [&] { reconcile_if_due(*site, chores); });
       if (!done) chores.rest_until = Steady::now() + kRestAfterFailure;
       if (site->id() != kDefaultSite || Steady::now() - swept_at < 1h) continue;
@@ -101,6 +105,7 @@ void Keeper::do_chores(const std::stop_token& stop) {
 
 bool Keeper::roll_up(Site& site, Chores& chores) {
   const Steady::time_point now = Steady::now();
+  if (chores.rolled_up < site.state()->head.erased) chores.rollup.reset();
   if (!chores.rollup) {
     // While events pour in, much of a round would be done again by the next. So rounds then take at most
     // a third of the time.
@@ -133,7 +138,8 @@ void Keeper::save_checkpoint(Site& site, Chores& chores, bool closing) {
       unsaved >= std::max(kShortTail, 4 * static_cast<std::int64_t>(state->live->size())) && age >= 2s;
   const bool new_generation = !stores_.live.shared() && chores.saved_generation.lock() != state->live;
   const bool overdue = unsaved > 0 && (closing || age >= 10min);
-  if (!new_generation && !long_tail && !overdue) return;
+  const std::pair under(state->head.kept_from, state->head.erased);
+  if (!new_generation && !long_tail && !overdue && under == chores.saved_under) return;
   // A shared state is read in many steps, between which nobody may write.
   const auto in_turn = [&](Committer& committer) {
     committer.settle(site);
@@ -144,6 +150,7 @@ void Keeper::save_checkpoint(Site& site, Chores& chores, bool closing) {
   chores.saved_generation = state->live;
   chores.saved_events = state->head.events;
   chores.saved_at = Steady::now();
+  chores.saved_under = under;
 }
 
 void Keeper::reconcile_if_due(Site& site, Chores& chores) {

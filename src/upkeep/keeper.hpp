@@ -7,11 +7,12 @@
 
 #include "ingest/writer.hpp"
 #include "sites/rest.hpp"
+#include "upkeep/retention.hpp"
 
 namespace headcount {
 
-/// The work that follows the journal in the background: late sensor events, history, checkpoints and
-/// scheduled reconciliation. Each job is safe to repeat, so one that fails is only tried again later.
+/// The work that follows the journal in the background: late sensor events, history, checkpoints, retention
+/// and scheduled reconciliation. Each job is safe to repeat, so one that fails is only tried again later.
 /// Of several nodes, the leader does it.
 class Keeper {
  public:
@@ -33,8 +34,10 @@ class Keeper {
     std::weak_ptr<LiveState> saved_generation;
     std::int64_t saved_events = 0;
     Steady::time_point saved_at;
+    std::pair<Instant, Position> saved_under{kDawn, 0};  ///< The truncation and the erasure that it is after.
 
     std::optional<Instant> reconciled_at;
+    Retention retention;
   };
 
   bool is_mine(const Site& site) const;

@@ -4,6 +4,8 @@
 
 #include "formats/ids.hpp"
 #include "log/log.hpp"
+#include "metrics/metrics.hpp"
+#include "sites/alerting.hpp"
 #include "sites/following.hpp"
 #include "sites/recount.hpp"
 
@@ -135,6 +137,7 @@ void Mender::rebuild(Site& site) {
     }
     fresh->set_activity(activity);
     live->replace(head, fresh);
+    if (head.events > 0) metrics::count(metrics::Rebuild::repair);
     follow_head(stores_, site, head, true);
   });
 }
@@ -147,8 +150,7 @@ void Mender::resolve_alerts() {
   try {
     for (const Alert& alert : stores_.alerts.open()) {
       if (!is_about_a_fault(alert) || troubles_.contains(alert.site)) continue;
-      if (stores_.now() - alert.raised > kConvalescence && stores_.alerts.resolve(alert.id, stores_.now()))
-        log::info(fmt::format("alert={} id={} is resolved", alert.kind, alert.id));
+      if (stores_.now() - alert.raised > kConvalescence) resolve_alert(stores_, alert);
     }
   } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
     // The lookout tells of a database that is down.

@@ -6,6 +6,8 @@
 
 #include "formats/ids.hpp"
 #include "log/log.hpp"
+#include "metrics/metrics.hpp"
+#include "sites/alerting.hpp"
 #include "sites/recount.hpp"
 
 namespace headcount {
@@ -86,6 +88,7 @@ void compare(LiveState& live, LiveState& recount, Instant now, Reconciliation& r
 
 Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, ReconcileOptions options) {
   Reconciliation run{.time = stores.now(), .scheduled = options.scheduled};
+  std::int64_t inside = 0;
   const auto build = [&](Past& past) {
     if (options.full) past.distrust_from(kDawn);
     return recount(stores, past);
@@ -103,15 +106,25 @@ Reconciliation reconcile(const Stores& stores, Writer& writer, Site& site, Recon
     fresh->set_activity(live.activity());
     // A repair also voids the checkpoints of the faulty state, which a crash would bring back.
     // A shared state that is right stays, which spares its server a second copy.
-    const bool stays = stores.live.shared() && run.difference == 0;
-    committer.commit(site, Tick{}, nullptr, stays ? nullptr : fresh,
-                     run.difference > 0 ? std::optional(head.clock) : std::nullopt);
+    Committer::Consequences consequences;
+    if (!stores.live.shared() || run.difference > 0) consequences.live = [&] { return fresh; };
+    if (run.difference > 0) consequences.recount_from = head.clock;
+    inside = fresh->count("");
+    committer.commit(site, Tick{}, std::move(consequences));
   });
+  metrics::count(metrics::Rebuild::reconciliation);
   if (options.full) drop_history(stores.history, site.key(), kDawn);
   run.took = std::max(stores.now() - run.time, Duration::zero());
   run.id = stores.logbook.add_reconciliation(site.key(), run);
   (run.difference == 0 ? log::info : log::warn)(fmt::format(
       "site={} reconciled difference={} version={}", in_quotes(site.id()), run.difference, run.version));
+  const Standpoint head = site.state()->head;
+  report_check(
+      stores, head,
+      {.kind = "reconciliation_differs",
+       .message = fmt::format("A recount found live state off by {}, with {} inside, and repaired it",
+                              run.difference, inside)},
+      head.rulebook->settings().alerts.too_far_off(run.difference, inside));
   return run;
 }
 

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import copy
 import datetime
 import http.client
 import itertools
@@ -81,6 +82,7 @@ class Server:
 
     The port and the database outlive the process, so a restart looks like one to clients.
     `flags`, `env`, `db` and the URL `redis` may be changed between runs; None leaves a flag out.
+    `headers` go with every request.
     """
 
     def __init__(self, binary, folder, flags=(), env=None, db=None, redis=None):
@@ -93,6 +95,7 @@ class Server:
         self.log_path = folder / "server.log"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.headers = {}
         self._process = None
         self._site_numbers = itertools.count(1)
 
@@ -163,6 +166,18 @@ class Server:
             assert status == 0, f"exit status {status} after SIGTERM"
         return self.start()
 
+    def add_key(self, name, role, site=None):
+        """Makes a key, which locks the server, and returns it."""
+        command = [self.binary, "keys", "add", name, "--role", role, "--db", self.db]
+        command += ["--site", site] if site else []
+        return subprocess.check_output(command, env=environment(), text=True).strip()
+
+    def with_key(self, key):
+        """The same server for requests alone, which bring this key, or none."""
+        view = copy.copy(self)
+        view.headers = {"Authorization": f"Bearer {key}"} if key else {}
+        return view
+
     def request(self, method, path, body=None, headers=None):
         """One request on a connection of its own, so threads may share a Server.
 
@@ -177,7 +192,7 @@ class Server:
                 body = body.encode()
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
         try:
-            connection.request(method, path, body, headers or {})
+            connection.request(method, path, body, self.headers | (headers or {}))
             return reply_of(connection.getresponse())
         finally:
             connection.close()
@@ -308,14 +323,17 @@ class Site:
         return eventually(all_archived)
 
     def live(self, **query):
-        return Feed(with_query(f"ws://127.0.0.1:{self.server.port}{self.path}/live", query))
+        url = with_query(f"ws://127.0.0.1:{self.server.port}{self.path}/live", query)
+        return Feed(url, self.server.headers)
 
 
 class Feed:
     """An open WebSocket of JSON documents; use it in a `with`. `socket` is the raw client."""
 
-    def __init__(self, url):
-        self.socket = websocket.create_connection(url, PATIENCE_SECONDS, http_no_proxy=["127.0.0.1"])
+    def __init__(self, url, headers=None):
+        self.socket = websocket.create_connection(
+            url, PATIENCE_SECONDS, header=headers or {}, http_no_proxy=["127.0.0.1"]
+        )
 
     def __enter__(self):
         return self

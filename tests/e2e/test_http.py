@@ -11,7 +11,7 @@ LARGEST_BODY = 16 << 20
 
 
 def post_head(site, *headers):
-    return "\r\n".join([f"POST {site.path}/events HTTP/1.1", "Host: test", *headers, "", ""]).encode()
+    return "\r\n".join([f"POST {site.path}/events HTTP/1.1", "Host: localhost", *headers, "", ""]).encode()
 
 
 @pytest.mark.parametrize("path", ["/healthz", "/readyz", "/v1/sites/", "/v1/sites/default?_=123"])

@@ -56,10 +56,10 @@ Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int s
     }
     sql::Tables& tables = server.tables.emplace(*server.database);
     server.journal.real = std::move(tables.journal);
-    server.stores.emplace(Stores{server.journal, *tables.logbook, *tables.alerts, *tables.devices,
-                                 *tables.musters, *server.live, *tables.checkpoints, *tables.history,
-                                 *tables.sketches, [this] { return now_.load(); }, slicing,
-                                 server.peers.get(), !url.empty()});
+    server.stores.emplace(Stores{server.journal, *tables.logbook, *tables.alerts, *tables.audit,
+                                 *tables.shredder, *tables.devices, *tables.musters, *server.live,
+                                 *tables.checkpoints, *tables.history, *tables.sketches,
+                                 [this] { return now_.load(); }, slicing, server.peers.get(), !url.empty()});
     if (!std::exchange(here_, &server)) journal().create_site(std::string(kDefaultSite), settings, now);
     restart();
   }

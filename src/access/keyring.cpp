@@ -1,0 +1,55 @@
+#include "access/keyring.hpp"
+
+#include <map>
+
+#include "sites/rest.hpp"
+
+namespace headcount {
+
+Keyring::Keyring(KeyStore& store, std::function<void()> changed)
+    : store_(store), changed_(std::move(changed)) {
+  refresh();
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    while (rest(stop, kPoll)) {
+      try {
+        refresh();
+      } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): others tell of a database that
+                                             // is down.
+      }
+    }
+  });
+}
+
+SharedCredential Keyring::find(const std::string& hash, Instant now) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_hash_.find(hash);
+  if (found == by_hash_.end() || (found->second->ticket && found->second->ticket->expires <= now))
+    return nullptr;
+  return found->second;
+}
+
+void Keyring::refresh() {
+  const std::lock_guard alone(refresh_mutex_);
+  if (store_.version() == version_) return;
+  const KeyStore::Contents contents = store_.contents();
+  decltype(by_hash_) fresh;
+  std::map<std::int64_t, const Key*> good;
+  for (const Key& key : contents.keys) {
+    if (key.revoked) continue;
+    good[key.id] = &key;
+    fresh[key.hash] = std::make_shared<const Credential>(Credential{key});
+  }
+  for (const Ticket& ticket : contents.tickets) {
+    if (good.contains(ticket.key))
+      fresh[ticket.hash] = std::make_shared<const Credential>(Credential{*good[ticket.key], ticket});
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    by_hash_.swap(fresh);
+  }
+  if (!contents.keys.empty()) locked_ = true;
+  version_ = contents.version;
+  changed_();
+}
+
+}  // namespace headcount

@@ -1,0 +1,2 @@
+headcount_part(alerts SOURCES conditions.cpp corrections.cpp courier.cpp letters.cpp watchman.cpp webhook.cpp
+  USES headcount_access headcount_sources CURL::libcurl)

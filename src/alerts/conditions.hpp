@@ -1,0 +1,19 @@
+#pragma once
+
+// The alerts that stand for as long as something is so. Each function compares one site with the `open`
+// alerts of all sites, raises and resolves what differs, and may throw StoreError.
+
+#include <map>
+#include <span>
+
+#include "sites/site.hpp"
+
+namespace headcount::alerts {
+
+void review_capacities(const Stores& stores, const Site& site, std::span<const Alert> open);
+void review_devices(const Stores& stores, const Site& site, std::span<const Alert> open);
+/// `by_code` counts the last minute's rejections.
+void review_rejections(const Stores& stores, const Site& site, std::span<const Alert> open,
+                       std::map<std::string, std::int64_t> by_code);
+
+}  // namespace headcount::alerts

@@ -1,0 +1,83 @@
+#include "alerts/corrections.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/ids.hpp"
+#include "history/trace.hpp"
+#include "ingest/audit_entries.hpp"
+#include "log/log.hpp"
+#include "sites/alerting.hpp"
+#include "sites/heads.hpp"
+
+namespace headcount::alerts {
+namespace {
+
+/// What an import says of earlier days is no news.
+constexpr std::chrono::hours kOldestJudged{24};
+
+struct Unjudged {
+  std::set<std::string> traces;
+  Window window{kNever, kDawn};
+
+  void add(const AuditEntry& entry) {
+    const json::value detail = parse_json(entry.detail).value();
+    const Window own{std::max(read_time(detail.at("from"), {}, "from").value(), entry.time - kOldestJudged),
+                     read_time(detail.at("to"), {}, "to").value() + kMoment};
+    if (own.empty()) return;
+    traces.insert(id_in(detail, "trace_id"));
+    window = {std::min(window.from, own.from), std::max(window.to, own.to)};
+  }
+};
+
+void judge(const Stores& stores, const Standpoint& head, const TracedEvent& correction) {
+  const auto& [event, effect] = correction;
+  const auto* call = std::get_if<RollCall>(&event.what);
+  const std::int64_t found = call ? std::ssize(call->present) : std::get<Count>(event.what).count;
+  report_check(stores, head,
+               {.kind = "correction_differs",
+                .message = fmt::format("A {} found {} in zone {}, where the count had {}",
+                                       call ? "roll call" : "correction", found, in_quotes(event.zone_id),
+                                       effect.before),
+                .subject = event.zone_id},
+               head.rulebook->settings().alerts.too_far_off(effect.before - found, found));
+}
+
+void judge(const Stores& stores, const Site& site, const Unjudged& unjudged) {
+  // Another node may have stored them a moment ago.
+  Past past(stores.journal, stores.history, site.key(),
+            [&](Position) { return newest_head(stores.journal, site.standpoint(stores.now())); });
+  for (std::optional<EventCursor> next = EventCursor{}; next;) {
+    const EventPage page = trace_events(
+        past, {.window = unjudged.window, .corrections_only = true, .start = *next, .limit = 1000});
+    for (const TracedEvent& each : page.events) {
+      if (corrects_the_count(each.event) && unjudged.traces.contains(each.event.trace_id))
+        judge(stores, past.site(), each);
+    }
+    next = page.next;
+  }
+}
+
+}  // namespace
+
+void judge_corrections(const Stores& stores, const Sites& sites) {
+  const std::vector<AuditEntry> entries = stores.audit.unjudged(1000);
+  if (entries.empty()) return;
+  std::map<std::string, Unjudged> by_site;
+  for (const AuditEntry& entry : entries) by_site[entry.site_id].add(entry);
+  for (const auto& [site_id, unjudged] : by_site) {
+    const std::shared_ptr<Site> site = sites.find(site_id);
+    if (!site || unjudged.traces.empty() ||
+        site->state()->head.rulebook->settings().alerts.ignore.contains("correction_differs"))
+      continue;
+    try {
+      judge(stores, *site, unjudged);
+    } catch (const DamagedData& error) {
+      // Trying again would not help, and would hold up the other sites.
+      log::warn(fmt::format("site={} cannot compare a correction with the count: {}", in_quotes(site_id),
+                            error.what()));
+    }
+  }
+  stores.audit.mark_judged(entries);
+}
+
+}  // namespace headcount::alerts

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <thread>
+
+#include "alerts/letters.hpp"
+#include "sites/site.hpp"
+
+namespace headcount::alerts {
+
+struct Failure {
+  std::string cause;       ///< Safe to print, and without the URL.
+  bool permanent = false;  ///< The receiver has understood, and said no.
+  std::chrono::seconds retry_after{};
+};
+
+/// One try, of at most ten seconds. Nothing if it arrived.
+std::optional<Failure> post(const Webhook& webhook, const Letter& letter, const std::stop_token& stop = {});
+
+/// Takes one webhook's notices there, in order, and tries each again for up to a day. Any number of nodes may
+/// have one for the same webhook. A notice arrives twice only if its answer is lost.
+class Courier {
+ public:
+  /// Alerts are queued for it from now on. Throws StoreError.
+  Courier(Webhook webhook, Outbox& outbox, std::function<Instant()> now);
+
+  /// Until then they wait. `sites` outlives it.
+  void start(const Sites& sites);
+
+ private:
+  /// False if none is due.
+  bool deliver_next(const Sites& sites, const std::stop_token& stop);
+
+  const Webhook webhook_;
+  const std::string name_;
+  Outbox& outbox_;
+  std::function<Instant()> now_;
+  Instant enlisted_;
+  std::jthread thread_;
+};
+
+}  // namespace headcount::alerts

@@ -1,0 +1,100 @@
+#include "alerts/watchman.hpp"
+
+#include <fmt/core.h>
+
+#include "alerts/conditions.hpp"
+#include "alerts/corrections.hpp"
+#include "sites/alerting.hpp"
+
+namespace headcount::alerts {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A node prolongs the alert of its source while that is down, so the alert of one that has gone lapses.
+constexpr auto kSourceAlertLasts = 60s;
+
+/// Every quarter of a second, but for at most a fifth of the time.
+std::jthread again_and_again(std::function<void()> job) {
+  return std::jthread([work = std::move(job)](const std::stop_token& stop) {
+    for (Steady::duration took{}; rest(stop, std::clamp<Steady::duration>(4 * took, 250ms, 5s));) {
+      const Steady::time_point began = Steady::now();
+      try {
+        work();
+      } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): others tell of a database that
+                                             // is down.
+      }
+      took = Steady::now() - began;
+    }
+  });
+}
+
+}  // namespace
+
+Watchman::Watchman(const Stores& stores, const Sites& sites, std::span<const sources::Source* const> sources)
+    : stores_(stores), sites_(sites) {
+  // As if down, so that an alert from before a restart ends when the source runs.
+  for (const sources::Source* source : sources) sources_.push_back({source, stores.now()});
+  rounds_thread_ = again_and_again([this] { make_round(); });
+  corrections_thread_ = again_and_again([this] {
+    if (stores_.leads()) judge_corrections(stores_, sites_);
+  });
+}
+
+void Watchman::make_round() {
+  // Without Redis there is no leader, and alerts must go on.
+  std::vector<std::shared_ptr<Site>> mine = sites_.all();
+  std::erase_if(mine, [&](const auto& site) { return !stores_.leads() && !site->state()->unreachable(); });
+  if (mine.empty() && sources_.empty()) return;
+  const std::vector<Alert> open = stores_.alerts.open();
+  for (Watched& watched : sources_) review_source(watched, open);
+
+  std::optional<std::map<SiteKey, std::map<std::string, std::int64_t>>> rejected;
+  if (!mine.empty() && Steady::now() - rejections_reviewed_at_ >= 1s) {
+    rejected = stores_.logbook.count_rejections_since(stores_.now() - 1min);
+    rejections_reviewed_at_ = Steady::now();
+  }
+  for (const std::shared_ptr<Site>& site : mine) {
+    const auto own = std::ranges::equal_range(open, site->key(), {}, &Alert::site);
+    review_capacities(stores_, *site, own);
+    review_devices(stores_, *site, own);
+    if (rejected) review_rejections(stores_, *site, own, (*rejected)[site->key()]);
+    for (const Alert& alert : own) {
+      if (alert.lapses <= stores_.now() ||
+          site->state()->head.rulebook->settings().alerts.ignore.contains(alert.kind))
+        resolve_alert(stores_, alert);
+    }
+  }
+}
+
+void Watchman::review_source(Watched& watched, std::span<const Alert> open) {
+  using State = sources::Status::State;
+  const sources::Address& address = watched.source->address();
+  const sources::Status status = watched.source->status();
+  const std::shared_ptr<Site> named = sites_.find(address.site());
+  const Standpoint site = (named ? named : sites_.find(kDefaultSite))->state()->head;
+  const Alert* standing = find_alert(open, site.key, "source_down", address.name());
+  const Instant now = stores_.now();
+
+  if (status.state == State::running || status.state == State::standby) {
+    // Only as it comes back: it may be down for another node still.
+    if (standing && watched.down_since && status.state == State::running) resolve_alert(stores_, *standing);
+    watched = {watched.source};
+    return;
+  }
+  if (!watched.down_since) watched.down_since = now;
+  if (standing) {
+    if (standing->lapses - now < kSourceAlertLasts / 2)
+      stores_.alerts.prolong(standing->id, now + kSourceAlertLasts);
+    watched.told = true;
+  }
+  if (watched.told || now - *watched.down_since < kSourceGrace) return;
+  raise_alert(stores_, site,
+              Alert{.kind = "source_down",
+                    .message = fmt::format("Source {} is not being read: {}", in_quotes(address.name()),
+                                           status.error.empty() ? "it is still connecting" : status.error),
+                    .subject = address.name(),
+                    .lapses = now + kSourceAlertLasts});
+}
+
+}  // namespace headcount::alerts

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <thread>
+#include <vector>
+
+#include "sites/rest.hpp"
+#include "sources/source.hpp"
+
+namespace headcount::alerts {
+
+/// Raises and resolves the alerts about counts, devices, senders and sources. Of several nodes the leader
+/// does it, but each looks after its own sources. The database lets only one of a kind and subject be open,
+/// so it does no harm if two see the same.
+class Watchman {
+ public:
+  /// A source that connects again sooner than this is not worth an alert.
+  static constexpr std::chrono::seconds kSourceGrace{10};
+
+  /// Each outlives it.
+  Watchman(const Stores& stores, const Sites& sites, std::span<const sources::Source* const> sources);
+
+ private:
+  struct Watched {
+    const sources::Source* source;
+    std::optional<Instant> down_since;
+    bool told = false;
+  };
+
+  void make_round();
+  void review_source(Watched& watched, std::span<const Alert> open);
+
+  const Stores& stores_;
+  const Sites& sites_;
+  std::vector<Watched> sources_;
+  Steady::time_point rejections_reviewed_at_;
+  std::jthread rounds_thread_;
+  /// A correction takes a replay, which the rounds must not wait for.
+  std::jthread corrections_thread_;
+};
+
+}  // namespace headcount::alerts

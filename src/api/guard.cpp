@@ -1,0 +1,135 @@
+#include "api/guard.hpp"
+
+#include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
+#include <fmt/format.h>
+
+#include "access/secrets.hpp"
+#include "api/call.hpp"
+#include "files/words.hpp"
+#include "formats/ids.hpp"
+
+namespace headcount {
+namespace {
+
+/// Of Basic, the password, or without one the user.
+std::string secret_in(std::string_view authorization) {
+  const std::size_t space = std::min(authorization.find(' '), authorization.size());
+  const absl::string_view scheme(authorization.data(), space);
+  std::string secret(files::trimmed(authorization.substr(space)));
+  if (absl::EqualsIgnoreCase(scheme, "Bearer")) return secret;
+  std::string pair;
+  if (!absl::EqualsIgnoreCase(scheme, "Basic") || !absl::Base64Unescape(secret, &pair)) return "";
+  const std::size_t colon = std::min(pair.find(':'), pair.size());
+  return colon + 1 < pair.size() ? pair.substr(colon + 1) : pair.substr(0, colon);
+}
+
+std::string roles_among(Callers callers) {
+  std::vector<std::string_view> names;
+  for (const Role role : {Role::ingest, Role::counts, Role::staff, Role::admin}) {
+    if (includes(callers, role)) names.push_back(name_of(role));
+  }
+  return fmt::to_string(fmt::join(names, " or "));
+}
+
+class GuardedFeed final : public http::Feed {
+ public:
+  GuardedFeed(std::shared_ptr<http::Feed> feed, const Call& call)
+      : feed_(std::move(feed)), services_(call.services), credential_(call.credential) {}
+
+  Next next(std::function<void()> wake) override {
+    const Keyring& keyring = services_.keyring;
+    const bool welcome = credential_ ? keyring.find(credential_->hash(), services_.stores.now()) != nullptr
+                                     : !keyring.locked();
+    return welcome ? feed_->next(std::move(wake)) : Next{.ended = true};
+  }
+
+ private:
+  std::shared_ptr<http::Feed> feed_;
+  const Services& services_;
+  SharedCredential credential_;
+};
+
+}  // namespace
+
+bool includes(Callers callers, Role role) {
+  switch (callers) {
+    case Callers::senders:
+      return role != Role::counts;
+    case Callers::viewers:
+      return role != Role::ingest;
+    case Callers::staff:
+      return role == Role::staff || role == Role::admin;
+    case Callers::admins:
+      return role == Role::admin;
+    default:
+      return true;
+  }
+}
+
+std::string session_cookie_of(const http::Request& request) {
+  for (const std::string_view cookie : files::split(request.header("Cookie"), ";")) {
+    if (cookie.substr(0, cookie.find('=')) == kSessionCookie)
+      return std::string(cookie.substr(std::min(cookie.size(), kSessionCookie.size() + 1)));
+  }
+  return "";
+}
+
+void check_place(const Call& call) {
+  const std::string_view host = call.request.header("Host");
+  if (!call.locked && !host.empty() && !http::names_loopback(host)) {
+    throw Refusal("foreign_host", fmt::format("with no key, this server answers only as localhost, and not "
+                                              "as {}; `headcount keys add` makes one",
+                                              in_quotes(host)));
+  }
+  // A browser lets any page post to this server and open its WebSockets, but says which page is asking.
+  const std::string_view origin = call.request.header("Origin");
+  const std::size_t scheme_end = origin.find("://");
+  if (!origin.empty() && (scheme_end == std::string_view::npos || origin.substr(scheme_end + 3) != host))
+    throw Refusal("foreign_origin", fmt::format("a page from {} may not use this server", in_quotes(origin)));
+}
+
+SharedCredential credential_of(const Call& call) {
+  if (!call.locked) return nullptr;
+  const std::string_view authorization = call.request.header("Authorization");
+  const std::string secret =
+      authorization.empty() ? session_cookie_of(call.request) : secret_in(authorization);
+  SharedCredential found =
+      secret.empty() ? nullptr : call.services.keyring.find(hash_of(secret), call.services.stores.now());
+  // A session's secret is good only as a cookie, and no other is.
+  return found && found->is(Ticket::Kind::session) == authorization.empty() ? found : nullptr;
+}
+
+void require(const Call& call, Callers callers, std::string_view site_id) {
+  if (!call.locked || callers == Callers::anyone || callers == Callers::readers) return;
+  if (!call.credential || (call.credential->is(Ticket::Kind::invitation) && callers != Callers::invited)) {
+    throw Refusal(
+        "unauthorized",
+        call.request.header("Authorization").empty()
+            ? "this server needs a key: send Authorization: Bearer KEY, or sign in"
+            : "the key is not known here, or has been revoked; a sign-in code is good once, for 15 minutes");
+  }
+  const Key& key = call.credential->key;
+  if (!includes(callers, key.role)) {
+    throw Refusal("forbidden", fmt::format("this takes the role {}, and the key {} has the role {}",
+                                           roles_among(callers), in_quotes(key.name), name_of(key.role)));
+  }
+  if (!site_id.empty() && !call.may_see(site_id))
+    throw Refusal("forbidden", fmt::format("the key {} is only for the site {}", in_quotes(key.name),
+                                           in_quotes(key.site_id)));
+}
+
+http::Response unauthorized(const http::Request& request, const Problem& problem) {
+  http::Response response = http::problem_response(401, problem);
+  // Some devices send a password only when asked. A browser would ask its user, and keep the answer.
+  const bool device = request.method != "GET" && request.header("Origin").empty();
+  if (device) response.headers.emplace_back("WWW-Authenticate", R"(Basic realm="headcount")");
+  response.headers.emplace_back("WWW-Authenticate", R"(Bearer realm="headcount")");
+  return response;
+}
+
+std::shared_ptr<http::Feed> guarded(std::shared_ptr<http::Feed> feed, const Call& call) {
+  return std::make_shared<GuardedFeed>(std::move(feed), call);
+}
+
+}  // namespace headcount

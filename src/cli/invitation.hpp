@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "http/addresses.hpp"
+#include "journal/keys.hpp"
+
+namespace headcount {
+
+/// Where a browser finds a server that listens there.
+std::string url_of(http::ListenAddress address, bool tls);
+
+/// Makes a single-use code for the key, and gives its link and QR code for standard output. Throws
+/// StoreError.
+std::string invitation_for(KeyStore& store, const Key& key, std::string url);
+
+}  // namespace headcount

@@ -1,0 +1,21 @@
+#pragma once
+
+// `headcount keys`. They work on the database itself, beside any server. Each returns the exit status.
+
+#include "cli/serve_options.hpp"
+
+namespace headcount {
+
+struct KeysOptions {
+  ServeOptions server;
+  std::string name, role, site, url;
+  std::string format = "table";
+  bool one_site = false;
+};
+
+int run_keys_add(const KeysOptions& options);
+int run_keys_list(const KeysOptions& options);
+int run_keys_revoke(const KeysOptions& options);
+int run_keys_invite(const KeysOptions& options);
+
+}  // namespace headcount

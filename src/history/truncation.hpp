@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "history/rollups.hpp"
+
+namespace headcount {
+
+/// Readies history for the loss of the events that the site's retention no longer keeps, about a month of
+/// them at a time. Returns the time before which they can be given up; nothing if none can yet.
+///
+/// Joining windows takes their people's ids, so it first archives the hours, days, weeks and months that are
+/// over.
+std::optional<Instant> prepare_truncation(Journal& journal, HistoryStore& store, const Standpoint& site,
+                                          const SlicePolicy& policy);
+
+}  // namespace headcount

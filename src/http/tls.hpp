@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "counting/problem.hpp"
+#include "counting/time.hpp"
+
+namespace boost::asio::ssl {
+class context;
+}
+
+namespace headcount::http {
+
+/// A certificate and its key, from PEM files. Safe to use from any thread.
+class Tls {
+ public:
+  Tls(std::string certificate_path, std::string key_path)
+      : certificate_path_(std::move(certificate_path)), key_path_(std::move(key_path)) {}
+
+  /// Reads the files, for the connections from now on. After a refusal, which names the file, all is as it
+  /// was.
+  Result<void> load();
+
+  // After a load.
+  Instant expires() const;
+  std::shared_ptr<boost::asio::ssl::context> context() const;
+
+ private:
+  std::string certificate_path_, key_path_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<boost::asio::ssl::context> context_;
+};
+
+}  // namespace headcount::http

@@ -1,0 +1,84 @@
+#include "ingest/audit_entries.hpp"
+
+#include <map>
+#include <set>
+
+#include "formats/settings_json.hpp"
+#include "formats/times.hpp"
+
+namespace headcount {
+namespace {
+
+constexpr std::size_t kMostListed = 100;
+
+/// A table that comes or goes is one change.
+void list_changes(const std::string& path, const json::value& was, const json::value& now,
+                  json::array& changes) {
+  if (was == now) return;
+  if (!was.is_object() || !now.is_object()) {
+    changes.push_back({{"setting", path}, {"was", was}, {"now", now}});
+    return;
+  }
+  const auto below = [&](std::string_view key) {
+    return (path.empty() ? "" : path + ".") + std::string(key);
+  };
+  for (const auto& [key, value] : now.get_object()) {
+    const json::value* old = was.get_object().if_contains(key);
+    list_changes(below(key), old ? *old : json::value(), value, changes);
+  }
+  for (const auto& [key, value] : was.get_object()) {
+    if (!now.get_object().contains(key)) list_changes(below(key), value, nullptr, changes);
+  }
+}
+
+}  // namespace
+
+AuditEntry audit_entry(std::string actor, std::string_view action, const json::object& detail) {
+  return {.actor = std::move(actor), .action = std::string(action), .detail = to_text(detail)};
+}
+
+AuditEntry audit_of_settings(std::string actor, const SiteSettings& before, const SiteSettings& after,
+                             std::optional<Instant> from) {
+  json::array changes;
+  list_changes("", to_json(before), to_json(after), changes);
+  const std::size_t more = changes.size() - std::min(changes.size(), kMostListed);
+  changes.resize(changes.size() - more);
+  return audit_entry(
+      std::move(actor), "settings_changed",
+      {{"changes", std::move(changes)},
+       {"more", more},
+       {"from", text_or_null(from ? format_time(*from, TimeZone::named(after.timezone).value()) : "")}});
+}
+
+bool corrects_the_count(const Event& event) {
+  return event.device_id.empty() &&
+         (std::holds_alternative<RollCall>(event.what) || std::holds_alternative<Count>(event.what));
+}
+
+void audit_corrections(std::vector<AuditEntry>& entries, const std::string& actor,
+                       std::span<const Event> events, bool all, const TimeZone& zone) {
+  struct Trace {
+    std::int64_t events = 0;
+    std::set<std::string_view> zones;
+    Instant first = kNever, last = kDawn;
+  };
+  std::map<std::string_view, Trace> traces;
+  for (const Event& event : events) {
+    if (!all && !corrects_the_count(event)) continue;
+    Trace& trace = traces[event.trace_id];
+    ++trace.events;
+    if (trace.zones.size() < kMostListed) trace.zones.insert(event.zone_id);
+    trace.first = std::min(trace.first, event.timestamp);
+    trace.last = std::max(trace.last, event.timestamp);
+  }
+  for (const auto& [trace_id, trace] : traces) {
+    entries.push_back(audit_entry(actor, AuditEntry::kCorrection,
+                                  {{"events", trace.events},
+                                   {"zone_ids", json::array(trace.zones.begin(), trace.zones.end())},
+                                   {"trace_id", trace_id},
+                                   {"from", format_time(trace.first, zone)},
+                                   {"to", format_time(trace.last, zone)}}));
+  }
+}
+
+}  // namespace headcount

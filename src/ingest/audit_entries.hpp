@@ -1,0 +1,25 @@
+#pragma once
+
+// What the audit log says of each kind of change. The committer fills in the time and the site.
+
+#include <span>
+
+#include "formats/json.hpp"
+#include "journal/journal.hpp"
+
+namespace headcount {
+
+AuditEntry audit_entry(std::string actor, std::string_view action, const json::object& detail = {});
+
+/// `from` is set if the change was back-dated.
+AuditEntry audit_of_settings(std::string actor, const SiteSettings& before, const SiteSettings& after,
+                             std::optional<Instant> from);
+
+/// Whether a person, and no device, says what the count is.
+bool corrects_the_count(const Event& event);
+
+/// Adds an entry for each trace among the corrections, which with `all` is every one of the events.
+void audit_corrections(std::vector<AuditEntry>& entries, const std::string& actor,
+                       std::span<const Event> events, bool all, const TimeZone& zone);
+
+}  // namespace headcount

@@ -1,0 +1,1 @@
+headcount_part(metrics SOURCES metrics.cpp USES PkgConfig::prometheus)

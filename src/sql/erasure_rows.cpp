@@ -1,0 +1,114 @@
+#include "sql/erasure_rows.hpp"
+
+#include <algorithm>
+
+#include "history/rollup_rows.hpp"
+#include "journal/blocks.hpp"
+#include "sql/rulebook_rows.hpp"
+
+namespace headcount::sql {
+namespace {
+
+void rename_in_blocks(Connection& db, SiteKey site, Minute minute, const Pseudonym& pseudonym) {
+  const std::int64_t number = minute.time_since_epoch().count();
+  std::vector<std::tuple<Position, std::int64_t, std::string>> edited;
+  for (const Query row =
+           db.query("SELECT position, block, bytes FROM blocks WHERE site = ? AND minute = ?", site, number);
+       row->next();) {
+    const std::string_view bytes = row->view(2);
+    const auto spelled = [&](const std::string& id) { return bytes.find(id) != std::string_view::npos; };
+    if (std::ranges::none_of(pseudonym.ids(), spelled)) continue;
+    if (auto renamed = edit_block(bytes, [&](Event& event) { return pseudonym.rename(event); }))
+      edited.emplace_back(row->integer(0), row->integer(1), *std::move(renamed));
+  }
+  for (const auto& [position, block, bytes] : edited) {
+    db.run("UPDATE blocks SET bytes = ? WHERE site = ? AND position = ? AND minute = ? AND block = ?",
+           Blob{bytes}, site, position, number, block);
+  }
+}
+
+void rename_in_rollups(Connection& db, std::int64_t slice, const Pseudonym& pseudonym) {
+  std::vector<RollupRow> edited;
+  for (const Query row = db.query("SELECT subject, door, details FROM rollups WHERE slice = ?", slice);
+       row->next();) {
+    RollupRow rollup{.subject = {row->text(0), row->integer(1) != 0}, .details = row->text(2)};
+    if (auto renamed = rename_in_details(rollup, pseudonym.person_id(), pseudonym.alias()))
+      edited.push_back({.subject = std::move(rollup.subject), .details = *std::move(renamed)});
+  }
+  for (const RollupRow& row : edited) {
+    db.run("UPDATE rollups SET details = ? WHERE slice = ? AND door = ? AND subject = ?", Blob{row.details},
+           slice, row.subject.door, row.subject.id);
+  }
+}
+
+/// False if they are not inside at its end.
+bool rename_in_closing(Connection& db, std::int64_t slice, const Pseudonym& pseudonym) {
+  Closing closing;
+  if (const Query row =
+          db.query("SELECT people, digest FROM slices JOIN closings USING (slice) WHERE slice = ?", slice);
+      row->next())
+    closing = {.people = row->text(0), .digest = row->text(1)};
+  if (!pseudonym.rename(closing)) return false;
+  db.run("UPDATE closings SET people = ? WHERE slice = ?", Blob{closing.people}, slice);
+  db.run("UPDATE slices SET digest = ? WHERE slice = ?", closing.digest, slice);
+  return true;
+}
+
+/// A slice can hold them only if they have an event in it or were inside at its start, or if it is out of
+/// date.
+void rename_in_history(Connection& db, SiteKey site, const Erasure& erasure) {
+  struct Stored {
+    std::int64_t slice;
+    Window window;
+    bool doubtful;
+  };
+  std::vector<Stored> slices;
+  const Instant kept_from{Duration{db.number("SELECT kept_from FROM sites WHERE site = ?", site).value()}};
+  const auto void_from = db.number(
+      "SELECT min(recount_from) FROM recounts WHERE site = ?1 AND position > (SELECT position FROM "
+      "history_cursors WHERE site = ?1)",
+      site);
+  for (const Query row = db.query(
+           "SELECT slice, starts, ends, dirty FROM slices WHERE site = ? AND ends >= ? ORDER BY ends", site,
+           kept_from);
+       row->next();) {
+    slices.push_back({row->integer(0),
+                      {row->instant(1), row->instant(2)},
+                      row->integer(3) != 0 || row->integer(2) > void_from.value_or(INT64_MAX)});
+  }
+  bool inside = false;
+  for (const auto& [slice, window, doubtful] : slices) {
+    const auto minute = std::ranges::lower_bound(erasure.minutes, minute_of(window.from));
+    const bool truncated = window.to == kept_from;
+    if (!inside && !doubtful && !truncated && (minute == erasure.minutes.end() || *minute >= window.to))
+      continue;
+    try {
+      if (!truncated) rename_in_rollups(db, slice, erasure.pseudonym);
+      inside = rename_in_closing(db, slice, erasure.pseudonym);
+    } catch (const DamagedData& error) {
+      throw DamagedData(std::string("history is damaged, which a full reconciliation repairs: ") +
+                        error.what());
+    }
+  }
+}
+
+}  // namespace
+
+void write_erasure(Connection& db, SiteKey site, const Erasure& erasure) {
+  const Pseudonym& pseudonym = erasure.pseudonym;
+  db.wait_at_most(std::chrono::minutes{5});
+  db.guard(Guarded::history, site);
+  for (const Minute minute : erasure.minutes) rename_in_blocks(db, site, minute, pseudonym);
+  rename_in_history(db, site, erasure);
+  db.run(
+      "UPDATE rollups SET subject = ?3 WHERE door = 1 AND subject = ?2 AND slice IN (SELECT slice FROM "
+      "slices WHERE site = ?1)",
+      site, pseudonym.person_id(), pseudonym.alias());
+  for (const std::string& card_id : erasure.unused_cards)
+    db.run("DELETE FROM cards WHERE site = ? AND card_id = ?", site, card_id);
+  write_roster(db, site, {.removed = {pseudonym.person_id()}});
+  db.run("DELETE FROM checkpoints WHERE site = ?", site);
+  db.run("UPDATE sites SET erased = position WHERE site = ?", site);
+}
+
+}  // namespace headcount::sql

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "journal/journal.hpp"
+#include "sql/connection.hpp"
+
+namespace headcount::sql {
+
+/// History is rewritten in place, since none of its figures changes and its oldest part cannot be rebuilt.
+void write_erasure(Connection& db, SiteKey site, const Erasure& erasure);
+
+}  // namespace headcount::sql

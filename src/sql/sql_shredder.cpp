@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "sql/findings.hpp"
+#include "sql/stores.hpp"
+
+namespace headcount::sql {
+namespace {
+
+/// False if none was left.
+bool shred_blocks(Connection& db, SiteKey site, Instant kept_from) {
+  // A step holds up the journal's appends, so it is short.
+  constexpr std::int64_t kMostBlocks = 1'000;
+  constexpr std::int64_t kMostEvents = 50'000;
+  std::array<std::int64_t, 3> last{};
+  std::int64_t events = 0;
+  for (const Query row = db.query("SELECT minute, position, block, events FROM blocks WHERE site = ? AND "
+                                  "minute < ? ORDER BY minute, position, block LIMIT ?",
+                                  site, minute_of(kept_from).time_since_epoch().count(), kMostBlocks);
+       events < kMostEvents && row->next(); events += row->integer(3)) {
+    last = {row->integer(0), row->integer(1), row->integer(2)};
+  }
+  if (events == 0) return false;
+  db.run(
+      "DELETE FROM blocks WHERE site = ?1 AND minute <= ?2 AND (minute, position + 0, block + 0) <= (?2, ?3, "
+      "?4)",
+      site, last[0], last[1], last[2]);
+  return true;
+}
+
+/// Newest first, so that it need not pass those that are done. False if none was left.
+bool shred_slice(Connection& db, SiteKey site, Instant kept_from) {
+  const auto slice = db.number(
+      "SELECT slice FROM slices JOIN closings USING (slice) WHERE site = ? AND ends < ? ORDER BY ends DESC "
+      "LIMIT 1",
+      site, kept_from);
+  const auto emptied =
+      slice ? slice : db.number("SELECT slice FROM slices WHERE site = ? AND ends = ?", site, kept_from);
+  if (emptied)
+    db.run("UPDATE rollups SET details = ? WHERE slice = ? AND length(details) > 0", Blob{}, *emptied);
+  if (slice) db.run("DELETE FROM closings WHERE slice = ?", *slice);
+  return slice.has_value();
+}
+
+std::int64_t rows_changed(const Query& row) {
+  std::int64_t rows = 0;
+  while (row->next()) ++rows;
+  return rows;
+}
+
+/// `select` gives a page of a site's rows after an id: that id, and then `texts` columns of free text.
+std::vector<std::int64_t> rows_naming(Database& database, const char* select, int texts, SiteKey site,
+                                      const Pseudonym& pseudonym) {
+  const Database::Lent db = database.read();
+  std::vector<std::int64_t> ids;
+  for (std::int64_t last = 0, before = -1; std::exchange(before, last) != last;) {
+    for (const Query row = db->query(select, site, last); row->next();) {
+      last = row->integer(0);
+      bool named = false;
+      for (int column = 1; column <= texts; ++column) named |= pseudonym.appears_in(row->view(column));
+      if (named) ids.push_back(last);
+    }
+  }
+  return ids;
+}
+
+std::int64_t rename_in_findings(Connection& db, SiteKey site, const Pseudonym& pseudonym) {
+  std::vector<Reconciliation> runs;
+  for (const Query row =
+           db.query("SELECT id, findings FROM reconciliations WHERE site = ? AND difference > 0", site);
+       row->next();) {
+    Reconciliation run{.id = row->integer(0)};
+    unpack_findings(row->view(1), run);
+    const auto person = std::ranges::find(run.people, pseudonym.person_id());
+    if (person == run.people.end()) continue;
+    *person = pseudonym.alias();
+    runs.push_back(std::move(run));
+  }
+  for (const Reconciliation& run : runs)
+    db.run("UPDATE reconciliations SET findings = ? WHERE id = ?", Blob{pack_findings(run)}, run.id);
+  return std::ssize(runs);
+}
+
+class SqlShredder final : public Shredder {
+ public:
+  explicit SqlShredder(Database& database) : database_(database) {}
+
+  bool shred_truncated(SiteKey site) override {
+    bool more = false;
+    database_.write(Database::Commit::lazy, [&](Connection& db) {
+      const Instant kept_from{Duration{db.number("SELECT kept_from FROM sites WHERE site = ?", site)
+                                           .value_or(kDawn.time_since_epoch().count())}};
+      db.wait_at_most(std::chrono::minutes{5});
+      more = shred_blocks(db, site, kept_from) || shred_slice(db, site, kept_from);
+      if (more) return;
+      db.run("DELETE FROM cards WHERE site = ? AND unused_from <= ?", site, kept_from);
+      db.run("UPDATE cards SET first_swipe = ?2 WHERE site = ?1 AND first_swipe < ?2", site, kept_from);
+    });
+    return more;
+  }
+
+  void shred_notes_before(const Standpoint& site, Instant time) override {
+    database_.write(Database::Commit::lazy, [&](Connection& db) {
+      db.wait_at_most(std::chrono::minutes{5});
+      for (const char* older : {"DELETE FROM rejections WHERE site = ? AND time < ?",
+                                "DELETE FROM musters WHERE site = ? AND started < ?",
+                                "DELETE FROM excuses WHERE site = ? AND ends <= ?",
+                                "DELETE FROM reconciliations WHERE site = ? AND time < ?"}) {
+        db.run(older, site.key, time);
+      }
+      db.run("DELETE FROM audit WHERE site_id = ? AND action = ? AND time < ?", site.id,
+             AuditEntry::kCorrection, time);
+    });
+  }
+
+  std::int64_t shred_notes_on(SiteKey site, const Pseudonym& pseudonym) override {
+    const std::vector<std::int64_t> rejections =
+        rows_naming(database_,
+                    "SELECT id, trace_id, message, payload, original FROM rejections WHERE site = ? AND id > "
+                    "? ORDER BY id LIMIT 64",
+                    4, site, pseudonym);
+    // No other kind quotes a person.
+    const std::vector<std::int64_t> alerts =
+        rows_naming(database_,
+                    "SELECT id, message FROM alerts WHERE site = ? AND id > ? AND kind = "
+                    "'roster_edit_refused' ORDER BY id LIMIT 256",
+                    1, site, pseudonym);
+    std::int64_t rows = std::ssize(rejections) + std::ssize(alerts);
+    database_.write(Database::Commit::synced, [&](Connection& db) {
+      const std::string& id = pseudonym.person_id();
+      for (const std::int64_t gone : rejections)
+        db.run("DELETE FROM rejections WHERE site = ? AND id = ?", site, gone);
+      for (const std::int64_t gone : alerts) db.run("DELETE FROM alerts WHERE id = ?", gone);
+      for (const char* theirs : {"DELETE FROM excuses WHERE site = ? AND person_id = ? RETURNING 1",
+                                 "DELETE FROM devices WHERE site = ? AND device_id = ? RETURNING 1"}) {
+        rows += rows_changed(db.query(theirs, site, id));
+      }
+      rows +=
+          rows_changed(db.query("UPDATE muster_people SET person_id = ?3 WHERE person_id = ?2 AND muster IN "
+                                "(SELECT id FROM musters WHERE site = ?1) RETURNING 1",
+                                site, id, pseudonym.alias()));
+      rows += rename_in_findings(db, site, pseudonym);
+    });
+    return rows;
+  }
+
+  void wipe() override { database_.wipe_log(); }
+
+ private:
+  Database& database_;
+};
+
+}  // namespace
+
+std::unique_ptr<Shredder> shredder_in(Database& database) { return std::make_unique<SqlShredder>(database); }
+
+}  // namespace headcount::sql

@@ -1,0 +1,138 @@
+#include "sqlite/backup.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "counting/bytes.hpp"
+#include "sqlite/database.hpp"
+#include "sqlite/schema.hpp"
+
+namespace headcount::sqlite {
+namespace {
+
+namespace fs = std::filesystem;
+
+void sync_to_disk(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int cause = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (cause != 0) throw std::system_error(cause, std::generic_category(), "cannot sync " + path.string());
+}
+
+/// Not read-only, since only a connection that may write clears away the write-ahead log's files.
+Connection open_existing(const fs::path& path) {
+  if (!fs::is_regular_file(path)) throw StoreError("there is no such file");
+  Connection connection(fs::absolute(path), true);
+  if (schema_version(connection, path) == 0) throw StoreError("it is empty");
+  return connection;
+}
+
+/// A copy beside its destination, which goes away unless it is put in place.
+class Draft {
+ public:
+  Draft(const fs::path& source, const fs::path& destination)
+      : destination_(fs::absolute(destination)), path_(destination_.string() + ".partial-XXXXXX") {
+    const int descriptor = mkstemp(path_.data());
+    if (descriptor < 0)
+      throw std::system_error(errno, std::generic_category(),
+                              "cannot write in " + destination_.parent_path().string());
+    close(descriptor);
+    remover_ = std::shared_ptr<void>(nullptr, [path = path_](void*) { unlink(path.c_str()); });
+    try {
+      open_existing(source).run("VACUUM INTO ?", path_);
+      verify(path_);
+    } catch (const std::runtime_error& error) {
+      throw StoreError(fmt::format("cannot copy {}: {}", source.string(), error.what()));
+    }
+    sync_to_disk(path_);
+  }
+
+  std::vector<Standpoint> sites() const {
+    std::vector<Standpoint> heads;
+    Connection connection = open_existing(path_);
+    for (const sql::Query row =
+             connection.query("SELECT site_id, position, clock, events FROM sites ORDER BY site_id");
+         row->next();)
+      heads.push_back({.id = row->text(0),
+                       .position = row->integer(1),
+                       .clock = row->instant(2),
+                       .events = row->integer(3)});
+    return heads;
+  }
+
+  /// So that a service can use what root restores for it.
+  void give_to_owner_of(const fs::path& other) const {
+    if (struct stat facts{}; geteuid() == 0 && stat(other.c_str(), &facts) == 0 &&
+                             chown(path_.c_str(), facts.st_uid, facts.st_gid) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot change the owner of " + path_);
+  }
+
+  void put_in_place() const {
+    fs::rename(path_, destination_);
+    sync_to_disk(destination_.parent_path());
+  }
+
+ private:
+  fs::path destination_;
+  std::string path_;
+  std::shared_ptr<void> remover_;
+};
+
+void require_free(const fs::path& path) {
+  if (fs::exists(path)) throw StoreError(path.string() + " exists already, and is not overwritten");
+}
+
+}  // namespace
+
+void verify(const fs::path& database) {
+  Connection connection = open_existing(database);
+  if (const sql::Query row = connection.query("PRAGMA quick_check(1)"); row->next() && row->view(0) != "ok")
+    throw DamagedData("it is damaged: " + row->text(0));
+  for (const sql::Query row = connection.query("SELECT bytes, block FROM blocks"); row->next();) {
+    try {
+      checked(row->view(0));
+    } catch (const DamagedData&) {
+      throw DamagedData(
+          fmt::format("it is damaged: block {} of the journal fails its checksum", row->integer(1)));
+    }
+  }
+}
+
+std::vector<Standpoint> back_up(const fs::path& database, const fs::path& copy) {
+  require_free(copy);
+  const Draft draft(database, copy);
+  std::vector<Standpoint> sites = draft.sites();
+  require_free(copy);
+  draft.put_in_place();
+  return sites;
+}
+
+Restored restore(const fs::path& copy, const fs::path& database, const fs::path& aside) {
+  const fs::path target = fs::weakly_canonical(fs::absolute(database));
+  const bool existed = fs::exists(target);
+  if (existed && fs::exists(copy) && fs::equivalent(copy, target))
+    throw StoreError("the backup and the database are the same file");
+  OpenFile lock(nullptr, std::fclose);
+  try {
+    if (existed) lock = open_file(target, true);
+  } catch (const StoreError& error) {
+    throw StoreError(fmt::format("cannot replace {}: {}; a server must be stopped first", database.string(),
+                                 error.what()));
+  }
+  const Draft draft(copy, target);
+  draft.give_to_owner_of(existed ? target : target.parent_path());
+  Restored restored{draft.sites()};
+  // A log that stayed would be played into the copy.
+  for (const char* suffix : {"", "-wal", "-shm"}) require_free(aside.string() + suffix);
+  for (const char* suffix : {"", "-wal", "-shm"}) {
+    if (!fs::exists(target.string() + suffix)) continue;
+    fs::rename(target.string() + suffix, aside.string() + suffix);
+    restored.replaced = true;
+  }
+  draft.put_in_place();
+  return restored;
+}
+
+}  // namespace headcount::sqlite
