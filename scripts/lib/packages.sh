@@ -73,6 +73,7 @@ test_packages=(
   redis-server
   redis-tools
   systemd
+  zbar-tools
   zsh
 )
 
