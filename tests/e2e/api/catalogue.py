@@ -1,0 +1,217 @@
+"""Sample requests for every operation, and the status that each gets from a caller who may make it.
+
+They need nothing but world.py's sites, so any of them may be left out, but they go in this order.
+"""
+
+import dataclasses
+import json
+import urllib.parse
+
+import world
+from harness import Feed
+from samples import ago, ahead, enter, event, swipe
+
+S = "/v1/sites/{site}"
+DAY = "from=2024-03-14&to=2024-03-15"
+NOWHERE = "nowhere"
+JSON = "application/json"
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "c2l4dGVlbiBsZXR0ZXJzLg==",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Sample:
+    method: str
+    route: str
+    query: str = ""
+    body: object = None
+    status: int = 200
+    content_type: str = JSON
+    headers: dict = dataclasses.field(default_factory=dict)
+    arguments: dict = dataclasses.field(default_factory=dict)
+
+    @property
+    def operation(self):
+        return self.method, self.route
+
+    @property
+    def site(self):
+        return self.arguments["site"] if "{site}" in self.route else None
+
+    @property
+    def target(self):
+        return self.route.format(**self.arguments) + (f"?{self.query}" if self.query else "")
+
+    @property
+    def parameters(self):
+        return dict(urllib.parse.parse_qsl(self.query, keep_blank_values=True))
+
+    @property
+    def document(self):
+        """The body as the server will read it, if that is JSON."""
+        return json.loads(json.dumps(self.body, default=str))
+
+    def __str__(self):
+        return f"{self.method} {self.target}"
+
+    def at_site(self, site, **changes):
+        return dataclasses.replace(self, arguments=self.arguments | {"site": site}, **changes)
+
+    def send(self, server):
+        """The reply. That of a WebSocket has its first message for a body."""
+        headers = self.headers | ({} if self.body is None else {"Content-Type": self.content_type})
+        reply = server.request(self.method, self.target, self.body, headers)
+        if reply.status != 101:
+            return reply
+        with Feed(f"ws://127.0.0.1:{server.port}{self.target}", server.headers) as feed:
+            return reply._replace(body=feed.receive())
+
+
+def listing(route, query="", paged=False):
+    """As JSON and as CSV, and with `paged` a first page that is not the last."""
+    yield Sample("GET", route, query)
+    yield Sample("GET", route, "&".join(filter(None, [query, "format=csv", "limit=1" * paged])))
+    if paged:
+        yield Sample("GET", route, "&".join(filter(None, [query, "limit=1"])))
+
+
+def of_the_server():
+    for route in ("/", "/healthz", "/readyz", "/openapi.json", "/metrics"):
+        yield Sample("GET", route)
+    for route in ("/v1/node", "/v1/session", "/v1/sites", "/v1/sources"):
+        yield Sample("GET", route)
+    yield from listing("/v1/audit", paged=True)
+    yield Sample("GET", "/iclock/cdata", f"SN={world.READER}")
+    yield Sample("GET", "/iclock/getrequest", f"SN={world.READER}")
+    punch = f"7\t{ago(minutes=1):%Y-%m-%d %H:%M:%S}\t0\t1\n"
+    yield Sample("POST", "/iclock/cdata", f"SN={world.READER}&table=ATTLOG", punch, 200, "text/plain")
+    yield Sample("POST", "/v1/session", status=201)
+
+
+def reads(s):
+    for route in ("", "/status", "/unique", "/sketches", "/roster/{person_id}"):
+        yield Sample("GET", S + route)
+    for route in ("occupancy", "periods", "rankings/zones", "rankings/people", "stats", "muster", "roster"):
+        yield from listing(f"{S}/{route}")
+    for route in ("excuses", "musters/{id}", "sketches/{name}"):
+        yield from listing(f"{S}/{route}")
+    for route in ("people", "events", "corrections", "rejected", "reconciliations", "devices", "alerts"):
+        yield from listing(f"{S}/{route}", paged=True)
+    for route in ("musters", "audit"):
+        yield from listing(f"{S}/{route}", paged=True)
+    for route in ("attendance", "attendance/totals"):
+        yield from listing(f"{S}/{route}", f"class=maths&{DAY}")
+    yield Sample("GET", f"{S}/occupancy", f"zone_id=house-{s}&at=2024-03-14T09:25")
+    yield Sample("GET", f"{S}/people", "at=2024-03-14T09:25")
+    yield Sample("GET", f"{S}/alerts", "open=true")
+    yield Sample("GET", f"{S}/stats", f"zone_id=lab-{s}&by=hour&{DAY}")
+    yield Sample("GET", f"{S}/stats", f"device_id=gate-{s}")
+    yield Sample("GET", f"{S}/stats", f"device_id=&device_id=gate-{s}")
+    yield Sample("GET", S + "/sketches/{name}", "format=redis")
+    yield Sample("GET", S + "/sketches/{name}", "format=&format=redis")
+    yield Sample("GET", f"{S}/live", headers=UPGRADE, status=101)
+    yield Sample("GET", f"{S}/live", status=426)
+    yield Sample("GET", f"{S}/people", "limit=0", status=400)
+
+
+def sends(s):
+    lab, booth, card = f"lab-{s}", f"booth-{s}", world.card("bob", s)
+    yield Sample("POST", f"{S}/events", body=swipe(card, lab))
+    yield Sample("POST", f"{S}/events", body=[enter("guest", lab), event(lab, trace_id="mine")])
+    visit = enter("guest", lab, ago(), expires_at=ahead(hours=1))
+    yield Sample("POST", f"{S}/events", "correction=true", [visit])
+    yield Sample("POST", f"{S}/events", "", json.dumps(event(lab, count=1)), 200, "application/x-ndjson")
+    yield Sample("POST", f"{S}/events", body=event(lab), status=422)
+    yield Sample("POST", f"{S}/events", body="{", status=400)
+    yield Sample("POST", f"{S}/admit", body=event(lab, card_id=card))
+    yield Sample("POST", f"{S}/admit", body=event(booth, card_id=card), status=409)
+    yield Sample("POST", f"{S}/admit", body=event(lab), status=422)
+    yield Sample("POST", S + "/ingest/{profile}", f"topic=frigate/yard-{s}/person", "3", 200, "text/plain")
+    yield Sample("POST", S + "/ingest/{profile}", f"topic=frigate/yard-{s}/person", "x", 422, "text/plain")
+    log = f"Card No,Direction,Time\n{card},Entry,2024-03-15 08:00\n{card},Exit,never\n"
+    for query in (f"set=zone_id={lab}&preview=true", f"set=zone_id={lab}"):
+        yield Sample("POST", f"{S}/import", query, log, 200, "text/csv")
+    yield Sample("POST", S + "/sketches/{name}", body={"ids": ["x"], "timestamp": ago(minutes=1)})
+
+
+def changes(s):
+    ann, member = world.person("ann", s), S + "/roster/{person_id}"
+    taken = {"card_id": world.card("bob", s)}
+    yield Sample("POST", f"{S}/musters", f"zone_id=booth-{s}")
+    yield Sample("PUT", S + "/musters/{id}/people/{person_id}", body={"safe": True, "timestamp": ago()})
+    yield Sample("POST", S + "/musters/{id}/end")
+    week = {"from": "2024-04-01", "to": "2024-04-08", "reason": "A trip"}
+    for who in ({"group": f"form-{s}"}, {"person_id": ann}):
+        yield Sample("POST", f"{S}/excuses", body=who | week, status=201)
+    yield Sample("DELETE", S + "/excuses/{id}", status=204)
+    for method in ("POST", "PUT"):
+        yield Sample(method, f"{S}/roster", body={"people": world.roster(s)})
+        yield Sample(method, f"{S}/roster", "preview=true", "ID,Name\n1,Li Na\n", 200, "text/csv")
+        rivals = [{"person_id": name, "cards": [taken]} for name in "ab"]
+        yield Sample(method, f"{S}/roster", body=rivals, status=409)
+    yield Sample("PUT", member, body={"name": "Ann"})
+    yield Sample("PUT", member, body={"cards": [taken]}, status=409)
+    yield Sample("POST", f"{member}/cards", body={"card_id": "9", "from": "2024-04-01"})
+    yield Sample("POST", f"{member}/cards", body=taken, status=409)
+    yield Sample("DELETE", member)
+    yield Sample("POST", f"{S}/erase", body={"person_id": ann})
+    yield Sample("POST", f"{S}/reconcile", "full=true")
+    yield Sample("POST", f"{S}/rejected/replay", "source=ingest/axis")
+    yield Sample("DELETE", S + "/sketches/{name}", status=204)
+    yield Sample("PATCH", S, "from=2024-03-14", {"zones": {f"lab-{s}": {"capacity": 30}}})
+    yield Sample("PATCH", S, "", 'name = "Renamed"', 200, "application/toml")
+    yield Sample("PUT", S, body=world.settings(s))
+    yield from listing(f"{S}/audit")
+
+
+def placed(sample, s, ids):
+    arguments = {"site": s, "person_id": world.person("ann", s), "name": "wifi", "profile": "frigate"}
+    arguments["id"] = ids["excuses" if "excuses" in sample.route else "musters"]
+    return dataclasses.replace(sample, arguments=arguments)
+
+
+def of_site(s, ids):
+    return [placed(sample, s, ids[s]) for sample in (*reads(s), *sends(s), *changes(s))]
+
+
+def with_the_other_sites_ids(ids):
+    """Ids are unique across sites, so one site's path must not lead to another's muster."""
+    s, other = world.SITES
+    for sample in (*reads(s), *changes(s)):
+        if "{id}" in sample.route:
+            yield dataclasses.replace(placed(sample, s, ids[other]), status=404)
+
+
+def of_other_sites(ids):
+    firsts = {sample.operation: sample for sample in reversed(of_site(world.SITES[0], ids))}
+    for operation, sample in firsts.items():
+        if operation != ("PUT", S):
+            yield sample.at_site(NOWHERE, status=404)
+    yield Sample("DELETE", S, status=404).at_site(NOWHERE)
+    yield Sample("DELETE", S, status=409).at_site("default")
+    yield Sample("PUT", S, body={}, status=201).at_site("annex")
+    yield Sample("DELETE", S, status=204).at_site("annex")
+    yield Sample("GET", f"{S}/status").at_site(world.BRIEF)
+    yield Sample("GET", f"{S}/stats", "from=2024-03-01&to=2024-04-01&by=all").at_site(world.BRIEF)
+    yield Sample("GET", f"{S}/stats", f"{DAY}&by=15m", status=410).at_site(world.BRIEF)
+    for route in ("occupancy", "people", "rankings/people"):
+        yield Sample("GET", f"{S}/{route}", "at=2024-03-14T08:30", status=410).at_site(world.BRIEF)
+    for route in ("attendance", "attendance/totals"):
+        yield Sample("GET", f"{S}/{route}", DAY, status=410).at_site(world.BRIEF)
+
+
+def samples(ids):
+    """`ids` is what world.populate() returned."""
+    return [
+        *of_the_server(),
+        *with_the_other_sites_ids(ids),
+        *(sample for s in world.SITES for sample in of_site(s, ids)),
+        *of_other_sites(ids),
+        Sample("GET", "/v1/audit"),
+        *(Sample("DELETE", S, status=204).at_site(s) for s in reversed(world.SITES)),
+        Sample("DELETE", "/v1/session", status=204),
+    ]

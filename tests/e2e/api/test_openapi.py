@@ -1,0 +1,173 @@
+"""/openapi.json, held to the server's own table of routes and to its real replies."""
+
+import http.server
+import json
+import queue
+import re
+
+import jsonschema
+import pytest
+
+import catalogue
+import world
+from catalogue import S, Sample
+from description import Description
+from harness import PATIENCE_SECONDS
+from samples import enter, event
+
+# No sample brings these about. The first takes damaged data, and the others have tests of their own.
+SCHEMAS_WITHOUT_SAMPLES = {"Recount", "OccupancyUpdate", "WebhookNotice", "WebhookAlert"}
+
+
+def description_of(server):
+    reply = server.request("GET", "/openapi.json")
+    assert reply.status == 200, reply.body
+    return Description(reply.body)
+
+
+def nodes_of(value):
+    """Every object in a JSON value."""
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from nodes_of(item)
+
+
+def exchange(description, server, sample):
+    reply = sample.send(server)
+    assert reply.status == sample.status, f"{sample}: {reply.body}"
+    if reply.status < 400:
+        description.check_request(sample)
+    description.check_reply(sample, reply)
+    return reply
+
+
+def test_the_files_describe_just_the_routes_and_parameters_that_the_server_has(server):
+    description = description_of(server)
+    for operation, described in description.operations.items():
+        assert {"x-roles", "x-query"} <= set(described), f"the server has no {operation}"
+        assert {"operationId", "summary", "tags", "responses"} <= set(described), f"no file has {operation}"
+        path, query = (sorted(description.parameters(operation, where)) for where in ("path", "query"))
+        assert path == sorted(re.findall("{(.+?)}", operation[1])), operation
+        assert described["x-query"] == ["*"] or query == sorted(described["x-query"]), operation
+        assert (described.get("security") == []) == (described["x-roles"] == []), operation
+
+
+def test_the_document_is_whole_and_has_nothing_unused(server, headcount):
+    description = description_of(server)
+    document, operations = description.document, description.operations.values()
+    assert document["openapi"].startswith("3.1.")
+    assert document["info"]["version"] in headcount("--version").stdout.split()
+    assert len({operation["operationId"] for operation in operations}) == len(operations)
+    assert {tag for each in operations for tag in each["tags"]} == {tag["name"] for tag in document["tags"]}
+    components = {
+        f"#/components/{kind}/{name}"
+        for kind, names in document["components"].items()
+        for name in names
+        if kind != "securitySchemes"
+    }
+    assert {node["$ref"] for node in nodes_of(document) if "$ref" in node} == components
+    for schema in document["components"]["schemas"].values():
+        jsonschema.Draft202012Validator.check_schema(schema)
+    assert not [node for node in nodes_of(document) if node.get("additionalProperties") is False]
+
+
+def without_keys(description, server):
+    """What only a server with no keys and no readers answers."""
+    exchange(description, server, Sample("POST", "/v1/session"))
+    for method, route in [("GET", "cdata"), ("POST", "cdata"), ("GET", "getrequest")]:
+        exchange(description, server, Sample(method, f"/iclock/{route}", "SN=Z9", status=404))
+    tag = server.request("GET", "/").headers["ETag"]
+    exchange(description, server, Sample("GET", "/", headers={"If-None-Match": tag}, status=304))
+
+
+@pytest.mark.stores("embedded", "shared")
+def test_every_reply_is_documented_and_every_documented_reply_is_given(make_server, redis, headcount):
+    server = make_server()
+    description = description_of(server)
+    without_keys(description, server)
+    server.flags += world.flags(redis)
+    server.restart()
+    admin = server.with_key(server.add_key("root", "admin"))
+    server.add_key("lost", "counts")
+    assert headcount("keys", "revoke", "lost", "--db", server.db).returncode == 0
+    for sample in catalogue.samples(world.populate(admin)):
+        exchange(description, admin, sample)
+    assert description.documented_replies() - description.replies == set()
+    unseen = description.documented_fields() - description.fields
+    assert {field.partition(".")[0] for field in unseen} == SCHEMAS_WITHOUT_SAMPLES, unseen
+
+
+def test_the_errors_that_any_route_may_give_are_documented(make_server):
+    server = make_server("--key-rate-limit", "2/1h")
+    description = description_of(server)
+    sign = server.with_key(server.add_key("sign", "counts"))
+    for caller, sample in [
+        (server.with_key(None), Sample("GET", "/v1/sites", status=401)),
+        (server, Sample("GET", "/healthz", headers={"Origin": "http://elsewhere.invalid"}, status=403)),
+        (server, Sample("GET", "/healthz", headers={"Padding": "x" * 20_000}, status=431)),
+        (server, Sample("GET", "/healthz", headers={"Content-Length": str(2**30)}, status=413)),
+        (sign, Sample("GET", "/v1/audit", status=403)),
+    ]:
+        exchange(description, caller, sample)
+    sample = Sample("GET", "/v1/sites")
+    replies = [sample.send(sign) for _ in range(3)]
+    assert replies[-1].status == 429
+    description.check_reply(sample, replies[-1])
+
+
+def test_later_messages_of_the_websocket_are_documented(server):
+    description = description_of(server)
+    schema = description.operations["GET", f"{S}/live"]["responses"]["101"]["x-message"]
+    site = server.new_site({"zones": {"lab": {}, "gym": {}}})
+    with site.live() as feed:
+        feed.receive()
+        site.send(enter("ann", "lab"))
+        description.check(feed.receive_until(lambda message: message["count"] == 1), schema, "a change")
+        site.change({"zones": {"gym": None}})
+        description.check(feed.receive_until(lambda message: "removed" in message), schema, "a removal")
+
+
+def test_what_a_webhook_is_sent_is_documented(make_server):
+    notices = queue.Queue()
+
+    class Receiver(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            notices.put((self.headers, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            self.send_response(204)
+            self.end_headers()
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Receiver) as receiver:
+        receiver.timeout = PATIENCE_SECONDS
+        server = make_server("--webhook", f"http://127.0.0.1:{receiver.server_port}", "--webhook-secret", "s")
+        description = description_of(server)
+        operation = description.document["webhooks"]["alert"]["post"]
+        site = server.new_site({"zones": {"lab": {"capacity": 1}}})
+        for count, kind in [(2, "alert.raised"), (0, "alert.resolved")]:
+            site.send(event("lab", count=count, device_id="camera"))
+            receiver.handle_request()
+            headers, body = notices.get_nowait()
+            assert body["type"] == kind
+            content = operation["requestBody"]["content"][headers.get_content_type()]
+            description.check(body, content["schema"], kind)
+            for parameter in operation["parameters"]:
+                description.check(headers[parameter["name"]], parameter["schema"], parameter["name"])
+
+
+def test_a_reply_that_strays_from_the_document_is_caught(server, site):
+    description = description_of(server)
+    sample = Sample("GET", f"{S}/occupancy").at_site(site.id)
+    reply = exchange(description, server, sample)
+    conflict = Sample("DELETE", S).at_site("default").send(server)
+    page = Sample("GET", "/").send(server)
+    del page.headers["ETag"]
+    for stray, complaint in [
+        (reply._replace(body=reply.body | {"zones": [reply.body["zones"][0] | {"mood": 1}]}), "'mood'"),
+        (reply._replace(body={"count": 0}), "required"),
+        (reply._replace(body=reply.body | {"timestamp": "noon"}), "date-time"),
+        (conflict, "409 is not one of"),
+        (page, "text/html"),
+    ]:
+        with pytest.raises(AssertionError, match=complaint):
+            description.check_reply(sample, stray)

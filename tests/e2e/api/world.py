@@ -1,0 +1,133 @@
+"""Two sites with something of everything, and one whose past is gone.
+
+Whatever belongs to a site has the site's id in its own, and whatever names a person has PERSONAL in it,
+so that a reply can be searched for either.
+"""
+
+from harness import eventually
+from samples import ago, ahead, at, enter, event, leave, mid_period, swipe, visit
+
+SITES = ("alpha", "omega")
+PERSONAL = "pupil"
+BRIEF = "brief"
+READER = "Z1"
+
+
+def flags(redis):
+    sources = [f"{redis.url}?stream=doors-{s}&site={s}&name=broker-{s}" for s in SITES]
+    return [f"--zkteco={READER}@127.0.0.1/{SITES[0]}", *(f"--source={url}" for url in sources)]
+
+
+def settings(s):
+    return mid_period(
+        name=f"School {s}",
+        timezone="UTC",
+        retention="forever",
+        alerts={
+            "difference_percent": 2.5,
+            "capacity_clear_percent": 80,
+            "rejects_per_minute": 500,
+            "ignore": ["correction_differs"],
+        },
+        zones={
+            f"house-{s}": {"name": f"House {s}", "max_stay": "10h", "carry_over": True, "reset": False},
+            f"lab-{s}": {"parent_id": f"house-{s}"},
+            f"booth-{s}": {"capacity": 1},
+            f"yard-{s}": {"count_from": "sensors"},
+        },
+        devices={
+            f"gate-{s}": {
+                "name": f"Gate {s}",
+                "zone_id": f"lab-{s}",
+                "direction": "in",
+                "clock": "server",
+                "silent_after": "1d",
+            },
+            f"beam-{s}": {
+                "zone_id": f"yard-{s}",
+                "other_zone_id": f"lab-{s}",
+                "reversed": True,
+                "wraps_at": 65536,
+            },
+        },
+        classes={
+            "maths": {
+                "name": f"Maths {s}",
+                "group": f"form-{s}",
+                "zone_id": f"lab-{s}",
+                "days": ["thu"],
+                "start": "09:00",
+                "end": "09:45",
+            }
+        },
+    )
+
+
+def person(name, s):
+    return f"{PERSONAL}-{name}-{s}"
+
+
+def card(name, s):
+    return f"card-of-{person(name, s)}"
+
+
+def roster(s):
+    return [
+        {
+            "person_id": person(name, s),
+            "name": f"Name of {person(name, s)}",
+            "groups": [f"form-{s}"],
+            "cards": [{"card_id": card(name, s), "from": "2020-01-01", "until": "2100-01-01"}],
+        }
+        for name in ("ann", "bob", "cat", "dan")
+    ]
+
+
+def events(s):
+    ann, bob, cat, dan = (person(name, s) for name in ("ann", "bob", "cat", "dan"))
+    lab, yard, booth = f"lab-{s}", f"yard-{s}", f"booth-{s}"
+    return [
+        *visit(ann, lab, "08:55", "09:50"),
+        *visit(bob, lab, "09:20", "09:30"),
+        event(lab, at("11:00"), present=[ann, cat]),
+        event(yard, at("11:00"), count=4),
+        event(yard, at("11:10"), device_id=f"beam-{s}", in_total=10, out_total=10),
+        event(yard, at("11:20"), device_id=f"beam-{s}", in_total=12, out_total=15),
+        event(yard, ago(minutes=9), seq=2, **{"in": 3, "out": 1}),
+        swipe(card("ann", s), lab, ago(minutes=8)),
+        enter(bob, lab, ago(minutes=7), device_id=f"gate-{s}", event_id=f"swipe-{s}"),
+        enter(cat, booth, ago(minutes=6), session_id=f"phone-{s}", expires_at=ahead(hours=1)),
+        enter(dan, booth, ago(minutes=5)),
+        leave(person("eve", s), lab, ago(minutes=4)),
+    ]
+
+
+def fill(server, s):
+    """Returns the ids that the server gave."""
+    site = server.new_site(settings(s), s)
+    site.post("roster", roster(s))
+    site.send(events(s))
+    excuse = site.post("excuses", {"person_id": person("dan", s), "from": at("00:00"), "to": at("23:00")})
+    site.post("sketches/wifi", {"ids": [person("ann", s), person("bob", s)]})
+    site.post(f"sketches/phones-{s}", {"ids": ["a"]})
+    muster = site.post("musters")
+    site.post("musters", zone_id=f"lab-{s}")
+    for _ in range(2):
+        site.post("reconcile")
+    assert site.request("POST", "events", [{"person_id": person("ann", s)}]).status == 422
+    assert site.request("POST", "ingest/axis", person("bob", s)).status == 422
+    return {"excuses": excuse["id"], "musters": muster["id"]}
+
+
+def populate(server):
+    """Returns each site's ids, once the server has nothing left to add of its own accord."""
+    brief = server.new_site(mid_period(), BRIEF)
+    brief.send([*visit("ann", "lab", "08:00", "09:00"), enter("bob", "lab")])
+    brief.post("roster", [{"person_id": "ann"}])
+    brief.change({"retention": "1d"})
+    ids = {s: fill(server, s) for s in SITES}
+    for site in map(server.site, SITES):
+        eventually(lambda: "over_capacity" in [alert["kind"] for alert in site.listing("alerts")])
+        eventually(lambda: site.get("status")["pending"] is False)
+    eventually(lambda: "events_dropped" in [entry["action"] for entry in brief.listing("audit")])
+    return ids
