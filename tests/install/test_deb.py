@@ -112,7 +112,7 @@ def test_the_service_is_confined_and_outlives_a_crash_and_an_upgrade(system):
 
 def test_the_sandbox_lets_through_tls_on_port_443_a_source_and_a_webhook(machine, system, webhook):
     url, bodies = webhook
-    key = system.run(f"{AS_SERVICE} headcount keys add operator --role admin --config {CONFIG}")
+    key = system.run(f"cd /root; {AS_SERVICE} headcount keys add operator --role admin --config {CONFIG}")
     client = f"--url https://127.0.0.1:443 --key {key} --ca-file /root/cert.pem"
     trust = renew_certificate(machine, system)
     with Mosquitto() as broker:
@@ -139,6 +139,7 @@ def test_the_sandbox_lets_through_tls_on_port_443_a_source_and_a_webhook(machine
 
         eventually(read_from_the_broker)
         assert "over_capacity" in bodies.get(timeout=PATIENCE_SECONDS)
+        system.run(f"{AS_SERVICE} headcount doctor --config {CONFIG}")
 
     before = service(system, "MainPID")
     trust = renew_certificate(machine, system)
@@ -149,10 +150,16 @@ def test_the_sandbox_lets_through_tls_on_port_443_a_source_and_a_webhook(machine
 
 
 def test_a_backup_is_taken_and_restored_as_the_manual_says(system):
-    command = f"{AS_SERVICE} headcount {{}} /var/lib/headcount/backup.db --config {CONFIG}"
-    system.run(f"headcount send in ann --zone lab; {command.format('backup')}")
-    system.run("headcount send in bob --zone lab")
-    system.run(f"systemctl stop headcount; {command.format('restore')}; systemctl start headcount")
+    system.run(f"""
+        cd /root
+        headcount send in ann --zone lab
+        install -d -m 700 -o headcount /var/backups/headcount
+        {AS_SERVICE} headcount backup /var/backups/headcount/ --config {CONFIG}
+        headcount send in bob --zone lab
+        systemctl stop headcount
+        {AS_SERVICE} headcount restore /var/backups/headcount/* --config {CONFIG}
+        systemctl start headcount
+    """)
     assert "ann" in who(system) and "bob" not in who(system)
 
 

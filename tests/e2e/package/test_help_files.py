@@ -21,6 +21,7 @@ FISH = "share/fish/vendor_completions.d/headcount.fish"
 TYPING = {
     "ser\t--log-le\twa\t": "serve --log-level warn",
     "prof\tsh\t--prof\tpro\t": "profile show --profiles profiles",
+    "ke\tad\tann --ro\tst\t": "keys add ann --role staff",
     "rep\tdoo\t--form\tht\t": "report doors.csv --format html",
     "status --format=j\t": "status --format=json",
     "serve --listen 127.0.0.1:80 --conf\tpro\t": "serve --listen 127.0.0.1:80 --config profile",
@@ -92,9 +93,8 @@ def test_the_manual_page_is_sound_and_has_each_command_with_its_flags(prefix, co
         listed = set(re.findall(r"^ {7}(--[\w-]+)", bodies[name], re.M))
         assert listed >= flags - {"-h", "--help"}, name
 
-    serve = " ".join(bodies["headcount serve"].split())
-    assert "Default: 127.0.0.1:8080. Variable: HEADCOUNT_LISTEN." in serve
-    assert "headcount serve --demo" in serve
+    assert re.search(r"Default: http://127.0.0.1:8080. +Variable: HEADCOUNT_URL", bodies["headcount status"])
+    assert "headcount serve --demo" in bodies["headcount serve"]
     assert "--map FIELD=COLUMN" in bodies["headcount report"]
     assert output_of(binary, "--version").strip() in text
     assert f"{prefix}/share/doc/headcount/README.md" in " ".join(text.split())
