@@ -1,0 +1,58 @@
+"""Fixtures for servers that have keys."""
+
+import pytest
+
+pytest.register_assert_rewrite("launching", "receiver", "signing_in", "wire")
+
+from launching import Bare  # noqa: E402 (see the conftest.py above this one)
+from receiver import Receiver  # noqa: E402
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as listening:
+        yield listening
+
+
+@pytest.fixture
+def locked(make_server):
+    """locked(*flags) starts a server that has the key "admin". Its `key` goes with every request."""
+
+    def make(*flags, **options):
+        server = make_server(*flags, start=False, **options)
+        server.key = server.add_key("admin", "admin")
+        server.headers = server.with_key(server.key).headers
+        return server.start()
+
+    return make
+
+
+@pytest.fixture
+def two_nodes(postgres, redis, serve):
+    """two_nodes(*flags) starts them in shared mode, with no key."""
+
+    def start(*flags):
+        db = postgres.new_database()
+        nodes = [serve(*flags, db=db, redis=redis.url, start=False).launch() for _ in range(2)]
+        return [node.await_ready() for node in nodes]
+
+    return start
+
+
+@pytest.fixture
+def keys(headcount):
+    """keys(server, *arguments) is what `headcount keys` prints for its database."""
+
+    def run(server, *arguments):
+        result = headcount("keys", *arguments, "--db", server.db)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def bare(binary, tmp_path):
+    with Bare(binary, tmp_path) as server:
+        server.place = f"127.0.0.1:{server.port}"
+        yield server
