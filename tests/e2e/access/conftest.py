@@ -2,10 +2,10 @@
 
 import pytest
 
-pytest.register_assert_rewrite("launching", "receiver", "signing_in", "wire")
+pytest.register_assert_rewrite("launching", "letterbox", "signing_in", "wire")
 
 from launching import Bare  # noqa: E402 (see the conftest.py above this one)
-from receiver import Receiver  # noqa: E402
+from letterbox import Receiver  # noqa: E402
 
 
 @pytest.fixture

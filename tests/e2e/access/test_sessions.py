@@ -54,7 +54,8 @@ def test_signing_in_gives_a_cookie_that_scripts_and_other_sites_cannot_use(make_
     }
     browser = with_headers(server, {"Cookie": f"theme=dark; x{COOKIE}=1; {COOKIE}={cookie.value}; z"})
     assert browser.request("GET", "/v1/session").body == reply.body
-    assert browser.request("POST", EVENTS, enter("ann", "gym"), {"Origin": "http://127.0.0.1:1"}).status == 403
+    another_port = {"Origin": "http://127.0.0.1:1"}
+    assert browser.request("POST", EVENTS, enter("ann", "gym"), another_port).status == 403
     assert browser.site().send(enter("bob", "gym"), {"Origin": server.url})["accepted"] == 1
     assert browser.site().people() == {"bob": "gym"}
 

@@ -1,4 +1,4 @@
-"""--rate-limit: one allowance for each client, whichever nodes it calls."""
+"""With Redis, an address or a key has one allowance, whichever nodes it calls."""
 
 import concurrent.futures
 import contextlib
@@ -55,14 +55,8 @@ def test_everything_is_allowed_while_redis_is_down(deployment):
     eventually(lambda: status_of(node) == 429)
 
 
-def test_a_limit_needs_redis(serve):
-    node = serve("--rate-limit", "20/1m", start=False)
-    assert node.launch().wait() == 2
-    assert "--redis" in node.log
-
-
-@pytest.mark.parametrize("limit", ["20", "0/1m", "20/0s", "many/1m", "20/soon"])
-def test_a_malformed_limit_is_refused_by_name(redis, serve, limit):
-    node = serve("--rate-limit", limit, redis=redis.url, start=False)
-    assert node.launch().wait() == 2
-    assert "--rate-limit" in node.log
+def test_a_key_has_one_allowance_on_all_nodes(deployment):
+    nodes = deployment.start(2, "--key-rate-limit", "3/1h")
+    one, other = (nodes[0].add_key(name, "counts") for name in ("one", "other"))
+    assert [status_of(node.with_key(one)) for node in nodes * 3] == [200] * 3 + [429] * 3
+    assert status_of(nodes[1].with_key(other)) == 200
