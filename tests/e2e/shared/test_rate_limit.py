@@ -4,8 +4,6 @@ import concurrent.futures
 import contextlib
 import http.client
 
-import pytest
-
 from harness import PATIENCE_SECONDS, eventually
 from samples import assert_problem, enter
 
