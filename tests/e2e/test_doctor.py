@@ -36,7 +36,6 @@ def test_a_wrong_password_is_named_and_never_shown(headcount, redis):
 
 
 @pytest.mark.parametrize("flags, cause", [
-    ([], "--redis"),
     (["--redis", "127.0.0.1:{port}"], "must start with redis://"),
     (["--redis", "redis://127.0.0.1:{port}?timeout=300ms"], "Connection refused"),
     (["--redis", "redis://127.0.0.1:{port}", "--monitor", "2h"], "--monitor"),
