@@ -1,10 +1,14 @@
 import { render } from "preact";
+import { followSignInLinks } from "./access/link";
+import { startSession } from "./access/session";
 import { App } from "./app/App";
 import { followPreferences } from "./app/preferences";
 import { startOutbox } from "./offline/outbox";
 import "./styles/index.css";
 
 followPreferences();
+followSignInLinks();
+startSession();
 startOutbox();
 render(<App />, document.getElementById("app")!);
 

@@ -14,9 +14,9 @@ async function scan(page: Page, code: string, end = "Enter") {
   await page.keyboard.press(end);
 }
 
-async function openKiosk(page: Page, address: string) {
+async function openKiosk(page: Page, open: () => Promise<unknown>) {
   const roster = page.waitForResponse(/roster/);
-  await page.goto(address);
+  await open();
   await (await roster).finished();
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
 }
@@ -27,7 +27,7 @@ test("a kiosk signs people in and out by a scanner, and takes a double swipe onc
 }) => {
   await school.patch({ reject_unknown_cards: true });
   await school.send(pass("bob", "in", "lab", "08:00"));
-  await openKiosk(page, school.plainPage("kiosk?zone=lab"));
+  await openKiosk(page, () => school.openPlain(page, "kiosk?zone=lab"));
   await page.getByRole("heading").click();
   await page.keyboard.type("7001\n7001\n");
   await expect(page.getByText("WelcomeAnn Lee")).toBeVisible();
@@ -45,7 +45,7 @@ test("a kiosk signs people in and out by a scanner, and takes a double swipe onc
 });
 
 test("a kiosk keeps swipes through a restart of the server and a reload", async ({ page, school }) => {
-  await openKiosk(page, school.page("kiosk?zone=lab&mode=in"));
+  await openKiosk(page, () => page.goto(school.page("kiosk?zone=lab&mode=in")));
   await page.waitForFunction(() => navigator.serviceWorker.controller);
   await school.stop();
   await scan(page, "7001");
@@ -69,7 +69,7 @@ test("a kiosk keeps swipes through a restart of the server and a reload", async 
 });
 
 test("a tally counts each tap once, even when the server's replies are lost", async ({ page, school }) => {
-  await page.goto(school.plainPage("door"));
+  await school.openPlain(page, "door");
   await field(page, "Zone").selectOption("gym");
   await page.getByRole("link", { name: "Tally" }).click();
   let sent = 0;
@@ -91,7 +91,7 @@ test("a tally counts each tap once, even when the server's replies are lost", as
 
 test("a phone whose clock is wrong, or jumps, still counts at the right time", async ({ page, school }) => {
   await page.clock.setSystemTime(Date.now() - 30 * HOUR_MS);
-  await page.goto(school.plainPage("tally?zone=gym"));
+  await school.openPlain(page, "tally?zone=gym");
   await expect(page.getByText("0 inside")).toBeVisible();
   await press(page, "In");
   await expect(page.getByText("1 inside")).toBeVisible();

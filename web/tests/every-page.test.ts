@@ -28,7 +28,9 @@ async function nameEverything(server: Server): Promise<string[]> {
   );
   const tabs = [
     ...["events", "rejected", "devices", "checks"].map((tab) => `why?tab=${tab}`),
-    ...["site", "zones", "devices", "people", "classes", "log"].map((tab) => `setup?tab=${tab}`),
+    ...["site", "zones", "devices", "people", "classes", "log", "alerts", "privacy", "audit"].map(
+      (tab) => `setup?tab=${tab}`,
+    ),
   ];
   return [
     `${server.url}/#/?all=1`,

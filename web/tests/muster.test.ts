@@ -31,7 +31,7 @@ test("two wardens tick one frozen list, which prints whole", async ({ page, othe
   await expect(figure(page, "Without a badge")).toHaveText("4");
 
   await school.send(pass("ann", "out", "lab"), pass("dan", "in", "lab"));
-  await otherPhone.goto(school.plainPage("muster"));
+  await school.openPlain(otherPhone, "muster");
   await follow(otherPhone, "Join");
   await expect(figure(otherPhone, "Not yet found")).toHaveText("3");
   await tick(page, "Ann Lee").check();
@@ -62,7 +62,7 @@ test("ticks that were made without the server reach the others later, and the la
 }) => {
   await school.send(pass("ann", "in", "lab"), pass("bob", "in", "lab"));
   for (const phone of [page, otherPhone]) {
-    await phone.goto(school.plainPage("muster"));
+    await school.openPlain(phone, "muster");
     await press(phone, "Start the muster");
     await expect(figure(phone, "Not yet found")).toHaveText("2");
   }

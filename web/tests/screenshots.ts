@@ -47,7 +47,7 @@ test.beforeAll(async () => {
     "muster-start": "muster",
     muster: `muster?id=${muster.id}`,
     ...tabs("why", ["events", "rejected", "devices", "checks"]),
-    ...tabs("setup", ["site", "zones", "devices", "people", "classes", "log"]),
+    ...tabs("setup", ["site", "zones", "devices", "people", "classes", "log", "alerts", "privacy", "audit"]),
   };
 });
 

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { t } from "../i18n/translate";
+import { t, type Message } from "../i18n/translate";
 
 export type Params = Record<string, string | number | boolean | string[] | null | undefined>;
 
@@ -9,6 +9,7 @@ export class Refusal extends Error {
     readonly status: number,
     readonly code: string,
     detail: string,
+    readonly retryAfterMs = 0,
   ) {
     super(detail);
   }
@@ -19,7 +20,28 @@ export function isFinal(error: unknown): error is Refusal {
   return error instanceof Refusal && [400, 404, 409, 413, 422].includes(error.status);
 }
 
+export function hasCode(error: unknown, code: string): boolean {
+  return error instanceof Refusal && error.code === code;
+}
+
+/** By the code, since a 401 from a proxy says nothing about the session. */
+export const isUnauthorized = (error: unknown) => hasCode(error, "unauthorized");
+
+/** How long to wait before trying again: `usualMs`, or longer if the server asks for that. */
+export function pauseAfter(error: unknown, usualMs: number): number {
+  return Math.max(usualMs, error instanceof Refusal ? error.retryAfterMs : 0);
+}
+
+const REFUSALS = new Map<string, Message>([
+  ["unauthorized", "Sign in again."],
+  ["forbidden", "Your key does not allow this."],
+  ["rate_limited", "The server is getting too many requests. Try again shortly."],
+  ["beyond_retention", "Deleted by the retention limit."],
+]);
+
 export function explain(error: unknown): string {
+  const known = error instanceof Refusal && REFUSALS.get(error.code);
+  if (known) return t(known);
   return error instanceof Error ? error.message : String(error);
 }
 
@@ -29,6 +51,9 @@ export const edits = signal(0);
 export function refreshAll() {
   edits.value = edits.peek() + 1;
 }
+
+/** Rises whenever the server asks for a key. */
+export const challenges = signal(0);
 
 /** Empty parameters are left out, and a list is repeated. */
 export function withParams(path: string, params: Params = {}): string {
@@ -49,10 +74,16 @@ export function siteUrl(siteId: string, route = "", params?: Params): string {
 interface Options {
   method?: string;
   body?: unknown;
+  bearer?: string;
   timeoutMs?: number;
 }
 
-export async function request(url: string, { method = "GET", body, timeoutMs = 20_000 }: Options = {}) {
+const LONGEST_PAUSE_MS = 60_000;
+
+export async function request(
+  url: string,
+  { method = "GET", body, bearer, timeoutMs = 20_000 }: Options = {},
+) {
   const isFile = body instanceof Blob;
   let response;
   try {
@@ -60,18 +91,28 @@ export async function request(url: string, { method = "GET", body, timeoutMs = 2
       method,
       cache: "no-store",
       signal: AbortSignal.timeout(isFile ? 300_000 : timeoutMs),
-      ...(body !== undefined && {
-        body: isFile ? body : JSON.stringify(body),
-        headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
-      }),
+      body: isFile ? body : JSON.stringify(body),
+      headers: {
+        ...(body !== undefined && {
+          "Content-Type": isFile ? "application/octet-stream" : "application/json",
+        }),
+        ...(bearer && { Authorization: `Bearer ${bearer}` }),
+      },
     });
   } catch (cause) {
     throw new Error(t("The server cannot be reached."), { cause });
   }
   // 422 has the usual reply of `POST events`, with the cause for each event.
-  if (response.ok || (response.status === 422 && url.endsWith("/events"))) return response;
+  if (response.ok || (response.status === 422 && /\/events(\?|$)/.test(url))) return response;
   const problem = (await response.json().catch(() => ({}))) as { code?: string; detail?: string };
-  throw new Refusal(response.status, problem.code ?? "", problem.detail ?? `HTTP ${response.status}`);
+  const refusal = new Refusal(
+    response.status,
+    problem.code ?? "",
+    problem.detail ?? `HTTP ${response.status}`,
+    Math.min(LONGEST_PAUSE_MS, 1000 * Number(response.headers.get("Retry-After")) || 0),
+  );
+  if (isUnauthorized(refusal) && url !== "v1/session") challenges.value = challenges.peek() + 1;
+  throw refusal;
 }
 
 export async function json<T>(url: string, options?: Options): Promise<T> {

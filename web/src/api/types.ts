@@ -2,6 +2,14 @@
 
 export type Direction = "in" | "out";
 
+export type Role = "ingest" | "counts" | "staff" | "admin";
+export interface Session {
+  locked: boolean;
+  name: string | null;
+  role: Role;
+  site_id: string | null;
+}
+
 export interface ZoneSettings {
   name?: string;
   parent_id?: string;
@@ -28,6 +36,12 @@ export interface ClassSettings {
   end: string;
   grace: string;
 }
+export interface AlertSettings {
+  difference_percent?: number;
+  capacity_clear_percent?: number;
+  rejects_per_minute?: number;
+  ignore?: string[];
+}
 export interface Settings {
   name?: string;
   timezone: string;
@@ -37,6 +51,8 @@ export interface Settings {
   carry_over: boolean;
   reset: boolean;
   reject_unknown_cards: boolean;
+  retention?: string;
+  alerts?: AlertSettings;
   zones: Record<string, ZoneSettings>;
   devices: Record<string, DeviceSettings>;
   classes: Record<string, ClassSettings>;
@@ -49,6 +65,7 @@ export interface SiteList {
 export interface Status {
   version: number;
   events: number;
+  kept_from: string | null;
 }
 
 export interface ZoneCount {
@@ -93,7 +110,7 @@ export interface Bucket {
   zone_id: string | null;
   from: string;
   footfall: number;
-  unique: number;
+  unique: number | null;
   estimated: boolean;
   peak: number;
   peak_at: string;
@@ -232,9 +249,39 @@ export interface Reconciliation {
 export interface Alert {
   id: number;
   kind: string;
+  subject: string | null;
   message: string;
   raised_at: string;
   resolved_at: string | null;
+}
+
+export interface Erasure {
+  events: number;
+  on_roster: boolean;
+  records: number;
+}
+export interface AuditEntry {
+  id: number;
+  timestamp: string;
+  site_id: string | null;
+  key: string | null;
+  action: string;
+  /** Each action has a few of these. */
+  detail: {
+    changes?: { setting: string; was: unknown; now: unknown }[];
+    more?: number;
+    from?: string | null;
+    put?: number;
+    removed?: number;
+    events?: number;
+    zone_ids?: string[];
+    trace_id?: string;
+    before?: string;
+    replayed?: number;
+    difference?: number;
+    name?: string;
+    role?: Role;
+  };
 }
 
 export interface LogReading {

@@ -1,6 +1,6 @@
 import type { ReadonlySignal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { edits } from "./client";
+import { edits, hasCode, pauseAfter } from "./client";
 import { repeat } from "./repeat";
 
 export interface Loaded<T> {
@@ -40,16 +40,20 @@ export function useLoad<T>(
       const idle = loaded && (document.hidden || (seen === loaded && began < due));
       if (idle || newest.current.key !== key) return 500;
       loaded = seen;
+      let pause = 1000;
       try {
         const data = await newest.current.load();
         due = began + ((data as { pending?: boolean } | undefined)?.pending ? RETRY_MS : every);
         if (wanted) setState({ key, data });
       } catch (error) {
-        due = began + RETRY_MS;
-        if (wanted) setState((old) => ({ key, error, data: old.key === key ? old.data : undefined }));
+        const isGone = hasCode(error, "beyond_retention");
+        due = began + (isGone ? every : RETRY_MS);
+        pause = pauseAfter(error, pause);
+        if (wanted)
+          setState((old) => ({ key, error, data: old.key === key && !isGone ? old.data : undefined }));
       }
       // A costly question is asked less often, so that open pages never take up the server.
-      return Math.min(10_000, Math.max(1000, 4 * (performance.now() - began)));
+      return Math.max(pause, Math.min(10_000, 4 * (performance.now() - began)));
     });
     const unsubscribe = edits.subscribe(loop.wake);
     return () => {

@@ -1,5 +1,6 @@
 // Says whether the numbers on screen can be trusted.
 
+import { may } from "../access/rights";
 import { t } from "../i18n/translate";
 import { useSite } from "../site/hooks";
 import { Notice } from "../ui/states";
@@ -14,7 +15,7 @@ export function LinkBadge() {
         ? ["warn", t("Catching up")]
         : link === "connecting"
           ? ["plain", t("Connecting")]
-          : ["good", link === "socket" ? t("Live") : t("Updating")];
+          : ["good", link === "socket" ? t("Live") : may("counts") ? t("Updating") : t("Connected")];
   return (
     <span class={`link-badge ${tone}`} role="status">
       {text}
@@ -29,7 +30,7 @@ export function LinkNotice() {
     return (
       <Notice tone="bad">
         {t("The server cannot be reached.")}{" "}
-        {heardAt
+        {heardAt && may("counts")
           ? t("What you see is from {time}.", { time: site.when(heardAt) })
           : t("This page keeps trying.")}
       </Notice>

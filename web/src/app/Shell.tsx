@@ -1,15 +1,19 @@
 import { ChevronsUpDown, Ellipsis } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Account } from "../access/Account";
+import { may, permitted, session } from "../access/rights";
 import { t } from "../i18n/translate";
 import { useStandbyList } from "../pages/muster/useStandbyList";
 import { useSite } from "../site/hooks";
 import { Dialog } from "../ui/Dialog";
 import { Appearance } from "./Appearance";
 import { LinkBadge, LinkNotice } from "./LinkState";
+import { Withheld } from "./Obstacles";
+import { AlertBadge, AlertNotice, useOpenAlerts } from "./OpenAlerts";
 import { PAGES, type Page } from "./pages";
 import { ALL_SITES, param } from "./router";
 
-function NavLink({ page, current, extra }: { page: Page; current: Page; extra?: boolean }) {
+function NavLink({ page, current, extra }: { page: Page; current?: Page; extra?: boolean }) {
   const site = useSite();
   return (
     <a
@@ -28,12 +32,31 @@ function StandbyKeeper() {
   return null;
 }
 
-/** The navigation around a site's page: a column on wide screens, a tab bar on phones. */
-export function Shell({ page }: { page: Page }) {
+function SiteName() {
   const site = useSite();
+  const name = (
+    <>
+      <img src="icon.svg" alt="" width="32" height="32" />
+      <span class="clip">{site.name}</span>
+    </>
+  );
+  return may("counts") && !session.value?.site_id ? (
+    <a class="site-switch" href={ALL_SITES} title={t("All sites")}>
+      {name}
+      <ChevronsUpDown />
+    </a>
+  ) : (
+    <span class="site-switch">{name}</span>
+  );
+}
+
+/** The navigation around a site's page: a column on wide screens, a tab bar on phones. No `page` is one that is withheld. */
+export function Shell({ page }: { page?: Page }) {
+  const pages = permitted(PAGES);
+  const alerts = useOpenAlerts();
   const [more, setMore] = useState(false);
   const main = useRef<HTMLElement>(null);
-  const place = page.id === "zone" ? `zone ${param("zone")}` : page.id;
+  const place = page?.id === "zone" ? `zone ${param("zone")}` : (page?.id ?? "");
   const firstPlace = useRef<string | null>(place);
 
   useEffect(() => {
@@ -50,19 +73,18 @@ export function Shell({ page }: { page: Page }) {
         {t("Skip to the page")}
       </button>
       <header class="side">
-        <a class="site-switch" href={ALL_SITES} title={t("All sites")}>
-          <img src="icon.svg" alt="" width="32" height="32" />
-          <span class="clip">{site.name}</span>
-          <ChevronsUpDown />
-        </a>
-        <LinkBadge />
+        <SiteName />
+        <div class="badges">
+          <LinkBadge />
+          <AlertBadge alerts={alerts} />
+        </div>
         <nav aria-label={t("Pages")}>
-          {PAGES.map((each) => (
+          {pages.map((each) => (
             <NavLink key={each.id} page={each} current={page} extra={!each.onPhone} />
           ))}
           <button
             class="nav-link narrow-only"
-            aria-current={page.onPhone ? undefined : "page"}
+            aria-current={page && !page.onPhone ? "page" : undefined}
             onClick={() => setMore(true)}
           >
             <Ellipsis />
@@ -70,24 +92,29 @@ export function Shell({ page }: { page: Page }) {
           </button>
         </nav>
         <div class="wide-only">
+          <Account />
           <Appearance />
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
         <LinkNotice />
-        <page.View key={place} />
+        {page?.id === "now" && <AlertNotice alerts={alerts} />}
+        {page ? <page.View key={place} /> : <Withheld />}
       </main>
       {more && (
         <Dialog title={t("More")} onClose={() => setMore(false)}>
           <div onClick={() => setMore(false)}>
-            {PAGES.filter((each) => !each.onPhone).map((each) => (
-              <NavLink key={each.id} page={each} current={page} />
-            ))}
+            {pages
+              .filter((each) => !each.onPhone)
+              .map((each) => (
+                <NavLink key={each.id} page={each} current={page} />
+              ))}
           </div>
+          <Account />
           <Appearance />
         </Dialog>
       )}
-      {page.id !== "muster" && <StandbyKeeper />}
+      {page?.id !== "muster" && may("people") && <StandbyKeeper />}
     </div>
   );
 }

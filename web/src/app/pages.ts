@@ -9,6 +9,7 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 import type { FunctionComponent } from "preact";
+import type { Right } from "../access/rights";
 import type { Message } from "../i18n/translate";
 import { DoorPage } from "../pages/door/DoorPage";
 import { Kiosk } from "../pages/door/Kiosk";
@@ -26,23 +27,32 @@ export interface Page {
   title: Message;
   icon: LucideIcon;
   View: FunctionComponent;
+  /** Any one of these opens it. */
+  needs: Right[];
   onPhone?: boolean;
 }
 
 /** `onPhone` pages have a place in a phone's tab bar, and the others are under "More". */
 export const PAGES: Page[] = [
-  { id: "now", title: "Now", icon: Gauge, View: NowPage, onPhone: true },
-  { id: "zone", title: "History", icon: ChartSpline, View: ZonePage },
-  { id: "roll-call", title: "Roll call", icon: ClipboardCheck, View: RollCallPage, onPhone: true },
-  { id: "muster", title: "Muster", icon: Siren, View: MusterPage, onPhone: true },
-  { id: "door", title: "Door", icon: DoorOpen, View: DoorPage, onPhone: true },
-  { id: "why", title: "Why this number", icon: SearchCheck, View: WhyPage },
-  { id: "setup", title: "Set-up", icon: Settings2, View: SetupPage },
+  { id: "now", title: "Now", icon: Gauge, View: NowPage, needs: ["counts"], onPhone: true },
+  { id: "zone", title: "History", icon: ChartSpline, View: ZonePage, needs: ["counts"] },
+  {
+    id: "roll-call",
+    title: "Roll call",
+    icon: ClipboardCheck,
+    View: RollCallPage,
+    needs: ["people"],
+    onPhone: true,
+  },
+  { id: "muster", title: "Muster", icon: Siren, View: MusterPage, needs: ["people"], onPhone: true },
+  { id: "door", title: "Door", icon: DoorOpen, View: DoorPage, needs: ["send", "counts"], onPhone: true },
+  { id: "why", title: "Why this number", icon: SearchCheck, View: WhyPage, needs: ["people"] },
+  { id: "setup", title: "Set-up", icon: Settings2, View: SetupPage, needs: ["send"] },
 ];
 
 /** These fill the screen, with no navigation. */
-export const SCREENS = new Map<string, FunctionComponent>([
-  ["kiosk", Kiosk],
-  ["tally", Tally],
-  ["sign", Sign],
-]);
+export const SCREENS: Pick<Page, "id" | "View" | "needs">[] = [
+  { id: "kiosk", View: Kiosk, needs: ["send"] },
+  { id: "tally", View: Tally, needs: ["send"] },
+  { id: "sign", View: Sign, needs: ["counts"] },
+];

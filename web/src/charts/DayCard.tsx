@@ -3,14 +3,13 @@ import type { Stats } from "../api/types";
 import { useLoad } from "../api/useLoad";
 import { shortDay, weekdayName } from "../i18n/formats";
 import { t } from "../i18n/translate";
-import { useGet, useSite } from "../site/hooks";
+import { useGet, useIsKept, useSite } from "../site/hooks";
 import { addDays, dayStart, dayWindow, weekdayOf } from "../time/days";
 import { Card } from "../ui/layout";
 import { Waiting } from "../ui/states";
-import { curveOf, typicalOf } from "./curves";
+import { curveOf, DAY_MINUTES, stretched, typicalOf } from "./curves";
 import { DayChart } from "./DayChart";
 
-const STEP_MINUTES = 15;
 const WEEKS_BACK = [1, 2, 3, 4];
 
 /** A zone's day against the same weekday of the four weeks before. */
@@ -18,33 +17,50 @@ export function DayCard({ zoneId, day }: { zoneId: string; day: string }) {
   const site = useSite();
   const start = dayStart(site.settings);
   const isToday = day === site.today;
+  const isKept = useIsKept(dayWindow(day, site.settings).from);
+  // Of days whose events are deleted, only whole hours are left.
+  const minutesOf = (which: string) => (site.hasDropped(dayWindow(which, site.settings).from) ? 60 : 15);
   const paramsOf = (which: string) => ({
     zone_id: zoneId,
     ...dayWindow(which, site.settings),
-    by: `${STEP_MINUTES}m`,
+    by: minutesOf(which) === 60 ? "hour" : "15m",
   });
-  const curve = (stats: Stats) => curveOf(stats.buckets, start, STEP_MINUTES);
-  const stats = useGet<Stats>("stats", paramsOf(day), isToday ? 10_000 : undefined);
+  const before = WEEKS_BACK.map((weeks) => addDays(day, -7 * weeks)).map((which) => ({
+    url: site.url("stats", paramsOf(which)),
+    minutes: minutesOf(which),
+  }));
+  const stats = useGet<Stats>(
+    isKept === undefined ? null : "stats",
+    paramsOf(day),
+    isToday ? 10_000 : undefined,
+  );
   const earlier = useLoad(
-    site.url("stats", paramsOf(day)),
+    isKept === undefined ? null : JSON.stringify([before, isKept]),
     async () => {
-      const days = await Promise.all(
-        WEEKS_BACK.map((weeks) => json<Stats>(site.url("stats", paramsOf(addDays(day, -7 * weeks))))),
+      const days = await Promise.all(before.map(({ url }) => json<Stats>(url)));
+      const curves = days.map(({ buckets }, index) =>
+        stretched(curveOf(buckets, start, before[index]!.minutes), DAY_MINUTES / minutesOf(day)),
       );
-      return { typical: typicalOf(days.map(curve)), pending: days.some((each) => each.pending) };
+      return { typical: typicalOf(curves), pending: days.some((each) => each.pending) };
     },
     { every: 600_000 },
   );
   return (
     <Card
       title={t("Through the day")}
-      text={stats.data?.pending ? t("Still counting the newest events.") : undefined}
+      text={
+        stats.data?.pending
+          ? t("Still counting the newest events.")
+          : isKept === false
+            ? t("By the hour: this day’s events were deleted by the retention limit.")
+            : undefined
+      }
     >
       <div class="chart-room">
         {stats.data ? (
           <DayChart
             start={start}
-            curve={curve(stats.data)}
+            curve={curveOf(stats.data.buckets, start, minutesOf(day))}
             label={isToday ? t("Today") : shortDay(day)}
             typical={earlier.data?.typical}
             typicalLabel={t("A typical {weekday}", { weekday: weekdayName(weekdayOf(day), "long") })}

@@ -19,6 +19,11 @@ export function curveOf(buckets: Bucket[], start: string, stepMinutes: number): 
   return curve;
 }
 
+/** The same day in `steps` steps, of which several then have one value. */
+export function stretched(curve: Curve, steps: number): Curve {
+  return Array.from({ length: steps }, (_, step) => curve[Math.floor((step * curve.length) / steps)] ?? null);
+}
+
 function mean(values: number[]): number | null {
   return values.length ? values.reduce((sum, value) => sum + value) / values.length : null;
 }

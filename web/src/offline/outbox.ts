@@ -4,7 +4,8 @@
 // it counts once. Each also has its own storage key, so two tabs never overwrite each other's.
 
 import { signal } from "@preact/signals";
-import { isFinal, json, refreshAll, siteUrl } from "../api/client";
+import { may, session } from "../access/rights";
+import { isFinal, json, pauseAfter, refreshAll, siteUrl } from "../api/client";
 import { repeat, type Loop } from "../api/repeat";
 import type { NewEvent, Receipt } from "../api/types";
 import { stamp } from "../time/clock";
@@ -14,6 +15,8 @@ export interface Letter {
   key: string;
   siteId: string;
   event: NewEvent;
+  /** A fix by hand, which goes in the audit log. */
+  correction?: boolean;
   /** On the device's clock. Until then it can be taken back. */
   heldUntil: number;
 }
@@ -30,6 +33,8 @@ export const bounced = signal<{ event: NewEvent; code: string; message: string; 
 );
 
 let loop: Loop | undefined;
+/** The server has asked for a pause, which new events must not cut short. */
+let quietUntil = 0;
 
 /** crypto.randomUUID is missing on plain HTTP. */
 export function randomId(bytes = 12): string {
@@ -43,13 +48,14 @@ function reread() {
   if (letters.length || waiting.peek().length) waiting.value = letters;
 }
 
-export function post(siteId: string, event: NewEvent, holdMs = 0): Letter {
+export function post(siteId: string, event: NewEvent, { holdMs = 0, correction = false } = {}): Letter {
   const [timestamp, event_id] = [stamp(), randomId()];
   const key = `outbox:${timestamp}:${event_id}`;
   const letter = {
     key,
     siteId,
     event: { timestamp, event_id, ...event },
+    correction,
     heldUntil: holdMs && Date.now() + holdMs,
   };
   keep(key, letter);
@@ -69,9 +75,9 @@ export function takeBack(letter: Letter): boolean {
   return true;
 }
 
-async function deliver(siteId: string, letters: Letter[]) {
+async function deliver({ siteId, correction }: Letter, letters: Letter[]) {
   const body = letters.map((letter) => letter.event);
-  const rejected = await json<Receipt>(siteUrl(siteId, "events"), {
+  const rejected = await json<Receipt>(siteUrl(siteId, "events", { correction }), {
     method: "POST",
     body,
     timeoutMs: 10_000,
@@ -98,15 +104,21 @@ async function deliver(siteId: string, letters: Letter[]) {
 
 async function flush(): Promise<number> {
   reread();
-  const ready = waiting.peek().filter((letter) => !isHeld(letter));
-  const siteId = ready[0]?.siteId;
-  if (siteId === undefined) return waiting.peek().length ? 250 : 5000;
+  // The others wait for a key that may send them.
+  const allowed = waiting.peek().filter((letter) => may("send", letter.siteId));
+  const ready = allowed.filter((letter) => !isHeld(letter));
+  const [first] = ready;
+  if (!first) return allowed.length ? 250 : 5000;
+  if (performance.now() < quietUntil) return quietUntil - performance.now();
+  const isAlike = (letter: Letter) =>
+    letter.siteId === first.siteId && !letter.correction === !first.correction;
   try {
-    await deliver(siteId, ready.filter((letter) => letter.siteId === siteId).slice(0, BATCH));
+    await deliver(first, ready.filter(isAlike).slice(0, BATCH));
     stuck.value = false;
     return 0;
-  } catch {
+  } catch (error) {
     stuck.value = true;
+    quietUntil = performance.now() + pauseAfter(error, 0);
     return 2000;
   }
 }
@@ -114,4 +126,5 @@ async function flush(): Promise<number> {
 export function startOutbox() {
   loop = repeat(flush);
   addEventListener("online", loop.wake);
+  session.subscribe(loop.wake);
 }

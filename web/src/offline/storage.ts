@@ -37,6 +37,11 @@ export function keysUnder(start: string): string[] {
   return [...new Set([...saved, ...unsaved.keys()])].filter((key) => key.startsWith(start)).sort();
 }
 
+/** Calls back when another tab changes the key. */
+export function onChangeElsewhere(key: string, listener: () => void) {
+  addEventListener("storage", (event) => event.key === PREFIX + key && listener());
+}
+
 /** A kept value that components can follow. */
 export function kept<T>(key: string, otherwise: T) {
   const current = signal(recall<T>(key) ?? otherwise);

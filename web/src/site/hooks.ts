@@ -1,5 +1,6 @@
 import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
+import { may } from "../access/rights";
 import { json, type Params } from "../api/client";
 import type { Member, Stats } from "../api/types";
 import { useLoad, type Loaded } from "../api/useLoad";
@@ -43,7 +44,7 @@ export function usePaged<T>(route: string, params: Params, pace?: Pace, step = 5
     do {
       const limit = Math.min(10_000, wanted - rows.length);
       const page: Record<string, unknown> = await json(site.url(route, { ...params, limit, cursor }));
-      rows.push(...(page[route] as T[]));
+      rows.push(...(page[route.replace("/", "")] as T[]));
       cursor = page.next_cursor as string | null;
     } while (cursor && rows.length < wanted);
     return { rows, cursor };
@@ -56,8 +57,14 @@ export function usePaged<T>(route: string, params: Params, pace?: Pace, step = 5
   };
 }
 
+/** Whether the events at that time are still kept, or undefined until the server has been asked. */
+export function useIsKept(time: string): boolean | undefined {
+  const site = useSite();
+  return site.live.link.value === "connecting" ? undefined : !site.hasDropped(time);
+}
+
 export function useRoster(): Loaded<Member[]> {
-  const { data, error } = useGet<{ people: Member[] }>("roster");
+  const { data, error } = useGet<{ people: Member[] }>(may("people") ? "roster" : null);
   return { data: data?.people, error };
 }
 

@@ -4,7 +4,8 @@
 // shows a change that the socket has not brought, the counts are read and the socket is replaced.
 
 import { batch, computed, signal } from "@preact/signals";
-import { json, refreshAll, siteUrl } from "../api/client";
+import { may } from "../access/rights";
+import { hasCode, json, pauseAfter, refreshAll, request, siteUrl } from "../api/client";
 import { repeat } from "../api/repeat";
 import type { Occupancy, Status, ZoneCount } from "../api/types";
 import { now, setClock } from "../time/clock";
@@ -32,11 +33,14 @@ export class Live {
   readonly version = signal(0);
   /** Whether the site has never had an event. */
   readonly unused = signal(false);
+  /** The retention limit has deleted the events before this time. */
+  readonly keptFrom = signal<string | null>(null);
   /** Whether the counts on screen may be behind. */
   readonly stale = computed(() => this.link.value === "lost" || (this.counts.value?.stale ?? false));
   /** When the server was last heard. */
   heardAt?: number;
 
+  private readonly hasCounts = may("counts");
   private newest?: Counts;
   private socket?: WebSocket;
   private messages = 0;
@@ -64,21 +68,38 @@ export class Live {
 
   private async beat(): Promise<number> {
     try {
-      const status = await json<Status>(siteUrl(this.siteId, "status"), { timeoutMs });
-      const missed = this.messages === this.messagesAtBeat && status.version !== this.newest?.version;
-      if (this.link.peek() !== "socket" || missed || performance.now() > this.clockDue) await this.poll();
-      this.messagesAtBeat = this.messages;
-      this.unused.value = status.events === 0;
+      await (this.hasCounts ? this.check() : this.ping());
       this.heardAt = now();
       if (this.link.peek() === "lost") refreshAll();
       if (this.link.peek() !== "socket") this.link.value = "polling";
-      if (!this.socket && !this.stopped && performance.now() >= this.socketDue) this.connect();
-    } catch {
+      if (this.hasCounts && !this.socket && !this.stopped && performance.now() >= this.socketDue)
+        this.connect();
+    } catch (error) {
+      // A server that only finds the polling too much still feeds the socket.
+      if (hasCode(error, "rate_limited") && this.link.peek() === "socket")
+        return pauseAfter(error, HEARTBEAT_MS);
       this.hangUp();
       this.socketDue = 0;
       this.link.value = "lost";
+      return pauseAfter(error, POLL_MS);
     }
-    return this.link.peek() === "socket" ? HEARTBEAT_MS : POLL_MS;
+    return this.link.peek() === "socket" || !this.hasCounts ? HEARTBEAT_MS : POLL_MS;
+  }
+
+  private async check() {
+    const status = await json<Status>(siteUrl(this.siteId, "status"), { timeoutMs });
+    this.keptFrom.value = status.kept_from;
+    const missed = this.messages === this.messagesAtBeat && status.version !== this.newest?.version;
+    if (this.link.peek() !== "socket" || missed || performance.now() > this.clockDue) await this.poll();
+    this.messagesAtBeat = this.messages;
+    this.unused.value = status.events === 0 && !status.kept_from;
+  }
+
+  /** A key that may only send learns just that the server is there, and its time to the second. */
+  private async ping() {
+    const began = performance.now();
+    const time = (await request("v1/node", { timeoutMs })).headers.get("Date");
+    if (time) setClock(time, performance.now() - began + 1000);
   }
 
   private async poll() {

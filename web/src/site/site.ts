@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
-import { change, edits, isFinal, json, siteUrl, type Params } from "../api/client";
+import { reaches } from "../access/rights";
+import { change, edits, isFinal, json, pauseAfter, siteUrl, withParams, type Params } from "../api/client";
 import { repeat } from "../api/repeat";
 import type { NewEvent, Receipt, Settings } from "../api/types";
 import { href } from "../app/router";
@@ -89,8 +90,18 @@ export class Site {
     return `${shortDay(local, local.slice(0, 4) !== present.slice(0, 4))} ${clock}`;
   }
 
+  /** Whether the retention limit has deleted the events at this time on the site's clock. */
+  hasDropped(time: string): boolean {
+    const keptFrom = this.live.keptFrom.value;
+    return (
+      keptFrom !== null &&
+      time.slice(0, 16) < wallTime(Date.parse(keptFrom), this.settings.timezone).slice(0, 16)
+    );
+  }
+
+  /** A route that starts with a slash is the whole server's. */
   url(route: string, params?: Params): string {
-    return siteUrl(this.id, route, params);
+    return route.startsWith("/") ? withParams(`v1${route}`, params) : siteUrl(this.id, route, params);
   }
   href(page: string, params?: Params): string {
     return href(this.id, page, params);
@@ -105,7 +116,7 @@ export class Site {
   async send(events: NewEvent[]) {
     const receipt = await change<Receipt>(
       "POST",
-      this.url("events"),
+      this.url("events", { correction: true }),
       events.map((event) => ({ event_id: randomId(), ...event })),
     );
     if (receipt.rejected[0]) throw new Error(receipt.rejected[0].message);
@@ -125,11 +136,11 @@ export class Site {
     try {
       const asked = edits.peek();
       const settings = await json<Settings>(this.url(""));
-      if (asked === edits.peek()) this.adopt(settings);
+      if (asked === edits.peek() && reaches(this.id)) this.adopt(settings);
       return 30_000;
     } catch (error) {
       if (isFinal(error) && error.code) this.state.value = "missing";
-      return 3000;
+      return pauseAfter(error, 3000);
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { FunctionComponent } from "preact";
+import { permitted, type Right } from "../access/rights";
 import { param, route } from "../app/router";
 import { t, type Message } from "../i18n/translate";
 import { useSite } from "../site/hooks";
@@ -7,11 +8,13 @@ export interface Tab {
   id: string;
   title: Message;
   View: FunctionComponent;
+  needs?: Right[];
 }
 
 /** The parts of a page, each with an address of its own. */
-export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
+export function Tabs({ label, tabs: all }: { label: string; tabs: Tab[] }) {
   const site = useSite();
+  const tabs = permitted(all);
   const current = tabs.find((tab) => tab.id === param("tab")) ?? tabs[0]!;
   return (
     <>

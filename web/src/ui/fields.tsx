@@ -4,6 +4,7 @@ import { Search } from "lucide-preact";
 import type { ComponentChildren, InputHTMLAttributes } from "preact";
 import { useId, useState } from "preact/hooks";
 import { t } from "../i18n/translate";
+import { SECONDS, secondsIn } from "../time/durations";
 
 interface Labelled {
   label: string;
@@ -95,14 +96,9 @@ export function Check({
   );
 }
 
-const SECONDS: Record<string, number> = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1, ms: 1e-3, us: 1e-6 };
-
 /** "2h30m" is 150 of "m": the largest unit in which it is whole. */
 function inOneUnit(text: string): [number, string] {
-  const seconds = [...text.matchAll(/([\d.]+)([a-z]+)/g)].reduce(
-    (sum, [, amount, unit]) => sum + Number(amount) * SECONDS[unit!]!,
-    0,
-  );
+  const seconds = secondsIn(text);
   const unit = ["d", "h", "m"].find((each) => seconds % SECONDS[each]! === 0) ?? "s";
   return [Math.ceil(seconds / SECONDS[unit]!), unit];
 }

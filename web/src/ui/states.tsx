@@ -3,7 +3,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { explain } from "../api/client";
+import { explain, hasCode } from "../api/client";
 import { t } from "../i18n/translate";
 import type { Paged } from "../site/hooks";
 import type { Tone } from "./layout";
@@ -32,7 +32,9 @@ export function Notice({
 }
 
 export function Problem({ error }: { error: unknown }) {
-  return error ? <Notice tone="bad">{explain(error)}</Notice> : null;
+  return error ? (
+    <Notice tone={hasCode(error, "beyond_retention") ? "info" : "bad"}>{explain(error)}</Notice>
+  ) : null;
 }
 
 export function Waiting({ error }: { error: unknown }) {

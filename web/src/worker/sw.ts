@@ -1,5 +1,6 @@
 // Keeps the dashboard's own files, so that a muster or a door page opens when the server is gone.
-// The server is always asked first, so a new version shows at the next load. The API is left alone.
+// The server is always asked first, so a new version shows at the next load. The API is left alone,
+// so nothing that needs a key is ever kept.
 
 export {};
 declare const self: ServiceWorkerGlobalScope;
@@ -22,7 +23,7 @@ async function freshOrKept(url: string): Promise<Response> {
     setTimeout(() => resolve(kept), PATIENCE_MS);
     // A proxy whose server is down answers with an error page. One that wants a password must be heard.
     fresh.then(
-      (response) => resolve(response.status >= 500 ? kept : response),
+      (response) => resolve(response.status >= 500 || response.status === 429 ? kept : response),
       () => resolve(kept),
     );
   });

@@ -68,6 +68,16 @@ export async function confirm(page: Page, button: string, values: Record<string,
   await expect(dialog).toBeHidden();
 }
 
+/** A list that grows by each request of the page that the server refuses. */
+export function refusalsOf(page: Page): string[] {
+  const refusals: string[] = [];
+  page.on(
+    "response",
+    (response) => response.status() >= 400 && refusals.push(`${response.status()} ${response.url()}`),
+  );
+  return refusals;
+}
+
 export async function downloaded(page: Page, action: () => Promise<unknown>): Promise<string> {
   const [download] = await Promise.all([page.waitForEvent("download"), action()]);
   return readFile(await download.path(), "utf8");

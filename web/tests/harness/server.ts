@@ -1,8 +1,9 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
-import { expect } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
+import type { Role } from "../../src/api/types";
 
 export const BINARY =
   process.env.HEADCOUNT_BINARY ?? fileURLToPath(new URL("../../../build/release/headcount", import.meta.url));
@@ -18,13 +19,18 @@ export async function freePort(): Promise<number> {
 /** A real headcount, which comes back on the same port with the same data. */
 export class Server {
   readonly url: string;
+  /** As a phone on the school's network sees it: not a secure context. Only a server with keys answers there. */
+  readonly plainUrl: string;
   private process?: ChildProcess;
+  private ownKey?: string;
+  private phones = 0;
 
   constructor(
     readonly port: number,
     private readonly flags: string[],
   ) {
     this.url = `http://127.0.0.1:${port}`;
+    this.plainUrl = `http://school.test:${port}`;
   }
 
   async start() {
@@ -49,12 +55,38 @@ export class Server {
     await this.start();
   }
 
+  /** Runs `headcount keys` on this server's database, and returns what it printed. */
+  keys(...args: string[]): string {
+    const db = this.flags[this.flags.indexOf("--db") + 1]!;
+    return execFileSync(BINARY, ["keys", ...args, "--db", db], { encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  /** The first key locks the server, so the test's own calls get one too. */
+  addKey(name: string, role: Role, siteId?: string): string {
+    this.ownKey ??= this.keys("add", "tests", "--role", "admin");
+    return this.keys("add", name, "--role", role, ...(siteId ? ["--site", siteId] : []));
+  }
+
+  invite(name: string, url = this.url): string {
+    return /http\S+#signin=\S+/.exec(this.keys("invite", name, "--url", url))![0];
+  }
+
+  /** Signs a browser in by a link, with a new key. */
+  async admit(page: Page, name: string, role: Role, { siteId = "", url = this.url } = {}) {
+    this.addKey(name, role, siteId);
+    await page.goto(this.invite(name, url));
+    await expect(page.getByText(`Signed in as ${name}.`)).toBeVisible();
+  }
+
   /** A route of the site "default", unless it starts with a slash. */
   async call<T>(method: string, route: string, body?: unknown): Promise<T> {
     const path = route.startsWith("/") ? route : `/v1/sites/default${route && "/"}${route}`;
     const response = await fetch(this.url + path, {
       method,
-      headers: { "Content-Type": "application/json" },
+      headers: {
+        "Content-Type": "application/json",
+        ...(this.ownKey && { Authorization: `Bearer ${this.ownKey}` }),
+      },
       body: JSON.stringify(body),
     });
     const text = await response.text();
@@ -82,8 +114,9 @@ export class Server {
     return `${this.url}/#/default/${address}`;
   }
 
-  /** As a phone on the school's network sees it: not a secure context. */
-  plainPage(address: string): string {
-    return this.page(address).replace("127.0.0.1", "school.test");
+  /** Signs a member of staff in over plain HTTP, and opens that page. */
+  async openPlain(page: Page, address: string) {
+    await this.admit(page, `phone-${++this.phones}`, "staff", { url: this.plainUrl });
+    await page.goto(this.page(address).replace(this.url, this.plainUrl));
   }
 }

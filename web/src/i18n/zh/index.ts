@@ -1,11 +1,25 @@
 // Simplified Chinese, by the English text of each message.
 
+import { access } from "./access";
+import { alerts } from "./alerts";
 import { common } from "./common";
 import { door } from "./door";
 import { muster } from "./muster";
+import { privacy } from "./privacy";
 import { rollCall } from "./roll-call";
 import { setup } from "./setup";
 import { why } from "./why";
 import { zone } from "./zone";
 
-export const chinese = { ...common, ...door, ...muster, ...rollCall, ...setup, ...why, ...zone };
+export const chinese = {
+  ...access,
+  ...alerts,
+  ...common,
+  ...door,
+  ...muster,
+  ...privacy,
+  ...rollCall,
+  ...setup,
+  ...why,
+  ...zone,
+};

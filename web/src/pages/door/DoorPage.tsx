@@ -1,4 +1,5 @@
 import { ArrowRight, Hand, MonitorCheck, ScanBarcode, type LucideIcon } from "lucide-preact";
+import { may, permitted, type Right } from "../../access/rights";
 import { param, setParams } from "../../app/router";
 import { t, type Message } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
@@ -7,24 +8,27 @@ import { Notice } from "../../ui/states";
 import { ZoneSelect } from "../../ui/ZoneSelect";
 import { useDoorZone } from "./Screen";
 
-const SCREENS: { page: string; icon: LucideIcon; title: Message; text: Message }[] = [
+const SCREENS: { page: string; icon: LucideIcon; title: Message; text: Message; needs: Right[] }[] = [
   {
     page: "kiosk",
     icon: ScanBarcode,
     title: "Kiosk",
     text: "People sign in and out with a badge or barcode, on any USB scanner.",
+    needs: ["send"],
   },
   {
     page: "tally",
     icon: Hand,
     title: "Tally",
     text: "Count by hand with two large buttons. Several phones add up.",
+    needs: ["send"],
   },
   {
     page: "sign",
     icon: MonitorCheck,
     title: "Sign",
     text: "A screen by the door that says “please enter” or “please wait”.",
+    needs: ["counts"],
   },
 ];
 
@@ -34,6 +38,9 @@ export function DoorPage() {
   return (
     <>
       <PageHead title={t("Door")} text={t("Turn this phone, tablet or screen into part of a door.")} />
+      {!may("counts") && (
+        <Notice tone="info">{t("Your key can send events. It cannot see counts or names.")}</Notice>
+      )}
       {site.tree.size ? (
         <div class="filters">
           <ZoneSelect
@@ -43,12 +50,15 @@ export function DoorPage() {
           />
         </div>
       ) : (
-        <Notice tone="info" action={<a href={site.href("setup", { tab: "zones" })}>{t("Add a zone")}</a>}>
+        <Notice
+          tone="info"
+          action={may("admin") && <a href={site.href("setup", { tab: "zones" })}>{t("Add a zone")}</a>}
+        >
           {t("There are no zones yet, so people are counted in one called “{zone}”.", { zone })}
         </Notice>
       )}
       <div class="cards">
-        {SCREENS.map((screen) => (
+        {permitted(SCREENS).map((screen) => (
           <a key={screen.page} class="card choice" href={site.href(screen.page, { zone })}>
             <span class="emblem">
               <screen.icon />

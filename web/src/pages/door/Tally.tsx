@@ -1,5 +1,6 @@
 import { Minus, Plus } from "lucide-preact";
 import { useCallback, useEffect, useState } from "preact/hooks";
+import { may } from "../../access/rights";
 import type { Direction } from "../../api/types";
 import { number, t } from "../../i18n/translate";
 import { post, stuck, waiting } from "../../offline/outbox";
@@ -54,13 +55,11 @@ export function Tally() {
   return (
     <Screen kind="tally">
       <div class="stage">
-        <div aria-live="polite">
-          <Count count={count} capacity={zone?.capacity} />
-        </div>
+        <div aria-live="polite">{may("counts") && <Count count={count} capacity={zone?.capacity} />}</div>
         {count !== undefined && count >= (zone?.capacity ?? Infinity) && (
           <Badge tone="bad">{t("Full")}</Badge>
         )}
-        <p class="muted">
+        <p class={may("counts") ? "muted" : "lead"}>
           {t("You have counted {in} in and {out} out.", { in: number(mine.in), out: number(mine.out) })}
         </p>
         <Unsent />

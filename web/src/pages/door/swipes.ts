@@ -1,5 +1,6 @@
 // What a kiosk makes of a scanned code.
 
+import { may } from "../../access/rights";
 import { json } from "../../api/client";
 import type { Direction, Member } from "../../api/types";
 import { post, stuck, waiting } from "../../offline/outbox";
@@ -75,11 +76,16 @@ export class Swipes {
     return stored?.day === this.site.today ? stored.codes : [];
   }
 
-  /** The server knows of other doors too. Where it is gone or behind, this door's own memory has to do. */
+  /** The server knows of other doors too. Where it is gone, behind or not to be asked, this door's own memory has to do. */
   private async isInside(code: string, personId: string): Promise<boolean> {
     const behind = waiting.peek().some(({ event }) => (event.card_id ?? event.person_id) === code);
     const remembered = this.cameIn().includes(code);
-    if (behind || this.site.live.link.peek() === "lost" || (stuck.peek() && waiting.peek().length))
+    if (
+      !may("people") ||
+      behind ||
+      this.site.live.link.peek() === "lost" ||
+      (stuck.peek() && waiting.peek().length)
+    )
       return remembered;
     return json<{ people: unknown[] }>(
       this.site.url("people", { zone_id: this.zoneId, person_id: personId }),

@@ -5,7 +5,8 @@
 import { signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import { isFinal, json, siteUrl } from "../../api/client";
+import { may } from "../../access/rights";
+import { hasCode, isFinal, json, pauseAfter, siteUrl } from "../../api/client";
 import { repeat } from "../../api/repeat";
 import type { Muster, Mustered } from "../../api/types";
 import { randomId } from "../../offline/outbox";
@@ -32,7 +33,16 @@ export const CURRENT_MS = 2 * 3_600_000;
 const KEPT_MS = 24 * 3_600_000;
 const timeoutMs = 5000;
 
+const idOf = (tick: Tick) => `${tick.timestamp} ${tick.personId}`;
+
 export const isOver = (copy: Copy) => Boolean(copy.ending || copy.list.ended_at);
+const owesServer = (copy: Copy) => copy.ticks.length > 0 || Boolean(copy.ending && !copy.list.ended_at);
+
+/** What of a copy the server could not give back, if anything. */
+export function unsentPart(copy: Copy): Copy[] {
+  if (copy.list.id === null) return copy.ticks.length ? [copy] : [];
+  return owesServer(copy) ? [{ ...copy, list: { ...copy.list, people: [] } }] : [];
+}
 
 export function peopleOf({ list, ticks }: Copy): Mustered[] {
   const people = new Map(list.people.map((person) => [person.person_id, person]));
@@ -59,6 +69,9 @@ export class MusterDesk {
   readonly missing = signal("");
   private readonly store;
   private watched = "";
+  private quietUntil = 0;
+  /** Under a rate limit, starting from the first tick each time would never reach the last. */
+  private readonly delivered = new Set<string>();
   private readonly loop = repeat(() => this.exchange());
 
   constructor(private readonly siteId: string) {
@@ -107,6 +120,11 @@ export class MusterDesk {
     this.loop.wake();
   }
 
+  /** For when the copies may name someone who has been erased. */
+  dropLists() {
+    this.store.update((copies) => copies.flatMap(unsentPart));
+  }
+
   private edit(key: string, changes: (copy: Copy) => Partial<Copy>) {
     this.store.update((copies) =>
       copies.map((copy) => (copy.key === key ? { ...copy, ...changes(copy) } : copy)),
@@ -114,9 +132,9 @@ export class MusterDesk {
   }
 
   private take(key: string, list: Muster, sent: Tick[] = []) {
+    if (!may("people", this.siteId)) return;
     const held = this.copies.find((copy) => copy.key === key);
-    const wasSent = (tick: Tick) =>
-      sent.some((each) => each.personId === tick.personId && each.timestamp === tick.timestamp);
+    const wasSent = (tick: Tick) => sent.some((each) => idOf(each) === idOf(tick));
     if (!held) this.store.update((copies) => [...copies, { key, list, ticks: [], takenAt: now() }]);
     else if (sent.length || JSON.stringify(held.list) !== JSON.stringify(list)) {
       this.edit(key, (copy) => ({ list, ticks: copy.ticks.filter((tick) => !wasSent(tick)) }));
@@ -124,19 +142,21 @@ export class MusterDesk {
   }
 
   private async exchange(): Promise<number> {
+    if (!may("people", this.siteId)) return 60_000;
+    if (performance.now() < this.quietUntil) return this.quietUntil - performance.now();
     const isSpent = (copy: Copy) =>
       copy.key !== this.watched &&
-      (now() - copy.takenAt > KEPT_MS || (copy.list.ended_at && !copy.ticks.length));
+      (copy.list.id === null || !owesServer(copy)) &&
+      (now() - copy.takenAt > KEPT_MS || copy.list.ended_at);
     if (this.copies.some(isSpent)) this.store.update((copies) => copies.filter((copy) => !isSpent(copy)));
-    const owed = this.copies.filter(
-      (copy) => copy.list.id === null || copy.ticks.length || (copy.ending && !copy.list.ended_at),
-    );
+    const owed = this.copies.filter((copy) => copy.list.id === null || owesServer(copy));
     try {
       for (const key of new Set([this.watched, ...owed.map((copy) => copy.key)]))
         if (key) await this.exchangeOne(key);
       this.cutOff.value = false;
-    } catch {
+    } catch (error) {
       this.cutOff.value = true;
+      this.quietUntil = performance.now() + pauseAfter(error, 0);
     }
     return 1000;
   }
@@ -146,17 +166,21 @@ export class MusterDesk {
     if (copy?.list.id === null) return this.share(copy);
     const url = siteUrl(this.siteId, `musters/${copy?.list.id ?? encodeURIComponent(key)}`);
     try {
-      for (const { personId, ...body } of copy?.ticks ?? []) {
+      for (const tick of copy?.ticks.filter((each) => !this.delivered.has(url + idOf(each))) ?? []) {
+        const { personId, ...body } = tick;
         await json(`${url}/people/${encodeURIComponent(personId)}`, { method: "PUT", body, timeoutMs }).catch(
           (error: unknown) => {
             // One name that the server will never take must not hold up the others.
             if (!isFinal(error) || error.status !== 400) throw error;
           },
         );
+        this.delivered.add(url + idOf(tick));
       }
       if (copy?.ending && !copy.list.ended_at) await json(`${url}/end`, { method: "POST", timeoutMs });
       this.take(key, await json<Muster>(url, { timeoutMs }), copy?.ticks);
+      this.delivered.clear();
     } catch (error) {
+      if (!hasCode(error, "rate_limited")) this.delivered.clear();
       if (!isFinal(error) || !error.code) throw error;
       // The server has lost it, so the copy is all there is, and is shared anew.
       if (copy) this.edit(key, (held) => ({ list: { ...held.list, id: null, people: peopleOf(held) } }));

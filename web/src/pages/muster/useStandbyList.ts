@@ -1,3 +1,4 @@
+import { may } from "../../access/rights";
 import { json } from "../../api/client";
 import type { Muster } from "../../api/types";
 import { useLoad } from "../../api/useLoad";
@@ -14,7 +15,9 @@ export function useStandbyList(pace: "live" | "slow") {
   const site = useSite();
   const load = async () => {
     if ((site.occupancy("")?.identified ?? Infinity) > MOST_PEOPLE) return;
-    keep(`standby:${site.id}`, await json<Muster>(site.url("muster")));
+    const list = await json<Muster>(site.url("muster"));
+    // The session may have ended meanwhile.
+    if (may("people", site.id)) keep(`standby:${site.id}`, list);
   };
   const heard = site.live.link.value !== "connecting";
   useLoad(heard ? site.id : null, load, {

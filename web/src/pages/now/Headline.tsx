@@ -1,3 +1,4 @@
+import { may } from "../../access/rights";
 import { shortDay } from "../../i18n/formats";
 import { number, t } from "../../i18n/translate";
 import { useDayFigures, useSite } from "../../site/hooks";
@@ -25,7 +26,10 @@ export function Headline({ zoneId, day }: { zoneId: string; day: string }) {
   return (
     <>
       {live?.silent && (
-        <Notice tone="warn" action={<a href={site.href("why", { tab: "devices" })}>{t("See devices")}</a>}>
+        <Notice
+          tone="warn"
+          action={may("people") && <a href={site.href("why", { tab: "devices" })}>{t("See devices")}</a>}
+        >
           {t("A device has gone silent, so this count may be wrong.")}
         </Notice>
       )}
@@ -40,7 +44,7 @@ export function Headline({ zoneId, day }: { zoneId: string; day: string }) {
         />
         <Figure
           label={isToday ? t("Different people today") : t("Different people on {date}", { date })}
-          value={(figures?.estimated ? "≈" : "") + number(figures?.unique)}
+          value={(figures?.estimated && figures.unique !== null ? "≈" : "") + number(figures?.unique)}
           note={t("Known people, once")}
         />
       </div>

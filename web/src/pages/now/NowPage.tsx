@@ -1,3 +1,4 @@
+import { may } from "../../access/rights";
 import { DayCard } from "../../charts/DayCard";
 import { longDay } from "../../i18n/formats";
 import { t } from "../../i18n/translate";
@@ -14,7 +15,7 @@ export function NowPage() {
   return (
     <>
       <PageHead title={t("Now")} text={longDay(site.today)} />
-      {unused && <TimeZoneNotice />}
+      {unused && may("admin") && <TimeZoneNotice />}
       {unused ? <FirstEvent /> : <Headline zoneId="" day={site.today} />}
       {!unused && <DayCard zoneId="" day={site.today} />}
       {site.tree.size > 0 && <ZoneTree />}

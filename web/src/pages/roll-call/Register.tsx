@@ -5,7 +5,7 @@ import type { Attendance, AttendanceStatus, Attendee, NewEvent } from "../../api
 import { byText, matches, nameOf } from "../../i18n/formats";
 import { number, t, type Message } from "../../i18n/translate";
 import { post, takeBack, waiting } from "../../offline/outbox";
-import { useGet, useSite } from "../../site/hooks";
+import { useGet, useIsKept, useSite } from "../../site/hooks";
 import { SearchBox } from "../../ui/fields";
 import { Card, Figure, joined, type Tone } from "../../ui/layout";
 import { Waiting } from "../../ui/states";
@@ -49,10 +49,12 @@ export function Register({ lesson }: { lesson: Lesson }) {
     to: lesson.to,
     grace: lesson.grace,
   };
-  const { data, error } = useGet<Attendance>("attendance", params, "live");
+  const isKept = useIsKept(lesson.from);
+  const { data, error } = useGet<Attendance>(isKept ? "attendance" : null, params, "live");
   const [openId, setOpenId] = useState<string>();
   const [search, setSearch] = useState("");
   const [shown, setShown] = useState(FIRST);
+  if (isKept === false) return <p class="quiet">{t("Deleted by the retention limit.")}</p>;
   if (!data) return <Waiting error={error} />;
   if (!data.lessons.length) return <p class="quiet">{t("This lesson has not begun.")}</p>;
 
@@ -68,7 +70,7 @@ export function Register({ lesson }: { lesson: Lesson }) {
   const open = data.attendance.find((person) => person.person_id === openId);
   // An event cannot be deleted, so it waits a moment in case the thumb slipped.
   const mark = (person: Attendee, event: NewEvent) => {
-    const letter = post(site.id, event, UNDO_MS);
+    const letter = post(site.id, event, { holdMs: UNDO_MS, correction: true });
     toast({
       text: t("Marked {name}.", { name: nameOf(person) }),
       undo: () => takeBack(letter) || toast({ text: t("That has already been sent."), failed: true }),

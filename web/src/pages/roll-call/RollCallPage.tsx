@@ -1,4 +1,5 @@
 import { Users } from "lucide-preact";
+import { may } from "../../access/rights";
 import { t } from "../../i18n/translate";
 import { groupsOf, useRoster, useSite } from "../../site/hooks";
 import { DayPicker, useDay } from "../../ui/DayPicker";
@@ -27,9 +28,11 @@ export function RollCallPage() {
             title={t("Who do you expect?")}
             text={t("A roll call needs a list of names. A spreadsheet will do.")}
           >
-            <a class="button primary" href={site.href("setup", { tab: "people" })}>
-              {t("Add people")}
-            </a>
+            {may("admin") && (
+              <a class="button primary" href={site.href("setup", { tab: "people" })}>
+                {t("Add people")}
+              </a>
+            )}
           </Empty>
         </div>
       ) : (

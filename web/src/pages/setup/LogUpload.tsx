@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { may } from "../../access/rights";
 import { change } from "../../api/client";
 import type { LogReading } from "../../api/types";
 import { t } from "../../i18n/translate";
@@ -139,7 +140,8 @@ export function LogUpload() {
         <Notice
           tone="good"
           action={
-            first && (
+            first &&
+            may("counts") && (
               <a href={site.href("zone", { day: dayAt(Date.parse(first.timestamp), site.settings) })}>
                 {t("See its first day")}
               </a>

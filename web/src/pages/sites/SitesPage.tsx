@@ -1,5 +1,7 @@
 import { Plus } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { Account } from "../../access/Account";
+import { may } from "../../access/rights";
 import { change, json, siteUrl } from "../../api/client";
 import type { SiteList } from "../../api/types";
 import { useLoad } from "../../api/useLoad";
@@ -51,7 +53,10 @@ export function SitesPage() {
           <img src="icon.svg" alt="" width="32" height="32" />
           headcount
         </span>
-        <Appearance />
+        <div class="actions">
+          <Account />
+          <Appearance />
+        </div>
       </header>
       <main>
         <PageHead
@@ -60,10 +65,12 @@ export function SitesPage() {
             data && !error && t("{n} person is inside now.|{n} people are inside now.", { n: data.count })
           }
         >
-          <button class="button" onClick={() => setAdding(true)}>
-            <Plus />
-            {t("Add a site")}
-          </button>
+          {may("admin") && (
+            <button class="button" onClick={() => setAdding(true)}>
+              <Plus />
+              {t("Add a site")}
+            </button>
+          )}
         </PageHead>
         <Problem error={error} />
         {list && (

@@ -1,5 +1,7 @@
+import { may } from "../../access/rights";
 import { change } from "../../api/client";
 import type { Alert, Reconciliation, TracedEvent } from "../../api/types";
+import { useOpenAlerts } from "../../app/OpenAlerts";
 import { t } from "../../i18n/translate";
 import { usePaged, useSite } from "../../site/hooks";
 import { dayWindow } from "../../time/days";
@@ -12,6 +14,12 @@ import { EventRow } from "./EventRow";
 export function Checks() {
   const site = useSite();
   const alerts = usePaged<Alert>("alerts", {}, 2000, 10);
+  // One that has long been open may lie below many that are over.
+  const open = useOpenAlerts();
+  const listed = alerts.data && [
+    ...open.filter(({ id }) => !alerts.data!.some((each) => each.id === id)),
+    ...alerts.data,
+  ];
   const runs = usePaged<Reconciliation>("reconciliations", {}, undefined, 5);
   const corrections = usePaged<TracedEvent>(
     "corrections",
@@ -25,7 +33,11 @@ export function Checks() {
         <Card
           title={t("Recounts")}
           text={t("The server counts again from its stored events, and repairs any difference.")}
-          actions={<Form submit={t("Recount now")} onSubmit={() => change("POST", site.url("reconcile"))} />}
+          actions={
+            may("admin") && (
+              <Form submit={t("Recount now")} onSubmit={() => change("POST", site.url("reconcile"))} />
+            )
+          }
         >
           <List of={runs} empty={t("None yet.")}>
             {(run) => (
@@ -49,11 +61,11 @@ export function Checks() {
           </List>
         </Card>
         <Card title={t("Alerts")}>
-          <List of={alerts} empty={t("There have been no alerts.")}>
+          <List of={{ ...alerts, data: listed }} empty={t("There have been no alerts.")}>
             {(alert) => (
               <Row
                 key={alert.id}
-                title={meaningOf(alert)}
+                title={meaningOf(alert, site)}
                 detail={joined(
                   site.when(alert.raised_at),
                   alert.resolved_at && t("until {time}", { time: site.when(alert.resolved_at) }),

@@ -106,7 +106,16 @@ export function Events() {
           </>
         }
       >
-        <List of={events} empty={anyTime ? t("Nothing matches.") : t("No such events on this day.")}>
+        <List
+          of={events}
+          empty={
+            anyTime
+              ? t("Nothing matches.")
+              : site.hasDropped(window.from)
+                ? t("Deleted by the retention limit.")
+                : t("No such events on this day.")
+          }
+        >
           {(event, index) => <EventRow key={index} event={event} />}
         </List>
       </Card>

@@ -1,4 +1,5 @@
 import { RotateCw } from "lucide-preact";
+import { may } from "../../access/rights";
 import { change } from "../../api/client";
 import type { Rejection, Replay } from "../../api/types";
 import { t } from "../../i18n/translate";
@@ -28,6 +29,7 @@ export function Rejected() {
       title={t("Rejected events")}
       text={t("These were not counted. They are kept for a week.")}
       actions={
+        may("admin") &&
         rejected.data?.some((each) => each.replayable) && (
           <button class="button" onClick={() => replay()}>
             <RotateCw />
@@ -48,7 +50,7 @@ export function Rejected() {
               </>
             }
           >
-            {each.replayable && (
+            {each.replayable && may("admin") && (
               <button
                 class="icon-button"
                 title={t("Try again")}

@@ -1,9 +1,10 @@
+import { may } from "../../access/rights";
 import { downloadCsv } from "../../api/download";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
 import { addDays, dayWindow } from "../../time/days";
 import { FormDialog } from "../../ui/Dialog";
-import { Input, Select } from "../../ui/fields";
+import { Input, Select, type Option } from "../../ui/fields";
 import type { Values } from "../../ui/Form";
 
 export function Export({ zoneId, day, onClose }: { zoneId: string; day: string; onClose: () => void }) {
@@ -24,6 +25,10 @@ export function Export({ zoneId, day, onClose }: { zoneId: string; day: string; 
     return downloadCsv(url, `${zoneId || site.id}-${what}-${what === "people" ? site.today : last}`);
   };
   const daily = site.settings.periods.length === 1 ? "period" : "day";
+  const naming: Option[] = [
+    ["events", t("Every event")],
+    ["people", t("Who is inside now")],
+  ];
   return (
     <FormDialog
       title={t("Export")}
@@ -38,8 +43,7 @@ export function Export({ zoneId, day, onClose }: { zoneId: string; day: string; 
         options={[
           ["hour", t("Figures by hour")],
           [daily, t("Figures by day")],
-          ["events", t("Every event")],
-          ["people", t("Who is inside now")],
+          ...(may("people") ? naming : []),
         ]}
       />
       <div class="pair">

@@ -1,8 +1,9 @@
+import { may } from "../../access/rights";
 import type { Bucket, Person } from "../../api/types";
 import { param } from "../../app/router";
 import { duration, nameOf } from "../../i18n/formats";
 import { number, t } from "../../i18n/translate";
-import { useGet, useSite } from "../../site/hooks";
+import { useGet, useIsKept, useSite } from "../../site/hooks";
 import { dayWindow } from "../../time/days";
 import { Card } from "../../ui/layout";
 import { Meter } from "../../ui/Meter";
@@ -50,7 +51,12 @@ export function Rankings({ zoneId, day }: { zoneId: string; day: string }) {
   const params = { zone_id: zoneId, limit: 5, ...(!isPeriod && dayWindow(day, site.settings)) };
   const hasZones = !zoneId || Boolean(site.tree.get(zoneId)?.children.length);
   const zones = useGet<{ zones: Bucket[] }>(hasZones ? "rankings/zones" : null, params, 30_000);
-  const people = useGet<{ people: (Person & { minutes: number })[] }>("rankings/people", params, 30_000);
+  const isKept = useIsKept(dayWindow(day, site.settings).from);
+  const people = useGet<{ people: (Person & { minutes: number })[] }>(
+    may("people") && isKept ? "rankings/people" : null,
+    params,
+    30_000,
+  );
   return (
     <>
       {hasZones && (
@@ -66,16 +72,23 @@ export function Rankings({ zoneId, day }: { zoneId: string; day: string }) {
           }))}
         />
       )}
-      <Ranking
-        title={t("Who stayed longest")}
-        error={people.error}
-        places={people.data?.people.map((person) => ({
-          name: nameOf(person),
-          href: site.href("why", { by: "person", q: person.person_id, day: param("day") }),
-          score: person.minutes,
-          text: duration(person.minutes * 60),
-        }))}
-      />
+      {may("people") && isKept === false && (
+        <Card title={t("Who stayed longest")}>
+          <p class="quiet">{t("Deleted by the retention limit.")}</p>
+        </Card>
+      )}
+      {may("people") && isKept !== false && (
+        <Ranking
+          title={t("Who stayed longest")}
+          error={people.error}
+          places={people.data?.people.map((person) => ({
+            name: nameOf(person),
+            href: site.href("why", { by: "person", q: person.person_id, day: param("day") }),
+            score: person.minutes,
+            text: duration(person.minutes * 60),
+          }))}
+        />
+      )}
     </>
   );
 }

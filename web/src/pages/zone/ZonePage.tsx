@@ -1,5 +1,6 @@
 import { Download, Eraser, PencilLine, SearchCheck } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { may } from "../../access/rights";
 import { param } from "../../app/router";
 import { DayCard } from "../../charts/DayCard";
 import { HeatMap } from "../../charts/HeatMap";
@@ -21,6 +22,7 @@ export function ZonePage() {
   const subject = { zoneId: param("zone"), day: useDay() };
   const { zoneId, day } = subject;
   const [dialog, setDialog] = useState<"correct" | "clear" | "export">();
+  const isStaff = may("people");
   const close = () => setDialog(undefined);
   const above = ["", ...pathTo(site.tree.get(zoneId)?.parent).map((node) => node.id)];
   const trail = zoneId && (
@@ -39,29 +41,33 @@ export function ZonePage() {
       </PageHead>
       <Headline {...subject} />
       <div class="actions toolbar">
-        {zoneId && (
+        {isStaff && zoneId && (
           <button class="button" onClick={() => setDialog("correct")}>
             <PencilLine />
             {t("Correct the count")}
           </button>
         )}
-        <button class="button" onClick={() => setDialog("clear")}>
-          <Eraser />
-          {zoneId ? t("Clear the zone") : t("Clear the site")}
-        </button>
+        {isStaff && (
+          <button class="button" onClick={() => setDialog("clear")}>
+            <Eraser />
+            {zoneId ? t("Clear the zone") : t("Clear the site")}
+          </button>
+        )}
         <button class="button" onClick={() => setDialog("export")}>
           <Download />
           {t("Export")}
         </button>
-        <a class="button" href={site.href("why", { zone: zoneId, day: param("day") })}>
-          <SearchCheck />
-          {t("Why this number")}
-        </a>
+        {isStaff && (
+          <a class="button" href={site.href("why", { zone: zoneId, day: param("day") })}>
+            <SearchCheck />
+            {t("Why this number")}
+          </a>
+        )}
       </div>
       <DayCard {...subject} />
       <div class="columns">
         <div class="stack">
-          <PeopleInside zoneId={zoneId} />
+          {isStaff && <PeopleInside zoneId={zoneId} />}
           <Dwell {...subject} />
         </div>
         <div class="stack">

@@ -1,0 +1,64 @@
+export const privacy = {
+  Privacy: "隐私",
+  "How long should events be kept? They say who was where, and until you choose, none is deleted.":
+    "进出记录要保留多久？记录中含有谁在何时去过哪里，在你选择之前不会删除任何记录。",
+  "Choose how long": "选择保留期限",
+  "How long events are kept": "记录保留期限",
+  "Older events are deleted. Figures by hour and by day, which name nobody, stay.":
+    "超过期限的记录会被删除。按小时和按天的匿名统计会保留。",
+  "Keep events for": "记录保留",
+  "Not chosen yet": "尚未选择",
+  Forever: "永久",
+  "{n} day|{n} days": "{n} 天",
+  "{n} year|{n} years": "{n} 年",
+  "Events before {time} have been deleted.": "{time} 之前的记录已被删除。",
+  "Keep events for {length}?": "记录只保留 {length}？",
+  "Delete older events": "删除更早的记录",
+  "Events before {time} are deleted for good, a whole period at a time, and later ones as they get that old.":
+    "{time} 之前的记录将按整个统计周期永久删除，之后的记录到期后也会删除。",
+  "Who was where on those days goes with them, as do their roll calls, excuses and musters. Export what you need first. Figures by hour and by day stay.":
+    "那些日子里谁去过哪里，以及点名、请假和应急清点记录，都将一并删除，请先导出需要的内容。按小时和按天的统计会保留。",
+  "Deleted by the retention limit.": "已超过保留期限，记录已删除。",
+  "By the hour: this day’s events were deleted by the retention limit.":
+    "按小时显示：这一天的记录已超过保留期限并被删除。",
+  "Older than the retention limit": "早于保留期限",
+  "Erase a person": "抹除个人数据",
+  "Removes someone’s name, id and cards from everything on this site. No count changes.":
+    "从本场所的所有数据中抹除某人的姓名、编号和卡片，人数统计不受影响。",
+  "an id that is not on the roster": "不在名单上的编号",
+  Erase: "抹除",
+  "Erase {name}": "抹除{name}",
+  "They leave the roster, and nothing here says any more that they came or went. This cannot be undone. Backups and exported files still have them.":
+    "此人将从名单中移除，其进出情况也无法再查到。此操作无法撤销。已有的备份和导出文件中仍有其数据。",
+  "Erase for good": "永久抹除",
+  "That is not their id.": "与此人的编号不符。",
+  "{name} is erased, with {n} event.|{name} is erased, with {n} events.": "已抹除{name}，涉及 {n} 条记录。",
+  "Nothing was found under the id “{id}”.": "没有找到编号为“{id}”的任何数据。",
+  "Audit log": "审计日志",
+  "Corrections and changes, newest first, each with the key that made it.":
+    "校正和修改，以及所用的密钥，最新的在前。",
+  "Someone without a key": "未使用密钥的人",
+  "{who} added the site": "{who}添加了场所",
+  "{who} deleted the site": "{who}删除了场所",
+  "{who} changed {n} setting|{who} changed {n} settings": "{who}修改了 {n} 项设置",
+  "{setting} was set to {now}": "{setting} 设为 {now}",
+  "{setting} was removed, and had been {was}": "{setting} 已移除，原为 {was}",
+  "{setting} went from {was} to {now}": "{setting} 由 {was} 改为 {now}",
+  "and {n} more": "另有 {n} 项",
+  "Counts from {time}": "自 {time} 起生效",
+  "{who} changed the roster: {put} saved, {removed} removed":
+    "{who}修改了名单：保存 {put} 人，移除 {removed} 人",
+  "{who} corrected {zones} with {n} event|{who} corrected {zones} with {n} events":
+    "{who}校正了{zones}，共 {n} 条记录",
+  "{who} erased a person, with {n} event|{who} erased a person, with {n} events":
+    "{who}抹除了一个人的数据，涉及 {n} 条记录",
+  "The retention limit deleted the events before {time}": "{time} 之前的记录已按保留期限删除",
+  "{who} added an excuse": "{who}登记了请假",
+  "{who} withdrew an excuse": "{who}撤销了请假",
+  "{who} removed the sketch “{name}”": "{who}移除了去重估算“{name}”",
+  "{who} tried {n} rejected message again|{who} tried {n} rejected messages again":
+    "{who}重试了 {n} 条被拒收的消息",
+  "{who} ran a recount, which was off by {n}": "{who}重新核算了人数，相差 {n}",
+  "The key “{name}” was added: {role}": "添加了密钥“{name}”：{role}",
+  "The key “{name}” was revoked": "吊销了密钥“{name}”",
+};

@@ -1,0 +1,82 @@
+import { ROLE_NAMES } from "../../access/rights";
+import type { AuditEntry } from "../../api/types";
+import { t } from "../../i18n/translate";
+import type { Site } from "../../site/site";
+
+function textOf(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  if (Array.isArray(value)) return value.map(textOf).join(", ") || "–";
+  const parts = Object.entries(value).map(([key, part]) => `${key}: ${textOf(part)}`);
+  return `(${parts.join("; ")})`;
+}
+
+/** An entry of the audit log as a sentence. `site` gives the clock, and the names of its own zones. */
+export function sentenceOf({ action, detail, key, site_id }: AuditEntry, site: Site): string {
+  const who = key ?? t("Someone without a key");
+  const name = detail.name ?? "";
+  switch (action) {
+    case "site_created":
+      return t("{who} added the site", { who });
+    case "site_deleted":
+      return t("{who} deleted the site", { who });
+    case "settings_changed":
+      return t("{who} changed {n} setting|{who} changed {n} settings", {
+        who,
+        n: (detail.changes?.length ?? 0) + (detail.more ?? 0),
+      });
+    case "roster_changed":
+      return t("{who} changed the roster: {put} saved, {removed} removed", {
+        who,
+        put: detail.put ?? 0,
+        removed: detail.removed ?? 0,
+      });
+    case "correction":
+      return t("{who} corrected {zones} with {n} event|{who} corrected {zones} with {n} events", {
+        who,
+        zones: (detail.zone_ids ?? []).map((id) => (site_id === site.id ? site.zoneName(id) : id)).join(", "),
+        n: detail.events ?? 0,
+      });
+    case "person_erased":
+      return t("{who} erased a person, with {n} event|{who} erased a person, with {n} events", {
+        who,
+        n: detail.events ?? 0,
+      });
+    case "events_dropped":
+      return t("The retention limit deleted the events before {time}", { time: site.when(detail.before) });
+    case "excuse_added":
+      return t("{who} added an excuse", { who });
+    case "excuse_removed":
+      return t("{who} withdrew an excuse", { who });
+    case "sketch_removed":
+      return t("{who} removed the sketch “{name}”", { who, name });
+    case "rejected_replayed":
+      return t("{who} tried {n} rejected message again|{who} tried {n} rejected messages again", {
+        who,
+        n: detail.replayed ?? 0,
+      });
+    case "reconciled":
+      return t("{who} ran a recount, which was off by {n}", { who, n: detail.difference ?? 0 });
+    case "key_added":
+      return t("The key “{name}” was added: {role}", {
+        name,
+        role: detail.role ? t(ROLE_NAMES[detail.role]) : "",
+      });
+    case "key_revoked":
+      return t("The key “{name}” was revoked", { name });
+    default:
+      return `${who}: ${action}`;
+  }
+}
+
+/** A line for each setting that an entry changed. */
+export function changesOf({ detail }: AuditEntry, site: Site): string[] {
+  const lines = (detail.changes ?? []).map(({ setting, was, now }) => {
+    const values = { setting, was: textOf(was), now: textOf(now) };
+    if (was == null) return t("{setting} was set to {now}", values);
+    if (now == null) return t("{setting} was removed, and had been {was}", values);
+    return t("{setting} went from {was} to {now}", values);
+  });
+  if (detail.more) lines.push(t("and {n} more", { n: detail.more }));
+  if (detail.changes && detail.from) lines.push(t("Counts from {time}", { time: site.when(detail.from) }));
+  return lines;
+}

@@ -1,0 +1,101 @@
+import type { Settings, Status } from "../src/api/types";
+import {
+  card,
+  confirm,
+  downloaded,
+  expect,
+  field,
+  figure,
+  follow,
+  press,
+  refusalsOf,
+  row,
+  test,
+} from "./harness/fixtures";
+import { inspect } from "./harness/inspect";
+import { day, pass } from "./harness/school";
+
+test("set-up asks how long to keep events, and days before that keep only their figures", async ({
+  page,
+  school,
+}) => {
+  await school.send(
+    ...[5, 7].flatMap((daysAgo) => [
+      pass("ann", "in", "lab", "08:10", daysAgo),
+      pass("ann", "out", "lab", "09:20", daysAgo),
+    ]),
+    pass("bob", "in", "lab"),
+  );
+  const refusals = refusalsOf(page);
+  await page.goto(school.page("setup"));
+  await follow(page, "Choose how long");
+  await field(page, "Keep events for").selectOption("1 day");
+  await press(page, "Save");
+  await inspect(page, "the confirmation", "are deleted for good");
+  expect((await school.get<Settings>("")).retention).toBeUndefined();
+  await confirm(page, "Delete older events");
+  await expect(page.getByText("How long should events be kept?")).toBeHidden();
+  await expect.poll(async () => (await school.get<Status>("status")).kept_from).not.toBeNull();
+
+  await page.reload();
+  await expect(page.getByText(/Events before .* have been deleted/)).toBeVisible();
+  await follow(page, "Now");
+  await expect(card(page, "Through the day")).toContainText("A typical");
+  await page.goto(school.page(`zone?day=${day(5)}`));
+  await expect(card(page, "Through the day")).toContainText("By the hour");
+  await expect(page.getByRole("img", { name: "The highest count is 1." })).toBeVisible();
+  await expect(figure(page, "Average")).toHaveText("1 h 10 min");
+  await expect(card(page, "Who stayed longest")).toContainText("Deleted by the retention limit.");
+  for (const [address, title] of [
+    ["roll-call", "Roll call"],
+    ["why", "Why this number"],
+  ]) {
+    await page.goto(school.page(`${address}?day=${day(5)}`));
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(title!);
+    await expect(page.getByText("Deleted by the retention limit.")).toBeVisible();
+  }
+  await school.send(pass("cat", "in", "lab", "08:00", 5), pass("cat", "in", "lab"));
+  await follow(page, "Rejected");
+  await expect(row(page, "Older than the retention limit")).toContainText("cat");
+  expect(refusals).toEqual([]);
+});
+
+test("a person is erased, and the audit log tells of that and of fixes by hand, but not of a tally", async ({
+  page,
+  school,
+}) => {
+  await school.send(pass("ann", "in", "lab"), pass("bob", "in", "gym"));
+  await school.admit(page, "head", "admin");
+  await page.goto(school.page("tally?zone=lab"));
+  await press(page, "In");
+  await page.goto(school.page("roll-call?zone=lab"));
+  await press(page, "Mark Cat Diaz present");
+  await page.goto(school.page("zone?zone=gym"));
+  await press(page, "Sign out Bob Ray");
+  await confirm(page, "Sign out");
+
+  await page.goto(school.page("setup?tab=privacy"));
+  await field(page, "Name or id").fill("lee");
+  await press(page, "Erase Ann Lee");
+  await field(page, "Type “ann” to confirm").fill("bob");
+  await press(page, "Erase for good");
+  await inspect(page, "erasing", "That is not their id.");
+  await confirm(page, "Erase for good", { "Type “ann” to confirm": "ann" });
+  await expect(page.getByText("Ann Lee is erased, with 1 event.")).toBeVisible();
+  expect(JSON.stringify([await school.get("events"), await school.get("roster")])).not.toMatch(
+    /"ann"|Ann Lee/,
+  );
+  await expect.poll(() => page.evaluate(() => JSON.stringify({ ...localStorage }))).not.toContain("Ann Lee");
+
+  await follow(page, "Audit log");
+  await expect(row(page, "head erased a person, with 1 event")).toBeVisible();
+  await expect(row(page, "head corrected Gym with 1 event")).toBeVisible();
+  await expect(row(page, "head corrected Lab with 1 event")).toBeVisible();
+  await expect(row(page, "corrected")).toHaveCount(2);
+  await expect(row(page, "Someone without a key changed").last()).toContainText(
+    "name was set to Hill School",
+  );
+  await press(page, "All sites");
+  await expect(row(page, "The key “head” was added: Administrator")).toBeVisible();
+  expect(await downloaded(page, () => press(page, "Export"))).toMatch(/head,person_erased[^]*key_added/);
+});
