@@ -150,7 +150,8 @@ def test_a_device_is_silent_until_it_is_heard_however_often_the_server_starts(se
     await_review(server)
     assert states(site) == [(*silent, OPEN)]
     eventually(lambda: site.send(enter("ann", "gym", device_id="door")) and states(site)[0][2] == OVER)
-    eventually(lambda: receiver.told(site)[:2] == once(*silent))
+    # One that was on its way at the restart may come twice.
+    eventually(lambda: list(dict.fromkeys(receiver.told(site))) == once(*silent))
 
 
 @pytest.mark.sqlite_file
