@@ -71,7 +71,8 @@ void review_capacities(const Stores& stores, const Site& site, std::span<const A
   });
 }
 
-void review_devices(const Stores& stores, const Site& site, std::span<const Alert> open) {
+void review_devices(const Stores& stores, const Site& site, std::span<const Alert> open,
+                    Instant listening_since) {
   const Site::SharedState state = site.state();
   const SiteSettings& settings = state->head.rulebook->settings();
   Standing standing(stores, state->head, open, "device_silent");
@@ -90,7 +91,8 @@ void review_devices(const Stores& stores, const Site& site, std::span<const Aler
   };
   for (const auto& device : settings.devices) {
     const std::string& id = device.first;
-    if (!is_marked(id) || !watched(id) || find_alert(open, site.key(), "device_silent", id) || is_heard(id))
+    if (!is_marked(id) || !watched(id) || stores.now() < listening_since + *watched(id)->silent_after ||
+        find_alert(open, site.key(), "device_silent", id) || is_heard(id))
       continue;
     standing.raise(id, [&] {
       return fmt::format("Device {} has not been heard for {}, so its count may be stuck",

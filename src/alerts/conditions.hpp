@@ -11,7 +11,9 @@
 namespace headcount::alerts {
 
 void review_capacities(const Stores& stores, const Site& site, std::span<const Alert> open);
-void review_devices(const Stores& stores, const Site& site, std::span<const Alert> open);
+/// No device could be heard before `listening_since`, so its silence counts from then at the earliest.
+void review_devices(const Stores& stores, const Site& site, std::span<const Alert> open,
+                    Instant listening_since);
 /// `by_code` counts the last minute's rejections.
 void review_rejections(const Stores& stores, const Site& site, std::span<const Alert> open,
                        std::map<std::string, std::int64_t> by_code);

@@ -13,11 +13,12 @@ using namespace std::chrono_literals;
 
 /// A node prolongs the alert of its source while that is down, so the alert of one that has gone lapses.
 constexpr auto kSourceAlertLasts = 60s;
+constexpr auto kLongestRest = 5s;
 
 /// Every quarter of a second, but for at most a fifth of the time.
 std::jthread again_and_again(std::function<void()> job) {
   return std::jthread([work = std::move(job)](const std::stop_token& stop) {
-    for (Steady::duration took{}; rest(stop, std::clamp<Steady::duration>(4 * took, 250ms, 5s));) {
+    for (Steady::duration took{}; rest(stop, std::clamp<Steady::duration>(4 * took, 250ms, kLongestRest));) {
       const Steady::time_point began = Steady::now();
       try {
         work();
@@ -47,6 +48,10 @@ void Watchman::make_round() {
   std::erase_if(mine, [&](const auto& site) { return !stores_.leads() && !site->state()->unreachable(); });
   if (mine.empty() && sources_.empty()) return;
   const std::vector<Alert> open = stores_.alerts.open();
+  // After a start or an outage, nodes first get time to prolong their alerts.
+  if (Steady::now() - std::exchange(last_round_, Steady::now()) > 2 * kLongestRest)
+    watching_since_ = last_round_;
+  const bool may_lapse = last_round_ - watching_since_ > kLongestRest;
   for (Watched& watched : sources_) review_source(watched, open);
 
   std::optional<std::map<SiteKey, std::map<std::string, std::int64_t>>> rejected;
@@ -57,10 +62,10 @@ void Watchman::make_round() {
   for (const std::shared_ptr<Site>& site : mine) {
     const auto own = std::ranges::equal_range(open, site->key(), {}, &Alert::site);
     review_capacities(stores_, *site, own);
-    review_devices(stores_, *site, own);
+    review_devices(stores_, *site, own, started_);
     if (rejected) review_rejections(stores_, *site, own, (*rejected)[site->key()]);
     for (const Alert& alert : own) {
-      if (alert.lapses <= stores_.now() ||
+      if ((may_lapse && alert.lapses <= stores_.now()) ||
           site->state()->head.rulebook->settings().alerts.ignore.contains(alert.kind))
         resolve_alert(stores_, alert);
     }
@@ -86,9 +91,10 @@ void Watchman::review_source(Watched& watched, std::span<const Alert> open) {
   if (standing) {
     if (standing->lapses - now < kSourceAlertLasts / 2)
       stores_.alerts.prolong(standing->id, now + kSourceAlertLasts);
-    watched.told = true;
+    watched.told_until = standing->lapses;
+    return;
   }
-  if (watched.told || now - *watched.down_since < kSourceGrace) return;
+  if (now < watched.told_until || now - *watched.down_since < kSourceGrace) return;
   raise_alert(stores_, site,
               Alert{.kind = "source_down",
                     .message = fmt::format("Source {} is not being read: {}", in_quotes(address.name()),

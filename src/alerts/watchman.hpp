@@ -23,7 +23,7 @@ class Watchman {
   struct Watched {
     const sources::Source* source;
     std::optional<Instant> down_since;
-    bool told = false;
+    Instant told_until = kDawn;  ///< When its alert was last due to lapse.
   };
 
   void make_round();
@@ -32,6 +32,9 @@ class Watchman {
   const Stores& stores_;
   const Sites& sites_;
   std::vector<Watched> sources_;
+  const Instant started_ = stores_.now();
+  /// Since when rounds have followed each other with no gap.
+  Steady::time_point watching_since_, last_round_;
   Steady::time_point rejections_reviewed_at_;
   std::jthread rounds_thread_;
   /// A correction takes a replay, which the rounds must not wait for.

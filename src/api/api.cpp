@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "api/routes.hpp"
 #include "api/workers.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t kWorkers = 8;
 constexpr std::size_t kMostWaiting = 512;
+constexpr std::size_t kLargeBody = std::size_t{1} << 20;
 
 struct Endpoint {
   Route route;
@@ -42,6 +44,19 @@ struct Endpoint {
     }
   }
 };
+
+/// Else a key that may only read could fill the queue, and have doors' events shed.
+void check_body_size(const Route& route, const http::Request& request) {
+  constexpr std::size_t kLongestIgnored = 4096;
+  const bool takes_one =
+      route.method != "GET" && route.method != "DELETE" && route.callers != Callers::invited;
+  if (takes_one) return;
+  std::size_t length = 0;
+  const std::string_view announced = request.header("Content-Length");
+  std::from_chars(announced.begin(), announced.end(), length);
+  if (length > kLongestIgnored || !request.header("Transfer-Encoding").empty())
+    throw Refusal("too_large", "this route takes no body");
+}
 
 /// A call without a good key counts against its address all the same.
 Answer throttle(const Call& call) {
@@ -90,6 +105,9 @@ struct Api::Parts {
   Services services;
   std::vector<Endpoint> endpoints;
   Workers workers{kWorkers, kMostWaiting};
+  /// Parsing can take thirty times a body's size, so large ones have fewer threads.
+  Workers porters{2, kMostWaiting};
+  Workers ushers{services.stores.peers ? kWorkers : 1, kMostWaiting};
   const bool limiters_wait = services.by_address.waits || services.by_key.waits;
   Workers doorkeepers{limiters_wait ? kWorkers : 0, 16 * kMostWaiting};
 
@@ -112,6 +130,7 @@ struct Api::Parts {
     if (endpoint->route.path.starts_with("/v1/sites/"))
       require(call, endpoint->route.callers, call.arguments.front());
     if (endpoint->route.callers == Callers::readers) listed_reader(call);
+    check_body_size(endpoint->route, call.request);
     return std::nullopt;
   }
 
@@ -149,6 +168,8 @@ struct Api::Parts {
 
   Answer run(const Endpoint* endpoint, Call& call) {
     Answer refusal = vet(endpoint, call);
+    if (!refusal && call.request.unread)
+      throw Refusal("unavailable", "the keys changed meanwhile; nothing was stored");
     return refusal ? refusal : bring_site_up(endpoint->route, call);
   }
 
@@ -164,7 +185,10 @@ struct Api::Parts {
   Answer answer(const Route& route, Call& call) {
     if (route.runs == Route::Runs::at_once || (route.runs == Route::Runs::by_moment && !call.text("at")))
       return route.answer(call);
-    return hand_over(call, [&](auto job) { return workers.offer(std::move(job)); }, route.answer);
+    Workers& pool = route.runs == Route::Runs::aside        ? ushers
+                    : call.request.body.size() > kLargeBody ? porters
+                                                            : workers;
+    return hand_over(call, [&](auto job) { return pool.offer(std::move(job)); }, route.answer);
   }
 };
 
@@ -190,18 +214,13 @@ Api::Api(Services services) : parts_(new Parts{std::move(services)}) {
 
 Api::~Api() = default;
 
-std::optional<http::Response> Api::screen(http::Request request) {
-  Answer refusal;
-  Call call{parts_->services, std::move(request),
-            [&](http::Response response) { refusal = std::move(response); }};
-  answer_safely(call, [&](Call& received) {
-    const Endpoint* endpoint = parts_->identify(received);
-    // Else anyone could fill the queue.
-    if (endpoint && endpoint->route.callers == Callers::anyone)
-      throw Refusal("bad_value", "this route takes no body");
-    return parts_->vet(endpoint, received);
-  });
-  return refusal;
+bool Api::wants_body(http::Request request) {
+  Call call{parts_->services, std::move(request)};
+  try {
+    return !parts_->vet(parts_->identify(call), call);
+  } catch (const std::exception&) {
+    return false;
+  }
 }
 
 void Api::handle(http::Request request, http::Respond respond) {

@@ -53,7 +53,7 @@ class Api final : public http::Handler {
   /// Finishes the requests that it has taken.
   ~Api() override;
 
-  std::optional<http::Response> screen(http::Request request) override;
+  bool wants_body(http::Request request) override;
   void handle(http::Request request, http::Respond respond) override;
 
  private:

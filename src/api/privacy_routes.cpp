@@ -18,6 +18,10 @@ Answer erase(Call& call) {
   const std::shared_ptr<Site> site = call.site();
   const Erased erased = erase_person(services.stores, services.writer, *site, person_id, call.actor());
   if (services.shortcuts.roster) services.shortcuts.roster->forget(site->key(), {&person_id, 1});
+  if (services.shortcuts.unique) {
+    Past past = call.past();
+    services.shortcuts.unique->forget(past);
+  }
   return http::json_response({{"events", erased.events},
                               {"on_roster", erased.on_roster},
                               {"records", erased.notes},

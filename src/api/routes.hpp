@@ -12,6 +12,7 @@ struct Route {
   enum class Runs : std::uint8_t {
     at_once,    ///< On the network thread.
     on_worker,  ///< It may wait for the disk or the writer.
+    aside,      ///< It waits for other nodes, and must hold up no worker.
     by_moment,  ///< On a worker only when it is asked about the past, with `at`.
   };
 

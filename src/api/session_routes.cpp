@@ -32,10 +32,11 @@ void spread(const Call& call) {
   if (call.services.stores.peers) std::this_thread::sleep_for(Keyring::kSpreads);
 }
 
-void end_session(const Call& call) {
+/// False if its cookie has none.
+bool end_session(const Call& call) {
   const std::string hash = hash_of(session_cookie_of(call.request));
   const SharedCredential old = call.services.keyring.find(hash, call.services.stores.now());
-  if (old && old->is(Ticket::Kind::session)) call.services.keyring.store().remove_ticket(hash);
+  return old && old->is(Ticket::Kind::session) && call.services.keyring.store().remove_ticket(hash);
 }
 
 Answer sign_in(Call& call) {
@@ -65,8 +66,7 @@ Answer get_session(Call& call) {
 }
 
 Answer sign_out(Call& call) {
-  end_session(call);
-  spread(call);
+  if (end_session(call)) spread(call);
   return with_cookie({204}, call, "");
 }
 
@@ -76,9 +76,9 @@ Routes session_routes() {
   using enum Callers;
   using enum Route::Runs;
   using enum Route::Needs;
-  return {{"POST", "/v1/session", invited, {}, on_worker, sign_in, a_permit},
+  return {{"POST", "/v1/session", invited, {}, aside, sign_in, a_permit},
           {"GET", "/v1/session", any_key, {}, on_worker, get_session, a_permit},
-          {"DELETE", "/v1/session", any_key, {}, on_worker, sign_out, a_permit}};
+          {"DELETE", "/v1/session", any_key, {}, aside, sign_out, a_permit}};
 }
 
 }  // namespace headcount

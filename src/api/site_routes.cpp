@@ -1,9 +1,13 @@
 // Sites and their settings.
 
+#include <fmt/core.h>
+
 #include "api/routes.hpp"
+#include "formats/ids.hpp"
 #include "formats/settings_json.hpp"
 #include "formats/settings_toml.hpp"
 #include "ingest/amendments.hpp"
+#include "log/log.hpp"
 
 namespace headcount {
 namespace {
@@ -78,8 +82,19 @@ Answer patch_settings(Call& call) {
 Answer delete_site(Call& call) {
   if (call.arguments.front() == kDefaultSite)
     throw Refusal("default_site", "the site \"default\" always exists");
+  try {
+    Past past = call.past();
+    if (call.services.shortcuts.unique && !call.site()->state()->fault)
+      call.services.shortcuts.unique->forget(past);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): those ids expire by themselves.
+  }
   call.services.writer.run([&](Committer& committer) { committer.delete_site(*call.site()); });
   call.audit("site_deleted");
+  try {
+    call.services.stores.shredder.wipe();
+  } catch (const StoreError& error) {
+    log::warn(fmt::format("site={} is deleted, but {}", in_quotes(call.arguments.front()), error.what()));
+  }
   return http::Response{204};
 }
 

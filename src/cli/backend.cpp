@@ -102,18 +102,24 @@ std::string host_name() {
   return printable(host.data());
 }
 
-std::unique_ptr<sql::Database> open_database(const std::string& db, Company company, bool must_exist) {
-  if (!is_file_name(db)) return std::make_unique<postgres::Database>(db, company, must_exist);
+void require_file_name(const std::string& db) {
   // Not the URL itself, which may hold a password.
   if (const std::size_t scheme = db.find("://"); scheme != std::string::npos) {
     throw StoreError(fmt::format("a database is a file or a URL that starts with postgresql://, not {}://",
                                  printable(db.substr(0, scheme))));
   }
+  if (db.starts_with("postgresql:") || db.starts_with("postgres:"))
+    throw StoreError("a URL of PostgreSQL's starts with postgresql:// and its two slashes");
   for (const char* keyword : {"password=", "host=", "dbname="}) {
     if (db.find(keyword) != std::string::npos)
       throw StoreError(
           "give PostgreSQL as a URL, such as postgresql://user@host/name, and not as keyword=value");
   }
+}
+
+std::unique_ptr<sql::Database> open_database(const std::string& db, Company company, bool must_exist) {
+  if (!is_file_name(db)) return std::make_unique<postgres::Database>(db, company, must_exist);
+  require_file_name(db);
   if (must_exist && !std::filesystem::exists(db)) throw StoreError("there is no database " + printable(db));
   using Stance = sqlite::Database::Stance;
   return std::make_unique<sqlite::Database>(db, company == Company::guest ? Stance::guest : Stance::owner);

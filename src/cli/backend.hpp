@@ -15,6 +15,8 @@ std::string host_name();
 
 Instant system_time();
 bool is_file_name(const std::string& db);
+/// Throws StoreError, which does not repeat it, for what looks like a server's address with a mistake in it.
+void require_file_name(const std::string& db);
 
 /// Who else may use a database meanwhile.
 using Company = postgres::Database::Company;

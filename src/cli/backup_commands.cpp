@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "cli/backend.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/text_table.hpp"
 #include "formats/ids.hpp"
@@ -16,7 +17,10 @@ Result<std::string> database_file_of(const BackupOptions& options) {
   // It becomes an error from the write that met it.
   std::signal(SIGXFSZ, SIG_IGN);
   return database_of(options.server).and_then([](const std::string& db) -> Result<std::string> {
-    if (db.find("://") == std::string::npos) return db;
+    if (is_file_name(db)) {
+      require_file_name(db);
+      return db;
+    }
     return refuse("bad_value",
                   "this command is for a SQLite file; for PostgreSQL use pg_dump and pg_restore, as the "
                   "manual's page on backups says");

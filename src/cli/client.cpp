@@ -74,6 +74,15 @@ SiteClient::SiteClient(const ServerFlags& flags)
       server_url_(flags.url),
       key_(read_secret(flags.key, "--key")),
       ca_file_(flags.ca_file) {
+  // Messages show the URL, so a key that is in it comes out.
+  const std::size_t host = server_url_.find("//") == std::string::npos ? 0 : server_url_.find("//") + 2;
+  if (const std::size_t at = server_url_.rfind('@', server_url_.find('/', host));
+      at != std::string::npos && at >= host) {
+    const std::vector<std::string_view> words =
+        files::split(std::string_view(server_url_).substr(host, at - host), ":");
+    if (!words.empty() && flags.key.empty()) key_ = std::string(words.back());
+    server_url_.erase(host, at + 1 - host);
+  }
   while (server_url_.ends_with('/')) server_url_.pop_back();
   const std::unique_ptr<char, decltype(&curl_free)> escaped(
       curl_easy_escape(curl_.get(), flags.site.c_str(), 0), curl_free);

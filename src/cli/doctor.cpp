@@ -81,8 +81,9 @@ void check_database(doctor::Report& report, const DoctorOptions& options, const 
   bool locked = false;
   // Someone who only asks about a Redis is seldom in the server's folder.
   if (!made && !options.server.given.contains("db") && !plan.redis.empty()) return;
-  if (file) doctor::check_disk(report, plan.db);
   try {
+    if (file) require_file_name(plan.db);
+    if (file) doctor::check_disk(report, plan.db);
     if (made) {
       if (file && !options.quick) doctor::check_file(report, plan.db);
       const std::unique_ptr<sql::Database> database = open_database(plan.db, Company::guest, true);

@@ -26,8 +26,8 @@ int with_keys(const KeysOptions& options, KeyWork kind,
               const std::function<Result<std::string>(sql::Tables&)>& work) {
   const Result<std::string> db = database_of(options.server);
   if (!db) return fail(db.error().message);
-  if (kind == KeyWork::may_create && is_file_name(*db) && db->find("://") == std::string::npos &&
-      !std::filesystem::exists(*db))
+  if (is_file_name(*db)) require_file_name(*db);
+  if (kind == KeyWork::may_create && is_file_name(*db) && !std::filesystem::exists(*db))
     fmt::print(stderr, "headcount: making a new database, {}; --db names another\n", printable(*db));
   const bool served =
       !is_file_name(*db) || std::filesystem::exists(std::filesystem::weakly_canonical(*db).string() + "-wal");

@@ -412,6 +412,15 @@ Exit status: 0 if every event was read, 1 if some were rejected, 2 if the test c
   commands.emplace_back(&show, [&] { return run_profile_show(options); });
 }
 
+/// Without a mistyped flag's value, which may be a secret.
+std::string unexpected_among(const std::vector<std::string>& extras) {
+  std::string flags;
+  std::string words;
+  for (const std::string& extra : extras)
+    (extra.starts_with('-') ? flags : words) += " " + extra.substr(0, extra.find_first_of("=:"));
+  return "not expected:" + (flags.empty() ? words : flags) + "; --help lists what is";
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Counts people from door events, exactly.", "headcount");
   app.set_version_flag("--version", "headcount " HEADCOUNT_VERSION);
@@ -442,6 +451,8 @@ int run(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+  } catch (const CLI::ExtrasError&) {
+    return fail(unexpected_among(app.remaining(true)));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kFailed;
   }

@@ -188,7 +188,16 @@ Result<void> check_variables() {
       return distance_between(absl::AsciiStrToUpper(std::string(name)), other);
     };
     const std::string nearest = std::ranges::min(known, {}, distance);
-    if (distance(nearest) <= (nearest.size() > kVariablePrefix.size() + 4 ? 2 : 1))
+    for (const std::string_view ending : {"_FILE", "_URL", "_PATH"}) {
+      const std::string_view stem = name.substr(0, name.size() - ending.size());
+      if (name.ends_with(ending) && std::ranges::count(known, stem) > 0) {
+        return refuse(
+            "unknown_field",
+            fmt::format("the variable {} is no setting; did you mean {}? A secret's file is given as @FILE",
+                        printable(name), stem));
+      }
+    }
+    if (distance(nearest) <= std::min<std::size_t>(3, 1 + (nearest.size() - kVariablePrefix.size()) / 5))
       return refuse("unknown_field",
                     fmt::format("the variable {} is no setting; did you mean {}?", printable(name), nearest));
   }

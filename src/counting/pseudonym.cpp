@@ -51,6 +51,9 @@ bool Pseudonym::rename(Event& event) const {
   if (auto* call = std::get_if<RollCall>(&event.what)) {
     if (std::erase(call->present, person_id_) == 0) return false;
     call->present.insert(std::ranges::lower_bound(call->present, alias_), alias_);
+    for (std::string* id : {&event.event_id, &event.trace_id}) {
+      if (appears_in(*id)) *id = disguise(*id);
+    }
     return true;
   }
   auto* pass = std::get_if<Pass>(&event.what);

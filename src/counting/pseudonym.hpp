@@ -28,11 +28,10 @@ class Pseudonym {
 
   /// Whether free text has one of their ids, or their name, as a word of its own.
   bool appears_in(std::string_view text) const;
-
- private:
   /// Equal for equal ids, and empty for an empty one.
   std::string disguise(std::string_view id) const;
 
+ private:
   std::string person_id_;
   SharedRulebook rulebook_;
   std::vector<std::string> ids_;

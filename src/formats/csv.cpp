@@ -30,7 +30,7 @@ std::string plain_text(const json::value& value) {
 
 std::string cell_of(const json::value& value) {
   std::string text = plain_text(value);
-  if (!value.is_string() && !value.is_array()) return text;
+  if (!value.is_string() && !value.is_structured()) return text;
   if (needs_guard(text)) text.insert(text.begin(), '\'');
   // Some locales split at semicolons or tabs, and the part after one could be a formula.
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;

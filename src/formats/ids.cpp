@@ -86,6 +86,19 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string without_unicode_escapes(std::string_view text) {
+  const icu::UnicodeString escaped = icu::UnicodeString::fromUTF8(text);
+  icu::UnicodeString plain;
+  for (std::int32_t at = 0; at < escaped.length();) {
+    std::int32_t next = at + 1;
+    const UChar32 character = escaped[at] == u'\\' && escaped[next] == u'u' ? escaped.unescapeAt(next) : -1;
+    plain.append(character < 0 ? escaped[at] : character);
+    at = character < 0 ? at + 1 : next;
+  }
+  std::string result;
+  return plain.toUTF8String(result);
+}
+
 std::string new_trace_id() {
   thread_local std::mt19937_64 random = [] {
     std::random_device device;

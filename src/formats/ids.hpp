@@ -14,6 +14,9 @@ Result<std::string> clean_id(std::string_view text, std::string_view field);
 /// As clean_id, and refuses an empty one.
 Result<std::string> required_id(std::string_view text, std::string_view field);
 
+/// With each \uXXXX of JSON as its character, even if the text is no JSON.
+std::string without_unicode_escapes(std::string_view text);
+
 /// 32 random hexadecimal digits.
 std::string new_trace_id();
 

@@ -135,8 +135,7 @@ Result<void> read_alerts_key(AlertSettings& alerts, std::string_view key, const 
                              const std::string& path) {
   if (key == "difference_percent") return store(alerts.difference_percent, read_percent(value, path));
   if (key == "capacity_clear_percent") return store(alerts.capacity_clear_percent, read_percent(value, path));
-  if (key == "rejects_per_minute")
-    return store(alerts.rejects_per_minute, read_whole(value, path, 1, 10'000));
+  if (key == "rejects_per_minute") return store(alerts.rejects_per_minute, read_whole(value, path, 1, 1'000));
   if (key != "ignore")
     return unknown_field(path, "difference_percent, capacity_clear_percent, rejects_per_minute and ignore");
   return read_items(value, path, [&](const json::value& kind) {

@@ -46,13 +46,18 @@ void write_head(std::string& head, const Response& response, bool keep_alive, st
   head.append("\r\n");
 }
 
+std::string_view without_port(std::string_view hop) {
+  if (hop.starts_with('[')) return hop.substr(1, hop.find(']') - 1);
+  return hop.find(':') == hop.rfind(':') ? hop.substr(0, hop.find(':')) : hop;
+}
+
 /// Each proxy adds its own peer at the end. What stands before the last one's is the client's to forge.
 void look_behind_proxies(Request& request, const Networks& proxies) {
   std::vector<std::string> hops;
   for (const auto& [name, value] : request.headers) {
     if (!beast::iequals(name, "X-Forwarded-For")) continue;
     for (const auto hop : absl::StrSplit(value, absl::ByAnyChar(", "), absl::SkipEmpty()))
-      hops.push_back(canonical_address({hop.data(), hop.size()}));
+      hops.push_back(canonical_address(without_port({hop.data(), hop.size()})));
   }
   for (; !hops.empty() && !hops.back().empty() && proxies.contains(request.peer); hops.pop_back())
     request.peer = hops.back();
@@ -183,8 +188,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       if (error && error != beast::http::error::need_more) return fail(error);
     }
     if (parser_->is_done()) return on_body({});
-    if (std::optional<Response> refusal = loop_.handler->screen(request_so_far()))
-      return respond(*std::move(refusal), false);
+    if (!loop_.handler->wants_body(request_so_far())) return hand_over(false);
     if (!has_room_for(parser_->content_length().value_or(1))) return shed();
     allow(loop_.options->request_timeout);
     buffer_.reserve(kReadBytes);
@@ -197,18 +201,26 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     if (error) return fail(error);
     const std::size_t size = parser_->get().body().size();
     if (!has_room_for(size)) return shed();
-    if (!loop_.stopping) deadline += 1s * (size / kSlowestBytesPerSecond - held_ / kSlowestBytesPerSecond);
+    // Time that a quick start has earned cannot be saved up.
+    const auto earned = 1s * (size / kSlowestBytesPerSecond - held_ / kSlowestBytesPerSecond);
+    if (!loop_.stopping && earned > 0s)
+      deadline =
+          std::min<Steady::time_point>(deadline + earned, Steady::now() + loop_.options->request_timeout);
     hold(size);
     if (!parser_->is_done())
       return beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::on_body));
+    hand_over(true);
+  }
 
+  void hand_over(bool whole) {
     phase_ = Phase::answer;
     deadline = Steady::time_point::max();
     Request request = request_so_far();
-    request.body = std::move(parser_->get().body());
-    loop_.handler->handle(std::move(request), [self = shared_from_this()](Response response) {
-      asio::dispatch(self->loop_.context, [self, response = std::move(response)]() mutable {
-        self->respond(std::move(response), true);
+    request.unread = !whole;
+    if (whole) request.body = std::move(parser_->get().body());
+    loop_.handler->handle(std::move(request), [self = shared_from_this(), whole](Response response) {
+      asio::dispatch(self->loop_.context, [self, whole, response = std::move(response)]() mutable {
+        self->respond(std::move(response), whole);
       });
     });
   }

@@ -26,6 +26,7 @@ struct Request {
   bool websocket = false;  ///< It asks for an upgrade.
   std::string peer;        ///< The client's IP address, in its canonical spelling.
   bool secure = false;     ///< The client uses TLS.
+  bool unread = false;     ///< Its body was not wanted, so it can only be refused.
 
   /// Empty if there is none. Letter case does not matter.
   std::string_view header(std::string_view name) const;
@@ -68,8 +69,8 @@ class Handler {
  public:
   virtual ~Handler() = default;
 
-  /// May be asked about a request whose body has yet to come. With a response, that is never read.
-  virtual std::optional<Response> screen(Request request) = 0;
+  /// May be asked about a request whose body has yet to come. If not, it is handled as `unread`.
+  virtual bool wants_body(Request request) = 0;
   virtual void handle(Request request, Respond respond) = 0;
 };
 

@@ -16,6 +16,11 @@ Result<void> Tls::load() {
     ERR_clear_error();
     return refuse("bad_value", fmt::format("{} {}: {}", flag, printable(path), cause));
   };
+  // Messages name the file, and must not show a key that was pasted in its place.
+  for (const std::string& path : {certificate_path_, key_path_}) {
+    if (path.find("-----") != std::string::npos || path.find('\n') != std::string::npos)
+      return refuse("bad_value", "--tls-cert and --tls-key each take a file's name, and not what is in it");
+  }
   auto fresh = std::make_shared<context>(context::tls_server);
   SSL_CTX_set_min_proto_version(fresh->native_handle(), TLS1_2_VERSION);
   // OpenSSL would ask for one on the terminal.

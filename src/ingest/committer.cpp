@@ -338,7 +338,7 @@ void Committer::commit(Site& site, decltype(Record::what) what, Consequences con
   Gate& gate = gate_of(site);
   Record record = next_record(gate, std::move(what), std::move(consequences.audit));
   record.recount_from = consequences.recount_from;
-  if (record.recount_from && consequences.live) record.mark += std::random_device()();
+  if (record.recount_from) record.mark += std::random_device()();
   append({&record, 1});
   follow(gate, record, std::move(consequences.rulebook), consequences.live ? consequences.live() : nullptr);
   plan_tick(site);

@@ -42,6 +42,7 @@ void add_fields(std::string_view line, boost::json::object& fields) {
     const bool whole = !quoted && name != "trace_id" &&
                        std::from_chars(value.begin(), value.end(), number).ec == std::errc{};
     fields[name] = whole ? boost::json::value(number) : boost::json::value(value);
+    if (quoted && at == 0) line = rest.substr(std::min(rest.size(), value.size() + 2));
   }
 }
 

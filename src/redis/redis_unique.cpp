@@ -89,9 +89,14 @@ class Count {
     return sound;
   }
 
-  void start_anew() {
+  void clear(Progress progress) {
+    progress_ = std::move(progress);
     for (std::size_t set = 0; !progress_.name.empty() && set < progress_.sets; ++set)
       counter_.clear(bucket(set));
+  }
+
+  void start_anew() {
+    clear(progress_);
     const std::unique_ptr<Replay> opening = past_.replay_until(period_.from + kMoment);
     const std::int64_t expected = std::max(progress_.count, std::ssize(opening->inside()));
     unsent_.clear();
@@ -188,6 +193,14 @@ class RedisUniquePeople final : public UniquePeople {
         throw StoreError("the count was replaced while it was read");
       }
       return progress.count;
+    });
+  }
+
+  void forget(Past& past) override {
+    in_redis([&] {
+      Count count(client_, past);
+      if (const auto found = client_.call("GETDEL", count.key()).optional_string())
+        count.clear(Progress::unpack(*found));
     });
   }
 

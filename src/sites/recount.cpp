@@ -83,10 +83,10 @@ void catch_up(Journal& journal, const Standpoint& site, LiveState& live) {
   apply_until(site.position);
 }
 
-std::shared_ptr<LiveState> recount(const Stores& stores, Past& past) {
+std::shared_ptr<LiveState> recount(const Stores& stores, Past& past, Instant forgotten) {
   const Rulebook& rulebook = past.rulebook();
   const Instant horizon = std::max({past.site().clock - live_memory(rulebook.settings()),
-                                    rulebook.epochs().back().span.from, past.site().kept_from});
+                                    rulebook.epochs().back().span.from, past.site().kept_from, forgotten});
   return recount_from(stores, past, horizon, Among::all);
 }
 

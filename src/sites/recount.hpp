@@ -17,7 +17,8 @@ Backlog backlog_of(Journal& journal, const Standpoint& site);
 void catch_up(Journal& journal, const Standpoint& site, LiveState& live);
 
 /// A new generation as of the past's standpoint, from its last sound closing state and the events since.
-std::shared_ptr<LiveState> recount(const Stores& stores, Past& past);
+/// Of the time before `forgotten` it knows only who was still inside.
+std::shared_ptr<LiveState> recount(const Stores& stores, Past& past, Instant forgotten = kDawn);
 
 /// The same with no known people, at a fraction of the cost.
 std::shared_ptr<LiveState> recount_sensors(const Stores& stores, Past& past);

@@ -57,6 +57,8 @@ class UniquePeople {
 
   /// The site's `unique` from the start of its current period to its clock. Throws StoreError.
   virtual std::int64_t count(Past& past) = 0;
+  /// Drops the ids that it keeps for that. Throws StoreError.
+  virtual void forget(Past& past) = 0;
 };
 
 /// Each is null in a server without Redis.

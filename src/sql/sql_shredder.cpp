@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include "formats/ids.hpp"
+#include "formats/json.hpp"
+#include "history/rollup_rows.hpp"
 #include "sql/findings.hpp"
 #include "sql/stores.hpp"
 
@@ -27,6 +30,23 @@ bool shred_blocks(Connection& db, SiteKey site, Instant kept_from) {
   return true;
 }
 
+/// A door that passed someone of its own name is that person, so its figures are not anonymous.
+void shred_details(Connection& db, std::int64_t slice) {
+  std::vector<std::string> people;
+  for (const Query row = db.query(
+           "SELECT subject, details FROM rollups WHERE slice = ? AND door = 1 AND length(details) > 0",
+           slice);
+       row->next();) {
+    try {
+      if (rename_in_details({.details = row->text(1)}, row->view(0), "")) people.push_back(row->text(0));
+    } catch (const DamagedData&) {  // NOLINT(bugprone-empty-catch): they are about to go.
+    }
+  }
+  for (const std::string& id : people)
+    db.run("DELETE FROM rollups WHERE slice = ? AND door = 1 AND subject = ?", slice, id);
+  db.run("UPDATE rollups SET details = ? WHERE slice = ? AND length(details) > 0", Blob{}, slice);
+}
+
 /// Newest first, so that it need not pass those that are done. False if none was left.
 bool shred_slice(Connection& db, SiteKey site, Instant kept_from) {
   const auto slice = db.number(
@@ -35,8 +55,7 @@ bool shred_slice(Connection& db, SiteKey site, Instant kept_from) {
       site, kept_from);
   const auto emptied =
       slice ? slice : db.number("SELECT slice FROM slices WHERE site = ? AND ends = ?", site, kept_from);
-  if (emptied)
-    db.run("UPDATE rollups SET details = ? WHERE slice = ? AND length(details) > 0", Blob{}, *emptied);
+  if (emptied) shred_details(db, *emptied);
   if (slice) db.run("DELETE FROM closings WHERE slice = ?", *slice);
   return slice.has_value();
 }
@@ -56,7 +75,11 @@ std::vector<std::int64_t> rows_naming(Database& database, const char* select, in
     for (const Query row = db->query(select, site, last); row->next();) {
       last = row->integer(0);
       bool named = false;
-      for (int column = 1; column <= texts; ++column) named |= pseudonym.appears_in(row->view(column));
+      for (int column = 1; column <= texts; ++column) {
+        const std::string_view text = row->view(column);
+        named |= pseudonym.appears_in(text) || (text.find("\\u") != std::string_view::npos &&
+                                                pseudonym.appears_in(without_unicode_escapes(text)));
+      }
       if (named) ids.push_back(last);
     }
   }
@@ -78,6 +101,23 @@ std::int64_t rename_in_findings(Connection& db, SiteKey site, const Pseudonym& p
   for (const Reconciliation& run : runs)
     db.run("UPDATE reconciliations SET findings = ? WHERE id = ?", Blob{pack_findings(run)}, run.id);
   return std::ssize(runs);
+}
+
+/// The only text of a sender's in the audit log is a correction's trace id.
+std::int64_t rename_in_audit(Connection& db, SiteKey site, const Pseudonym& pseudonym) {
+  std::vector<std::pair<std::int64_t, std::string>> edited;
+  for (const Query row = db.query("SELECT id, detail FROM audit WHERE action = ? AND site_id = (SELECT "
+                                  "site_id FROM sites WHERE site = ?)",
+                                  AuditEntry::kCorrection, site);
+       row->next();) {
+    json::value detail = parse_json(row->view(1)).value();
+    const std::string trace_id = id_in(detail, "trace_id");
+    if (!pseudonym.appears_in(trace_id)) continue;
+    detail.at("trace_id") = pseudonym.disguise(trace_id);
+    edited.emplace_back(row->integer(0), to_text(detail));
+  }
+  for (const auto& [id, detail] : edited) db.run("UPDATE audit SET detail = ? WHERE id = ?", detail, id);
+  return std::ssize(edited);
 }
 
 class SqlShredder final : public Shredder {
@@ -107,6 +147,15 @@ class SqlShredder final : public Shredder {
                                 "DELETE FROM reconciliations WHERE site = ? AND time < ?"}) {
         db.run(older, site.key, time);
       }
+      std::vector<std::string> gone;
+      for (const Query row =
+               db.query("SELECT device_id FROM devices WHERE site = ? AND last_contact < ?", site.key, time);
+           row->next();) {
+        if (!site.rulebook->settings().device(row->view(0))) gone.push_back(row->text(0));
+      }
+      for (const std::string& id : gone)
+        db.run("DELETE FROM devices WHERE site = ? AND device_id = ? AND last_contact < ?", site.key, id,
+               time);
       db.run("DELETE FROM audit WHERE site_id = ? AND action = ? AND time < ?", site.id,
              AuditEntry::kCorrection, time);
     });
@@ -138,7 +187,7 @@ class SqlShredder final : public Shredder {
           rows_changed(db.query("UPDATE muster_people SET person_id = ?3 WHERE person_id = ?2 AND muster IN "
                                 "(SELECT id FROM musters WHERE site = ?1) RETURNING 1",
                                 site, id, pseudonym.alias()));
-      rows += rename_in_findings(db, site, pseudonym);
+      rows += rename_in_findings(db, site, pseudonym) + rename_in_audit(db, site, pseudonym);
     });
     return rows;
   }

@@ -95,7 +95,7 @@ void Database::wipe_log() {
     writer_->wait_for_locks(std::chrono::milliseconds{20});
     if (writer_->number("PRAGMA wal_checkpoint(TRUNCATE)") == 0) return;
   }
-  throw StoreError("a long query or a backup keeps deleted data in the write-ahead log; try again");
+  throw StoreError("a long query or a backup keeps deleted data in the write-ahead log for now");
 }
 
 }  // namespace headcount::sqlite

@@ -40,6 +40,7 @@ class Search {
 
   const Pseudonym& pseudonym() const { return pseudonym_; }
   std::int64_t events() const { return events_; }
+  bool own_device() const { return own_device_; }
 
   Erasure erasure() const {
     std::vector<std::string> unused = pseudonym_.ids();
@@ -47,9 +48,30 @@ class Search {
     return {pseudonym_, {minutes_.begin(), minutes_.end()}, std::move(unused)};
   }
 
+  /// Roll calls that tie in all else apply in the order of their lists, which the alias may change.
+  std::optional<Instant> first_tie() const {
+    if (roll_calls_.empty()) return std::nullopt;
+    std::set<Slot> taken;
+    std::optional<Instant> first;
+    const Window window{std::get<Instant>(*roll_calls_.begin()),
+                        std::get<Instant>(*roll_calls_.rbegin()) + kMoment};
+    journal_.scan(head_, {window, Among::corrections}, [&](const Event& event) {
+      if (!event.from_sensor() && roll_calls_.contains(slot_of(event)) &&
+          !taken.insert(slot_of(event)).second)
+        first = std::min(first.value_or(kNever), event.timestamp);
+      return true;
+    });
+    return first;
+  }
+
  private:
+  using Slot = std::tuple<Instant, std::int64_t, std::string>;
+  static Slot slot_of(const Event& event) { return {event.timestamp, event.seq, event.zone_id}; }
+
   void look_at(Event event) {
     if (pseudonym_.rename(event)) {
+      own_device_ |= event.device_id == pseudonym_.alias();
+      if (std::holds_alternative<RollCall>(event.what)) roll_calls_.insert(slot_of(event));
       ++events_;
       minutes_.insert(minute_of(event.timestamp));
     } else if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->by_card) {
@@ -61,7 +83,9 @@ class Search {
   Standpoint head_;
   Pseudonym pseudonym_;
   std::int64_t events_ = 0;
+  bool own_device_ = false;
   std::set<Minute> minutes_;
+  std::set<Slot> roll_calls_;
   std::set<std::string> cards_of_others_;
 };
 
@@ -75,9 +99,11 @@ SharedRulebook without(const Rulebook& rulebook, const std::string& person_id) {
 
 /// From the rewritten journal. If that fails, the site is left with a state that is behind, and is repaired
 /// as any such.
-std::shared_ptr<LiveState> recount_rewritten(const Stores& stores, const Site& site, const Standpoint& head) {
+std::shared_ptr<LiveState> recount_rewritten(const Stores& stores, const Site& site, const Standpoint& head,
+                                             Instant from) {
   try {
     Past past(stores.journal, stores.history, head.key, [&](Position) { return head; });
+    past.distrust_from(from);
     const std::shared_ptr<LiveState> live = recount(stores, past);
     live->set_activity(site.state()->live->activity());
     metrics::count(metrics::Rebuild::change);
@@ -87,6 +113,15 @@ std::shared_ptr<LiveState> recount_rewritten(const Stores& stores, const Site& s
         fmt::format("site={} recounting after an erasure failed: {}", in_quotes(head.id), error.what()));
     return stores.live.shared() ? nullptr : stores.live.open(head);
   }
+}
+
+/// No id can be taken out of a HyperLogLog, so history that has those is made again.
+Instant first_sketched(const Rulebook& rulebook, Instant from) {
+  for (const Epoch& epoch : rulebook.epochs()) {
+    if (epoch.span.to > from && epoch.settings->distinct == DistinctMode::hll)
+      return std::max(from, epoch.span.from);
+  }
+  return kNever;
 }
 
 /// Their events may all be gone, and they still be inside at the limit.
@@ -110,19 +145,28 @@ Erased erase_person(const Stores& stores, Writer& writer, Site& site, const std:
     erased.events = search->events();
     erased.on_roster = head.rulebook->roster().find(person_id) != nullptr;
     erased.version = head.position;
-    if (erased.events == 0 && !erased.on_roster && erased.notes == 0 &&
-        !is_in_oldest_closing(stores, head, search->pseudonym()))
-      return;
+    Erasure erasure = search->erasure();
+    const Instant first_seen = is_in_oldest_closing(stores, head, erasure.pseudonym) ? head.kept_from
+                               : erasure.minutes.empty()                             ? kNever
+                                                         : erasure.minutes.front();
+    if (first_seen == kNever && !erased.on_roster && erased.notes == 0) return;
+    const Instant changed_from = std::min(search->first_tie().value_or(kNever), head.clock);
+    const Instant void_from = std::min(changed_from, first_sketched(*head.rulebook, first_seen));
     head.rulebook = without(*head.rulebook, person_id);
     erased.version = head.erased = head.position + 1;
-    committer.commit(site, search->erasure(),
+    committer.commit(site, std::move(erasure),
                      {head.rulebook,
-                      [&] { return recount_rewritten(stores, site, head); },
-                      head.clock,
+                      [&] { return recount_rewritten(stores, site, head, changed_from); },
+                      void_from,
                       {audit_entry(actor, "person_erased", {{"events", erased.events}})}});
     log::info(fmt::format("site={} erased a person events={} version={}", in_quotes(head.id), erased.events,
                           erased.version));
   });
+  if (search->own_device()) {
+    // Devices' counts reach the database up to a second late, and through Redis two.
+    std::this_thread::sleep_for(std::chrono::milliseconds{stores.peers ? 3000 : 1500});
+    erased.notes += stores.shredder.shred_notes_on(site.key(), search->pseudonym());
+  }
   while (stores.shredder.shred_truncated(site.key())) {
   }
   stores.shredder.wipe();

@@ -7,27 +7,39 @@
 #include "history/truncation.hpp"
 #include "ingest/audit_entries.hpp"
 #include "log/log.hpp"
+#include "metrics/metrics.hpp"
+#include "sites/recount.hpp"
 #include "sites/rest.hpp"
+#include "upkeep/rebuild.hpp"
 
 namespace headcount {
 namespace {
 
-/// False if the site has changed since history was prepared.
-bool give_up_events(Committer& committer, Site& site, Instant before) {
-  const Stores& stores = committer.stores();
-  const Standpoint head = committer.settle(site);
-  if (before <= head.kept_from || before > head.rulebook->retention_limit(head.clock)) return false;
-  if (Past(stores.journal, stores.history, head.key, [&](Position) { return head; }).opening_time(before) !=
-      before)
-    return false;
-  const std::string shown = format_time(before, head.rulebook->timezone());
-  // No figure changes, but what is behind the head would miss events in catching up.
-  committer.commit(
-      site, Truncation{before},
-      {.recount_from = head.clock, .audit = {audit_entry("", "events_dropped", {{"before", shown}})}});
-  log::info(fmt::format("site={} gave up its events before {} version={}", in_quotes(head.id), shown,
-                        head.position + 1));
-  return true;
+/// False if the site has changed since history was prepared. Live state is made anew, as it may remember
+/// people who left before then.
+bool give_up_events(const Stores& stores, Writer& writer, Site& site, Instant before) {
+  bool done = false;
+  const auto install = [&](Committer& committer, const Standpoint& head,
+                           const std::shared_ptr<LiveState>& fresh) {
+    if (before <= head.kept_from || before > head.rulebook->retention_limit(head.clock)) return;
+    if (Past(stores.journal, stores.history, head.key, [&](Position) { return head; }).opening_time(before) !=
+        before)
+      return;
+    fresh->set_activity(site.state()->live->activity());
+    const std::string shown = format_time(before, head.rulebook->timezone());
+    // No figure changes, but what is behind the head would miss events in catching up.
+    committer.commit(site, Truncation{before},
+                     {nullptr,
+                      [&] { return fresh; },
+                      head.clock,
+                      {audit_entry("", "events_dropped", {{"before", shown}})}});
+    log::info(fmt::format("site={} gave up its events before {} version={}", in_quotes(head.id), shown,
+                          head.position + 1));
+    metrics::count(metrics::Rebuild::change);
+    done = true;
+  };
+  rebuild(stores, writer, site, [&](Past& past) { return recount(stores, past, before); }, install);
+  return done;
 }
 
 }  // namespace
@@ -47,8 +59,7 @@ bool Retention::step(const Stores& stores, Writer& writer, Site& site) {
   if (head.kept_from < limit && (std::exchange(tried_limit_, limit) != limit || Steady::now() >= next_try_)) {
     const std::optional<Instant> before =
         prepare_truncation(stores.journal, stores.history, head, stores.slicing);
-    if (before && writer.run([&](Committer& committer) { return give_up_events(committer, site, *before); }))
-      return true;
+    if (before && give_up_events(stores, writer, site, *before)) return true;
     next_try_ = Steady::now() + std::chrono::seconds{1};
   }
   if (unwiped_) stores.shredder.wipe();

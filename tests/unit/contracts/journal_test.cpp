@@ -256,7 +256,8 @@ TYPED_TEST(JournalContract, ADevicesLaterContactHoldsInEitherOrder) {
 TYPED_TEST(JournalContract, HeadsAndTurnsShowEachSitesNewestRecordAndWhenItsRulesChanged) {
   this->append(RosterChange{{{"a"}}});
   this->append(std::vector{in("a", "r", 0s)});
-  const auto is_head = testing::FieldsAre(this->site.key, "school", nullptr, 3, kStart + 1h, 1, 2, ~Mark{0});
+  const auto is_head =
+      testing::FieldsAre(this->site.key, "school", nullptr, 3, kStart + 1h, 1, 2, ~Mark{0}, kDawn, 0);
   EXPECT_THAT(this->journal().heads({}), ElementsAre(is_head));
   EXPECT_THAT(this->journal().heads(std::vector<std::string>{"nowhere", "school"}), ElementsAre(is_head));
   EXPECT_THAT(this->journal().take_turn(std::array{this->site.key + 1, this->site.key}).heads,

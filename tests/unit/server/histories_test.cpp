@@ -3,123 +3,24 @@
 
 #include <gtest/gtest.h>
 
-#include <random>
-
 #include "counting/ledger.hpp"
 #include "formats/figures_json.hpp"
 #include "history/moments.hpp"
+#include "server/dice.hpp"
 #include "server/model.hpp"
 #include "server/node.hpp"
 #include "sites/following.hpp"
+#include "upkeep/erase.hpp"
 #include "upkeep/reconcile.hpp"
+#include "upkeep/retention.hpp"
 
 namespace headcount {
 namespace {
 
-constexpr Duration kLength = 72h;
-
-const std::vector<std::string> kZones{"a", "b", "c", "d", "e", "undeclared"};
-const std::vector<std::string> kPeople{"1", "2", "01", "p", "q"};
-
-/// Few people, zones and instants, so that the rules' corners are met often.
-class Dice {
- public:
-  explicit Dice(int seed) : random_(seed) {}
-
-  std::int64_t below(std::int64_t limit) { return static_cast<std::int64_t>(random_() % limit); }
-  bool one_in(int chances) { return below(chances) == 0; }
-  template <class T>
-  T pick(const std::vector<T>& choices) {
-    return choices[below(std::ssize(choices))];
-  }
-  void shuffle(std::vector<Event>& events) { std::ranges::shuffle(events, random_); }
-
-  Duration time() {
-    return below(kLength / 30min) * 30min + pick<Duration>({0s, 0s, 0s, 1us, 4min, 10min + 500ms});
-  }
-
-  SiteSettings settings() {
-    const std::vector<Duration> stays{20min, 2h, 12h};
-    SiteSettings site{
-        .periods = pick<std::vector<TimeOfDay>>({{0h}, {4h}, {6h, 22h}}),
-        .max_stay = pick(stays),
-        .carry_over = !one_in(4),
-        .reset = !one_in(4),
-        .distinct = pick<DistinctMode>({DistinctMode::exact, DistinctMode::bitmap, DistinctMode::hll})};
-    for (std::int64_t index = 0; index + 1 < std::ssize(kZones); ++index) {
-      ZoneSettings& zone = site.zones[kZones[index]];
-      if (index > 0 && !one_in(4)) zone.parent_id = kZones[below(index)];
-      if (one_in(4)) zone.max_stay = pick(stays);
-      if (one_in(5)) zone.carry_over = one_in(2);
-      if (one_in(5)) zone.reset = one_in(2);
-      if (one_in(8)) zone.count_from = CountFrom::sensors;
-    }
-    return site;
-  }
-
-  std::vector<Event> history() {
-    const bool sessions = one_in(2);
-    const bool roll_calls = one_in(2);
-    const int sensor_share = pick<int>({2, 4, 1000});
-    std::vector<Duration> times(1 + below(120));
-    for (Duration& each : times) each = time();
-    std::vector<Event> events;
-    for (std::int64_t left = 20 + below(250); left > 0; --left) {
-      const Duration at = pick(times);
-      Event event = one_in(sensor_share)      ? reading(pick(kZones), at)
-                    : roll_calls && one_in(8) ? call(at)
-                                              : pass(at, sessions);
-      event.seq = one_in(4) ? below(3) : 0;
-      if (event.device_id.empty() && one_in(2)) event.device_id = pick<std::string>({"north", "south"});
-      if (std::ranges::find(events, event) == events.end()) events.push_back(event);
-    }
-    // So many that live state cannot keep them all.
-    if (one_in(12)) {
-      for (Duration at = 50h; at < 56h; at += 41s) events.push_back(reading("b", at));
-    }
-    return events;
-  }
-
-  std::vector<Member> roster() {
-    const Instant handover = kStart + time();
-    return {{.person_id = "p", .cards = {{"card", {one_in(2) ? kDawn : handover - 20h, handover}}}},
-            {.person_id = "q", .cards = {{one_in(2) ? "card" : "spare", {handover, kNever}}}}};
-  }
-
- private:
-  Event pass(Duration at, bool sessions) {
-    const bool card = one_in(6);
-    const std::string id = card ? "card" : pick(kPeople);
-    const std::string session = sessions ? pick<std::string>({"", "", "x", "y"}) : "";
-    Event event = one_in(3) ? out(id, pick(kZones), at, session) : in(id, pick(kZones), at, session);
-    Pass& made = std::get<Pass>(event.what);
-    made.by_card = card;
-    if (made.direction == Direction::in && one_in(4))
-      made.expires_at = event.timestamp + pick<Duration>({1us, 30min, 30h, 100h});
-    return event;
-  }
-
-  Event call(Duration at) {
-    std::vector<std::string> present = kPeople;
-    std::erase_if(present, [&](const std::string&) { return !one_in(3); });
-    return roll_call(pick(kZones), at, present);
-  }
-
-  Event reading(const std::string& zone, Duration at) {
-    if (one_in(6)) return event_in(zone, at, Count{below(6)});
-    if (one_in(2)) return crossings(zone, at, below(4), below(4));
-    const std::vector<std::int64_t> values{0, 3, 95, 100, 104, 110, 500, 20'000};
-    Event event = total(zone, at, pick(values));
-    if (one_in(2)) std::get<Totals>(event.what).out = pick(values);
-    return event;
-  }
-
-  std::mt19937_64 random_;
-};
-
 std::string shown(const Bucket& bucket, Figures figures) {
   // With so few people an estimate is exact.
   figures.estimated = false;
+  figures.lacks_details = bucket.figures.lacks_details;
   return to_text(to_json(Bucket{bucket.subject, bucket.window, figures}, {}));
 }
 
@@ -140,12 +41,24 @@ Window any_window(Dice& dice) {
   return {from, from + dice.time() + 1us};
 }
 
+const std::string kAlias = "erased-";
+
+/// The model cannot know the rest of an alias.
+std::vector<Presence> unaliased(std::vector<Presence> people) {
+  for (Presence& person : people) {
+    if (person.person_id.starts_with(kAlias)) person.person_id = kAlias;
+  }
+  return people;
+}
+
 class Trial {
  public:
-  Trial(int seed, int shared_by)
+  /// If it is `forgetful`, the site keeps events for a day, and someone may be erased.
+  Trial(int seed, int shared_by, bool forgetful = false)
       : dice_(seed),
         shared_by_(shared_by),
-        site_{{{kDawn, dice_.settings()}}},
+        forgetful_(forgetful),
+        site_{{{kDawn, new_settings()}}},
         node_(site_.settings.at(kDawn), kStart, {.events = dice_.pick<int>({1, 8, 1000})}, shared_by) {}
 
   void run() {
@@ -167,7 +80,21 @@ class Trial {
     }
   }
 
+  bool truncated() { return kept_from() > kDawn; }
+  bool erased() const { return erased_; }
+
  private:
+  SiteSettings new_settings() {
+    SiteSettings settings = dice_.settings();
+    if (forgetful_) settings.retention = 24h;
+    return settings;
+  }
+
+  Instant kept_from() { return node_.journal().sites().front().kept_from; }
+  Instant oldest_welcome() {
+    return forgetful_ ? std::max(kept_from(), site_.period_start(node_.now() - 24h)) : kDawn;
+  }
+
   void deliver(std::vector<Event> events, bool amended) {
     if (dice_.one_in(3)) std::ranges::sort(events, {}, &Event::timestamp);
     while (!events.empty() && !testing::Test::HasFailure()) {
@@ -175,11 +102,17 @@ class Trial {
           events.begin() + std::min(std::ssize(events), 1 + dice_.below(1 + std::ssize(events) / 3));
       std::vector<Event> batch(events.begin(), end);
       events.erase(events.begin(), end);
-      const auto fresh = std::ssize(batch);
-      site_.events.insert(site_.events.end(), batch.begin(), batch.end());
-      const std::int64_t repeats = dice_.below(4);
+      const auto too_old = [oldest = oldest_welcome()](const Event& event) {
+        return event.timestamp < oldest;
+      };
+      const std::int64_t refused = std::ranges::count_if(batch, too_old);
+      const std::int64_t fresh = std::ssize(batch) - refused;
+      for (std::vector<Event>* list : {&site_.events, &repeatable_})
+        std::ranges::remove_copy_if(batch, std::back_inserter(*list), too_old);
+      std::erase_if(repeatable_, too_old);
+      const std::int64_t repeats = repeatable_.empty() ? 0 : dice_.below(4);
       for (std::int64_t repeat = 0; repeat < repeats; ++repeat) {
-        batch.push_back(dice_.pick(site_.events));
+        batch.push_back(dice_.pick(repeatable_));
         batch.back().trace_id = "a retry";
       }
       dice_.shuffle(batch);
@@ -187,8 +120,59 @@ class Trial {
       const Receipt receipt = node_.send(batch);
       if (node_.site().state()->behind) node_.mend();
       ASSERT_EQ(std::pair(receipt.accepted, receipt.duplicates), std::pair(fresh, repeats));
+      ASSERT_EQ(std::ranges::count(receipt.rejected, "too_old",
+                                   [](const Rejection& each) { return each.problem.code; }),
+                refused);
       disturb(amended);
+      if (forgetful_ && dice_.one_in(4)) apply_retention();
+      if (forgetful_ && !erased_ && dice_.one_in(15)) erase(dice_.pick(kPeople));
     }
+  }
+
+  void apply_retention() {
+    for (int round = 0; round < 2; ++round) {
+      node_.roll_up();
+      Retention retention;
+      // As if it crashed half way.
+      for (int steps = dice_.pick<int>({1, 3, 1000});
+           steps > 0 && retention.step(node_.stores(), node_.writer(), node_.site());)
+        --steps;
+    }
+  }
+
+  void erase(const std::string& person_id) {
+    erased_ = true;
+    const Roster roster = Roster::of(site_.roster).value();
+    const auto rename = [&](Event& event) {
+      if (auto* call = std::get_if<RollCall>(&event.what); call && std::erase(call->present, person_id) > 0) {
+        call->present.insert(std::ranges::lower_bound(call->present, kAlias), kAlias);
+        return true;
+      }
+      auto* pass = std::get_if<Pass>(&event.what);
+      if (!pass || roster.person_of(*pass, event.timestamp) != person_id) return false;
+      pass->id = kAlias;
+      pass->by_card = false;
+      return true;
+    };
+    const Instant kept = kept_from();
+    std::int64_t events = 0;
+    for (Event& event : site_.events) {
+      const bool gone = event.timestamp < kept;
+      const Event before = event;
+      events += rename(event) && !gone;
+      // Which of two roll calls that tie came last was settled when their events were given up.
+      const auto ties = [&](const Event& other) {
+        return &other != &event && std::holds_alternative<RollCall>(other.what) &&
+               std::tie(other.timestamp, other.seq, other.zone_id) ==
+                   std::tie(event.timestamp, event.seq, event.zone_id);
+      };
+      unknowable_ |= gone && event != before && std::holds_alternative<RollCall>(event.what) &&
+                     std::ranges::any_of(site_.events, ties);
+    }
+    std::erase_if(repeatable_, [&](Event event) { return rename(event); });
+    std::erase_if(site_.roster, [&](const Member& member) { return member.person_id == person_id; });
+    ASSERT_EQ(erase_person(node_.stores(), node_.writer(), node_.site(), person_id, "").events, events);
+    ASSERT_FALSE(node_.site().state()->behind);
   }
 
   /// To any server, perhaps after a loss in Redis.
@@ -209,13 +193,15 @@ class Trial {
       ASSERT_EQ(reconcile(node_.stores(), node_.writer(), node_.site(), {.full = dice_.one_in(4)}).difference,
                 0);
     }
-    if (amended && dice_.one_in(25)) node_.enrol(site_.roster = dice_.roster());
+    if (amended && dice_.one_in(forgetful_ ? 4 : 25) && !truncated())
+      node_.enrol(site_.roster = dice_.roster());
     if (amended && dice_.one_in(25)) {
       const std::optional<Instant> from =
-          dice_.one_in(2) ? std::nullopt : std::optional(std::min(node_.now(), kStart + dice_.time()));
+          dice_.one_in(2) ? std::nullopt
+                          : std::optional(std::clamp(kStart + dice_.time(), kept_from(), node_.now()));
       const Instant start = site_.period_start(from.value_or(node_.now()));
       site_.settings.erase(site_.settings.lower_bound(start), site_.settings.end());
-      node_.change(site_.settings[start] = dice_.settings(), from);
+      node_.change(site_.settings[start] = new_settings(), from);
     }
   }
 
@@ -223,23 +209,31 @@ class Trial {
     if (shared_by_ > 0) wander();
     node_.mend();
     while (node_.occupancy().stale) refresh_sensors(node_.stores(), node_.writer(), node_.site());
+    if (unknowable_) return;
     const Model model(site_, node_.now());
     ASSERT_EQ(node_.counts(), model.counts_at(kNever));
     for (const std::string& zone : {std::string(), dice_.pick(kZones)}) {
-      ASSERT_EQ(node_.live().people({.zone_id = zone}).people, model.people_at(kNever, zone));
+      ASSERT_EQ(unaliased(node_.live().people({.zone_id = zone}).people), model.people_at(kNever, zone));
       if (dice_.one_in(2)) node_.roll_up();
-      const Stats stats = node_.stats({zone}, any_window(dice_), any_step(dice_));
-      ASSERT_FALSE(stats.pending);
-      expect_model_figures(model, stats.buckets);
+      check_figures(model, zone, any_window(dice_), any_step(dice_));
+      if (truncated())
+        check_figures(model, zone, {kStart - 24h, kNever},
+                      {dice_.pick<Step::Unit>({Step::Unit::hour, Step::Unit::period})});
 
       const Instant at = std::min(node_.now(), kStart + dice_.time());
       Past past = node_.past();
+      if (at + 1us < kept_from()) {
+        ASSERT_THROW(occupancy_at(past, "", at), BeyondRetention);
+        continue;
+      }
       ASSERT_EQ(counts_in(occupancy_at(past, "", at)), model.counts_at(at));
-      ASSERT_EQ(past.replay_until(at + 1us)->people({.zone_id = zone}).people, model.people_at(at, zone));
+      ASSERT_EQ(unaliased(past.replay_until(at + 1us)->people({.zone_id = zone}).people),
+                model.people_at(at, zone));
     }
 
     // The model has no doors, but their rollups must say what a replay from the first event does.
-    const Window window = any_window(dice_);
+    Window window = any_window(dice_);
+    window.from = std::max(window.from, kept_from());
     const Step step = any_step(dice_);
     Past from_scratch = node_.past();
     from_scratch.distrust_from(kDawn);
@@ -250,8 +244,34 @@ class Trial {
     }
   }
 
+  void check_figures(const Model& model, const std::string& zone, Window window, Step step) {
+    const auto on_the_hour = [&](Instant time) {
+      return time >= kept_from() || time.time_since_epoch() % 1h == 0h;
+    };
+    Stats stats;
+    try {
+      stats = node_.stats({zone}, window, step);
+    } catch (const BeyondRetention&) {
+      ASSERT_FALSE(on_the_hour(window.from) &&
+                   (window.from >= kept_from() || (on_the_hour(window.to) && step.length != 150min)));
+    }
+    ASSERT_FALSE(stats.pending);
+    expect_model_figures(model, stats.buckets);
+    const bool never_joined =
+        window.from < kStart && (step.unit == Step::Unit::hour || step.unit == Step::Unit::period);
+    for (const Bucket& bucket : stats.buckets) {
+      if (never_joined || bucket.window.from >= kept_from()) {
+        ASSERT_FALSE(bucket.figures.lacks_details) << shown(bucket, bucket.figures);
+      }
+    }
+  }
+
   Dice dice_;
   int shared_by_;
+  bool forgetful_;
+  bool erased_ = false;
+  bool unknowable_ = false;
+  std::vector<Event> repeatable_;
   ModelSite site_;
   Node node_;
 };
@@ -275,6 +295,19 @@ TEST(RandomHistories, AServerMatchesTheModelWhateverTheOrderRepeatsBatchesAndRes
 TEST(RandomHistories, ThreeServersOnPostgresAndRedisMatchTheModelThoughKeysGetLost) {
   for_each_seed(40, [](int seed) { Trial(seed, 3).run(); });
 }
+
+void try_forgetful(int seeds, int shared_by) {
+  int both = 0;
+  for_each_seed(seeds, [&](int seed) {
+    Trial trial(seed, shared_by, true);
+    trial.run();
+    both += trial.truncated() && trial.erased();
+  });
+  EXPECT_GT(both, 0);
+}
+
+TEST(RandomHistories, RetentionAndErasureChangeNoFigure) { try_forgetful(60, 0); }
+TEST(RandomHistories, RetentionAndErasureChangeNoFigureOnThreeServers) { try_forgetful(12, 3); }
 
 TEST(RandomHistories, AReportMatchesTheModel) {
   for_each_seed(100, [](int seed) {

@@ -23,6 +23,7 @@ class Dying final : public sql::Database {
                                   const std::function<void(sql::Connection&)>& reader) override {
     return real_.take_turn(sites, reader);
   }
+  void wipe_log() override {}
   std::int64_t connections_made() const override { return 1; }
   void continue_numbering(sql::Connection& connection, const std::string& table,
                           const std::string& column) override {
@@ -57,6 +58,9 @@ class Transfer : public testing::Test {
     append(events);
     append(RosterChange{{{"a", "安"}}});
     file.logbook->add_excuse(site.key, {.person_id = "a"});
+    file.keys->add({.name = "door", .hash = "h"}, {.action = "key_added"});
+    file.keys->add_ticket({.hash = "t", .key = 1, .expires = kNever}, kStart);
+    file.outbox->enlist("hook", kStart);
     file.alerts->raise({.site = site.key, .kind = "open"});
     file.checkpoints->save(site.key, std::string("\0\xff", 2));
     file.history->put_slice(site.key, 0, {.window = {kDawn, kStart}}, {}, {});
