@@ -141,7 +141,7 @@ def test_a_large_body_that_would_be_refused_is_refused_before_it_is_sent(make_se
     for key, method, path, status in [
         (None, "POST", EVENTS, 401), ("hc_wrong", "POST", EVENTS, 401), (None, "POST", "/nowhere", 401),
         (sign, "POST", EVENTS, 403), (door, "POST", EVENTS, 403), (sign, "POST", "/nowhere", 404),
-        (None, "GET", "/healthz", 400), (None, "GET", "/", 400), (None, "POST", "/iclock/cdata?SN=Z1", 404),
+        (None, "GET", "/healthz", 413), (None, "GET", "/", 413), (None, "POST", "/iclock/cdata?SN=Z1", 404),
     ]:
         with server.connect() as connection:
             announced = {"Content-Length": 16 * MIB, "Expect": "100-continue"}
@@ -157,7 +157,7 @@ def test_a_key_that_may_only_read_cannot_fill_the_queue(make_server, method, pat
     announced = {"Content-Length": 16 * MIB, "Expect": "100-continue"}
     with server.start().connect() as connection:
         connection.sendall(head(method, path, sign.headers | announced))
-        assert connection.recv(100).startswith(b"HTTP/1.1 4")
+        assert connection.recv(100).startswith(b"HTTP/1.1 413")
 
 
 def test_a_request_that_stalls_is_told_so_and_a_connection_between_requests_is_left(make_server, stack):

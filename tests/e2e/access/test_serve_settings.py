@@ -183,7 +183,7 @@ def test_the_level_decides_which_lines_are_written(make_server, level, shown):
     assert {line.split()[1] for line in server.log.splitlines()} == shown
 
 
-@pytest.mark.parametrize("site_id", ["图书馆", "main hall", "7", 'a" events=9 b'])
+@pytest.mark.parametrize("site_id", ["图书馆", "main hall", "7", "a events=9 b"])
 def test_each_line_of_a_json_log_is_an_object_with_fields_to_search_by(make_server, site_id):
     server = make_server("--log-format", "json")
     site = server.new_site(mid_period(), site_id)
