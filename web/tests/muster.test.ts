@@ -25,7 +25,7 @@ test("two wardens tick one frozen list, which prints whole", async ({ page, othe
     { ...pass("cat", "in", "lab", "08:00"), expires_at: `${day()}T09:00` },
     { zone_id: "gym", in: 4 },
   );
-  await page.goto(school.page("muster"));
+  await school.openPlain(page, "muster");
   await press(page, "Start the muster");
   await expect(card(page, "May still be inside")).toContainText("Cat Diaz");
   await expect(figure(page, "Without a badge")).toHaveText("4");

@@ -80,7 +80,7 @@ test("a link signs in once, also over another session, and leaves no trace in th
   await expect(otherPhone.getByRole("heading", { level: 1 })).toHaveText("Now");
 });
 
-test("taps and ticks outlast a rate limit, a revoked key and a key that may not send them", async ({
+test("taps and ticks outlast refusals, a revoked key and a key that may not send them", async ({
   page,
   school,
 }) => {
@@ -89,9 +89,12 @@ test("taps and ticks outlast a rate limit, a revoked key and a key that may not 
   await follow(page, "Muster");
   await press(page, "Start the muster");
   await expect(figure(page, "Not yet found")).toHaveText("2");
-  await page.route(/\/(events|musters\/1\/people\/.*)$/, (route) =>
-    route.fulfill({ status: 429, headers: { "Retry-After": "1" }, json: { code: "rate_limited" } }),
-  );
+  const replies = [
+    { status: 429, headers: { "Retry-After": "1" }, json: { code: "rate_limited" } },
+    { status: 403, json: { code: "forbidden" } },
+  ];
+  let refused = 0;
+  await page.route(/\/(events|musters\/1\/people\/.*)$/, (route) => route.fulfill(replies[refused++ % 2]));
   await page.getByRole("checkbox", { name: "Ann Lee" }).check();
   await expect(page.getByText("Your ticks are kept on this device")).toBeVisible();
   await page.goto(school.page("tally?zone=gym"));

@@ -76,6 +76,8 @@ export class Server {
     this.addKey(name, role, siteId);
     await page.goto(this.invite(name, url));
     await expect(page.getByText(`Signed in as ${name}.`)).toBeVisible();
+    // Until a page shows, the dashboard may still send the browser on to its site.
+    await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
   }
 
   /** A route of the site "default", unless it starts with a slash. */
