@@ -9,7 +9,6 @@
 #include "log/log.hpp"
 #include "metrics/metrics.hpp"
 #include "sites/recount.hpp"
-#include "sites/rest.hpp"
 #include "upkeep/rebuild.hpp"
 
 namespace headcount {
@@ -56,11 +55,17 @@ bool Retention::step(const Stores& stores, Writer& writer, Site& site) {
     notes_shredded_before_ = limit;
     return unwiped_ = true;
   }
-  if (head.kept_from < limit && (std::exchange(tried_limit_, limit) != limit || Steady::now() >= next_try_)) {
+  if (std::exchange(tried_limit_, limit) != limit) pause_ = {};
+  if (head.kept_from < limit && Steady::now() >= tried_at_ + pause_) {
     const std::optional<Instant> before =
         prepare_truncation(stores.journal, stores.history, head, stores.slicing);
-    if (before && give_up_events(stores, writer, site, *before)) return true;
-    next_try_ = Steady::now() + std::chrono::seconds{1};
+    if (before && give_up_events(stores, writer, site, *before)) {
+      pause_ = {};
+      return true;
+    }
+    tried_at_ = Steady::now();
+    pause_ =
+        std::clamp<Steady::duration>(pause_ * 3 / 2, std::chrono::milliseconds{250}, std::chrono::minutes{1});
   }
   if (unwiped_) stores.shredder.wipe();
   return unwiped_ = false;

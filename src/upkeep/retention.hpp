@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ingest/writer.hpp"
+#include "sites/rest.hpp"
 
 namespace headcount {
 
@@ -15,9 +16,10 @@ class Retention {
   Instant notes_shredded_before_ = kDawn;
   Instant events_shredded_before_ = kDawn;
   bool unwiped_ = false;
-  /// History is looked at again when the limit has moved, or after a pause.
+  /// History is looked at again when the limit has moved, or after a pause that grows while nothing can go.
   Instant tried_limit_ = kDawn;
-  std::chrono::steady_clock::time_point next_try_;
+  Steady::time_point tried_at_;
+  Steady::duration pause_{};
 };
 
 }  // namespace headcount

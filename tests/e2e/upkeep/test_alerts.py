@@ -173,8 +173,9 @@ def test_a_hundred_rejects_are_a_burst_until_a_quiet_minute_and_a_full_room_is_n
     eventually(lambda: receiver.told(site)[-1] == ("resolved", *BURST))
 
 
-def test_a_burst_is_seen_when_it_is_set_higher_than_the_rejects_that_are_kept(site):
-    site.change({"alerts": {"rejects_per_minute": 2000}})
+def test_a_burst_in_one_request_is_seen_at_the_highest_threshold(site):
+    assert site.request("PATCH", "", {"alerts": {"rejects_per_minute": 1001}}).status == 400
+    site.change({"alerts": {"rejects_per_minute": 1000}})
     reject(site, 5000)
     await_review(site.server)
     assert states(site) == [(*BURST, OPEN)]

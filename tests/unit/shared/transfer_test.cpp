@@ -90,7 +90,7 @@ TEST_F(Transfer, BothEnginesHaveTheSameColumnsAndEveryOneIsCopied) {
 TEST_F(Transfer, GoesOnAfterAKillAtAnyWrite) {
   for (int writes = 1;; ++writes) {
     server.database->write(sql::Database::Commit::lazy, [](sql::Connection& db) {
-      db.script("DELETE FROM sites; UPDATE facts SET filling_from = NULL");
+      db.script("DELETE FROM sites; DELETE FROM keys; UPDATE facts SET filling_from = NULL");
     });
     try {
       Dying dying(*server.database, writes);
