@@ -1,5 +1,7 @@
 """Ways to cause a site's alerts, and to wait for them."""
 
+import uuid
+
 from harness import eventually
 from samples import event, mid_period
 
@@ -30,7 +32,7 @@ def await_states(site, *expected):
 
 def await_review(server):
     """Returns once the server has raised and resolved whatever it is going to, as a new site shows."""
-    witness = hall_site(server, alerts={"rejects_per_minute": 1})
+    witness = hall_site(server, site_id=f"witness-{uuid.uuid4()}", alerts={"rejects_per_minute": 1})
     witness.post("events", [event("hall", count=11), {}])
     eventually(lambda: len(states(witness)) == 3)
     witness.send(camera("hall", 0))
