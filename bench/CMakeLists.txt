@@ -5,3 +5,10 @@ target_link_libraries(redkit_load PRIVATE redkit::redkit PkgConfig::hiredis)
 
 add_executable(acknowledger EXCLUDE_FROM_ALL acknowledger.cpp)
 target_link_libraries(acknowledger PRIVATE headcount_sources)
+
+# It has headcount's allocator, so that the two differ only in their work.
+add_executable(idle_server EXCLUDE_FROM_ALL idle_server.cpp)
+target_link_libraries(idle_server PRIVATE Boost::headers PkgConfig::jemalloc Threads::Threads)
+
+add_executable(screens EXCLUDE_FROM_ALL screens.cpp)
+target_link_libraries(screens PRIVATE Boost::headers fmt::fmt Threads::Threads)

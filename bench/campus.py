@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 PEOPLE = 200_000
 BUILDINGS = 10
 ROOMS_A_BUILDING = 49
+PERSON_PREFIX = "S2"
+PERSON_ID = PERSON_PREFIX + "%08d"
 # ingest.lua is handed these formats, so they use only what Python and Lua both understand.
-PERSON_ID = "S2%08d"
 BUILDING_ID = "hall-%02d"
 ROOM_ID = "hall-%02d-room-%02d"
 
@@ -35,6 +36,14 @@ def parents() -> dict[str, str | None]:
         zones[BUILDING_ID % building] = None
         zones |= {ROOM_ID % (building, room): BUILDING_ID % building for room in range(ROOMS_A_BUILDING)}
     return zones
+
+
+def buildings() -> list[str]:
+    return [zone for zone, parent in parents().items() if not parent]
+
+
+def rooms() -> list[str]:
+    return [zone for zone, parent in parents().items() if parent]
 
 
 def settings(timezone: str) -> dict[str, Any]:

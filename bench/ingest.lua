@@ -1,13 +1,14 @@
 -- A wrk script, for one thread, that posts the passes of people moving about the campus.
 --
 -- Arguments: events a request, the most events to send, the numbers of people, of buildings and of
--- rooms in each, and the formats of a person's, a building's and a room's id.
+-- rooms in each, the prefix of a person's id, and the formats of a building's and a room's.
 -- Its last line of output is the result, as JSON.
 --
 -- Everyone starts in their building (person % buildings), where ingest.py has put them. Each event
 -- is the next step of a random person, at a microsecond of its own, so no two are duplicates.
 -- wrk shares the cores with the server, so the text goes into one reused buffer and an event
--- allocates nothing.
+-- allocates nothing. A request takes neighbouring slots of `places`, whose people are far apart, so
+-- that it costs as little here with ten million people as with a few.
 
 local ffi = require("ffi")
 local buffer = require("string.buffer")
@@ -21,9 +22,7 @@ ffi.cdef([[
 local OUTSIDE, HALLWAY = -1, 0
 
 local batch, most_events, people, buildings, rooms
-local places, head
--- The ids lie in one array: as separate strings, the collector would visit each on every cycle.
-local person_texts, id_size
+local places, stride, head, before_id
 -- An event's closing fields: endings[direction][building * (rooms + 1) + place].
 local endings = { ["in"] = {}, out = {} }
 local body = buffer.new()
@@ -31,23 +30,34 @@ local now = ffi.new("struct timeval")
 local last_time, opening_second, opening = 0, 0, ""
 
 -- Global, because done() runs in another interpreter and fetches it by name.
-tally = { sent = 0, accepted = 0, faults = 0, first_fault = "" }
+tally = { sent = 0, accepted = 0, inside = 0, faults = 0, first_fault = "" }
 
-local three_digits = {}
-for number = 0, 999 do
-  three_digits[number] = string.format("%03d", number)
+local digits = ffi.new("char[?]", 4 * 10000)
+for number = 0, 9999 do
+  ffi.copy(digits + 4 * number, string.format("%04d", number), 4)
+end
+
+-- Writes a number as twice `half` digits; `base` is ten to the power of `half`.
+local function put_number(number, half, base)
+  local high = math.floor(number / base)
+  body:putcdata(digits + (4 * high + 4 - half), half)
+  body:putcdata(digits + (4 * (number - high * base) + 4 - half), half)
+end
+
+local function common_divisor(a, b)
+  return b == 0 and a or common_divisor(b, a % b)
 end
 
 function init(arguments)
   batch, most_events = tonumber(arguments[1]), tonumber(arguments[2])
   people, buildings, rooms = tonumber(arguments[3]), tonumber(arguments[4]), tonumber(arguments[5])
-  local person_id, building_id, room_id = arguments[6], arguments[7], arguments[8]
+  local building_id, room_id = arguments[7], arguments[8]
+  before_id = 'Z","person_id":"' .. arguments[6]
 
-  places = ffi.new("int16_t[?]", people)
-  id_size = #person_id:format(0)
-  person_texts = ffi.new("char[?]", people * id_size)
-  for person = 0, people - 1 do
-    ffi.copy(person_texts + person * id_size, person_id:format(person), id_size)
+  places, tally.inside = ffi.new("int8_t[?]", people), people
+  stride = math.floor(people * 0.618)
+  while common_divisor(people, stride) ~= 1 do
+    stride = stride + 1
   end
   for direction, texts in pairs(endings) do
     for building = 0, buildings - 1 do
@@ -57,8 +67,9 @@ function init(arguments)
       end
     end
   end
-  head = ("POST %s HTTP/1.1\r\nHost: %s:%s\r\nContent-Type: application/json\r\nContent-Length: ")
-    :format(wrk.path, wrk.host, wrk.port)
+  head = ("POST %s HTTP/1.1\r\nHost: %s:%s\r\nAuthorization: %s\r\n"):format(
+    wrk.path, wrk.host, wrk.port, wrk.headers.Authorization
+  ) .. "Content-Type: application/json\r\nContent-Length: "
 end
 
 -- Returns the place that the next pass names, its direction, and where that leaves the person.
@@ -77,17 +88,20 @@ local function step(place)
   return room, "in", room
 end
 
-local function put_event(time)
+local function put_event(time, slot)
   local second, fraction = math.floor(time / 1e6), time % 1e6
   if second ~= opening_second then
     opening_second, opening = second, os.date('!{"timestamp":"%Y-%m-%dT%H:%M:%S.', second)
   end
-  local person = math.random(people) - 1
-  local place, direction, next_place = step(places[person])
-  places[person] = next_place
+  local person, last_place = slot * stride % people, places[slot]
+  local place, direction, next_place = step(last_place)
+  places[slot] = next_place
+  tally.inside = tally.inside + (last_place == OUTSIDE and 1 or next_place == OUTSIDE and -1 or 0)
 
-  body:put(opening, three_digits[math.floor(fraction / 1000)], three_digits[fraction % 1000])
-  body:put('Z","person_id":"'):putcdata(person_texts + person * id_size, id_size)
+  body:put(opening)
+  put_number(fraction, 3, 1000)
+  body:put(before_id)
+  put_number(person, 4, 10000)
   body:put(endings[direction][person % buildings * (rooms + 1) + place])
 end
 
@@ -96,13 +110,14 @@ function request()
   local time = math.max(tonumber(now.seconds) * 1e6 + tonumber(now.microseconds), last_time + 1)
   last_time = time + batch - 1
 
+  local slot = math.random(people) - 1
   body:reset()
   if batch == 1 then
-    put_event(time)
+    put_event(time, slot)
   else
     for index = 0, batch - 1 do
       body:put(index == 0 and "[" or ",")
-      put_event(time + index)
+      put_event(time + index, (slot + index) % people)
     end
     body:put("]")
   end
@@ -136,9 +151,10 @@ function done(summary, latency)
   if result.faults > 0 then
     print("The first bad reply: " .. result.first_fault)
   end
-  print(('{"sent": %d, "accepted": %d, "faults": %d, "seconds": %f, "p99_ms": %f}'):format(
+  print(('{"sent": %d, "accepted": %d, "inside": %d, "faults": %d, "seconds": %f, "p99_ms": %f}'):format(
     result.sent,
     result.accepted,
+    result.inside,
     result.faults + errors.connect + errors.read + errors.write + errors.timeout,
     summary.duration / 1e6,
     latency:percentile(99) / 1e3

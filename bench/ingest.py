@@ -1,26 +1,23 @@
 """Durable ingest over HTTP, as a ratio to the Redis recipe measured in the same rounds."""
 
-import json
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timezone
 from pathlib import Path
 from statistics import median
 
 import campus
+import loads
 import recipe
 import redis_server
 from figures import Figure
-from processes import output_of
-from server import SITE, Server, serving
-from trial import BENCH, Trial, VoidRun, progress
+from server import Server, serving
+from trial import Trial, progress
 
-CONNECTIONS = 64
-# Events a request, and the least multiple of the recipe's rate.
-TARGETS = {1: 0.5, 500: 4.0}
-# A bound on the load, far above what a server takes.
-MOST_EVENTS_A_SECOND = 5_000_000
+# By events a request: the least multiple of the recipe's rate, and the longest p99 in ms.
+LEAST_RATIO = {1: 0.8, 500: 10.0}
+LONGEST_P99 = {1: 10.0}
+BATCHES = tuple(LEAST_RATIO)
 
 
 @dataclass(frozen=True)
@@ -30,76 +27,42 @@ class Load:
     pending_seconds: float
 
 
-@dataclass(frozen=True)
-class Crowd:
-    """The people whom one wrk moves about."""
-
-    id_format: str = campus.PERSON_ID
-    people: int = campus.PEOPLE
-
-
-def let_everyone_in(server: Server, crowd: Crowd) -> int:
-    """A few seconds of load on an empty site would be nearly all first entries, into a small state."""
-    now = datetime.now(timezone.utc).isoformat()
-    return server.send(
-        campus.as_json(now, crowd.id_format % person, campus.BUILDING_ID % (person % campus.BUILDINGS), "in")
-        for person in range(crowd.people)
-    )
+def load_server(server: Server, crowd: loads.Crowd, batch: int, seconds: int) -> Load:
+    before = server.journal_size()
+    tally = loads.move_about(server, batch, seconds, crowd, loads.CONNECTIONS)
+    pending_seconds = server.settle()
+    loads.check_stored(server, before, [tally])
+    return Load(tally["accepted"] / tally["seconds"], tally["p99_ms"], pending_seconds)
 
 
-def run_wrk(server: Server, batch: int, seconds: int, crowd: Crowd, connections: int) -> dict[str, float]:
-    flags = ["--threads", "1", "--connections", connections, "--duration", seconds, "--timeout", seconds + 1]
-    sizes = [batch, MOST_EVENTS_A_SECOND * seconds, crowd.people, campus.BUILDINGS, campus.ROOMS_A_BUILDING]
-    formats = [crowd.id_format, campus.BUILDING_ID, campus.ROOM_ID]
-    target = ["--script", str(BENCH / "ingest.lua"), f"{server.url}{SITE}/events"]
-    output = output_of(["wrk", *map(str, flags), *target, "--", *sizes, *formats], timeout=seconds + 60)
-    last_line = output.splitlines()[-1]
-    result: dict[str, float] = json.loads(last_line) if last_line.startswith("{") else {}
-    if not result or result["faults"] or not result["accepted"]:
-        raise VoidRun(f"not every request was accepted in full:\n{output}")
-    return result
-
-
-def check_journal(server: Server, before: int, results: list[dict[str, float]]) -> int:
-    """Returns how many events it has gained."""
-    stored = server.journal_size() - before
-    # wrk hangs up on its last requests, which the journal may or may not hold.
-    if not sum(result["accepted"] for result in results) <= stored <= sum(r["sent"] for r in results):
-        raise VoidRun(f"the journal grew by {stored} events, but wrk counted {results}")
-    return stored
-
-
-def load_fresh_server(trial: Trial, batch: int) -> Load:
+def load_fresh_server(trial: Trial, batch: int, seconds: int) -> Load:
     with (
         tempfile.TemporaryDirectory(dir=trial.folder) as folder,
         serving(trial.binary, Path(folder)) as server,
     ):
         server.create_site(campus.settings("UTC"))
-        before = let_everyone_in(server, Crowd())
+        loads.let_everyone_in(server, loads.Crowd())
         server.settle()
-        result = run_wrk(server, batch, trial.seconds, Crowd(), CONNECTIONS)
-        pending_seconds = server.settle()
-        check_journal(server, before, [result])
-    return Load(result["accepted"] / result["seconds"], result["p99_ms"], pending_seconds)
+        return load_server(server, loads.Crowd(), batch, seconds)
 
 
 def measure(trial: Trial) -> Iterator[Figure]:
     recipe_rates = []
-    loads: dict[int, list[Load]] = {batch: [] for batch in TARGETS}
+    results: dict[int, list[Load]] = {batch: [] for batch in trial.batches}
     # In turns, so that a machine whose speed drifts does so for both sides.
     for number in range(1, trial.rounds + 1):
         recipe_rates.append(recipe.events_a_second(trial.folder))
         progress(f"ingest, round {number}: the recipe, {recipe_rates[-1]:,.0f} events/s")
-        for batch in TARGETS:
-            loads[batch].append(load := load_fresh_server(trial, batch))
+        for batch, rounds in results.items():
+            rounds.append(load := load_fresh_server(trial, batch, trial.seconds))
             progress(f"ingest, round {number}: {batch} a request, {load.events_a_second:,.0f} events/s")
 
     baseline = median(recipe_rates)
     yield Figure(f"the recipe, on Redis {redis_server.version()}", baseline, "events/s")
-    for batch, target in TARGETS.items():
-        name = f"{batch} a request, {CONNECTIONS} connections"
-        rate = median(load.events_a_second for load in loads[batch])
+    for batch, rounds in results.items():
+        name = f"{batch} a request, {loads.CONNECTIONS} connections"
+        rate, p99 = median(load.events_a_second for load in rounds), median(load.p99_ms for load in rounds)
         yield Figure(name, rate, "events/s")
-        yield Figure(f"{name}: ratio", rate / baseline, "x the recipe", at_least=target)
-        yield Figure(f"{name}: p99", median(load.p99_ms for load in loads[batch]), "ms")
-        yield Figure(f"{name}: pending after", median(load.pending_seconds for load in loads[batch]), "s")
+        yield Figure(f"{name}: ratio", rate / baseline, "x the recipe", at_least=LEAST_RATIO[batch])
+        yield Figure(f"{name}: p99", p99, "ms", at_most=LONGEST_P99.get(batch))
+        yield Figure(f"{name}: pending after", median(load.pending_seconds for load in rounds), "s")

@@ -1,6 +1,7 @@
 """The command line of the benchmarks. Exits 1 when a target is missed, and 2 when a run is void."""
 
 import argparse
+import resource
 import signal
 import subprocess
 import sys
@@ -9,12 +10,16 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cold_build
+import crowd
 import history
 import ingest
 import machine
+import read
 import redkit_speed
 import report
+import screen
 import shared
+import sizing
 import sources
 from engines import EngineError
 from figures import Figure, table
@@ -22,7 +27,12 @@ from trial import ROOT, Trial, VoidRun
 
 PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "ingest": ingest.measure,
-    "shared": shared.measure,
+    "read": read.measure,
+    "screen": screen.measure,
+    "crowd": crowd.measure,
+    "shared": shared.measure_one_node,
+    "nodes": shared.measure_many_nodes,
+    "sizing": sizing.measure,
     "sources": sources.measure,
     "history": history.measure,
     "report": report.measure,
@@ -44,9 +54,12 @@ def parse_arguments() -> argparse.Namespace:
         help=f"any of {', '.join(PARTS)} (default: {' '.join(usual)})")
     add("--binary", type=Path, required=True, help=argparse.SUPPRESS)
     add("--rounds", type=int, default=3, help="how often to repeat a measurement (default: %(default)s)")
-    add("--seconds", type=int, default=5, help="the length of one ingest load (default: %(default)s)")
+    add("--seconds", type=int, default=5,
+        help="the length of one load; a long one is four times that (default: %(default)s)")
+    add("--batch", type=int, choices=ingest.BATCHES,
+        help="only the loads with so many events a request, in ingest, shared and nodes")
     add("--scale", type=float, default=1.0,
-        help="shrinks journals, backlogs and CSV files for a quick try; the targets are meant for 1")
+        help="shrinks crowds, journals, backlogs and files for a quick try; the targets are meant for 1")
     add("--scratch", type=Path, default=ROOT / "build",
         help="a folder on the disk to measure (default: build/, since /tmp may be memory)")
     arguments = parser.parse_args()
@@ -62,6 +75,9 @@ def main() -> int:
     arguments = parse_arguments()
     # As an exception, so that servers are stopped and files removed on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A thousand WebSockets take more files than the usual soft limit.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     scratch = arguments.scratch.resolve()
     scratch.mkdir(parents=True, exist_ok=True)
     hardware = machine.describe(scratch)
@@ -71,8 +87,14 @@ def main() -> int:
     for name in arguments.parts:
         figures[name] = []
         with tempfile.TemporaryDirectory(prefix="bench-", dir=scratch) as folder:
-            binary = arguments.binary.resolve()
-            trial = Trial(binary, Path(folder), arguments.rounds, arguments.seconds, arguments.scale)
+            trial = Trial(
+                binary=arguments.binary.resolve(),
+                folder=Path(folder),
+                rounds=arguments.rounds,
+                seconds=arguments.seconds,
+                scale=arguments.scale,
+                batches=(arguments.batch,) if arguments.batch else ingest.BATCHES,
+            )
             try:
                 for figure in PARTS[name](trial):
                     figures[name].append(figure)

@@ -11,5 +11,5 @@ function request()
   local path = ("/v1/sites/school-%d/events"):format(math.random(0, sites - 1))
   local event = '{"person_id":"S2%08d","zone_id":"room-%d","direction":"in"}'
   local body = event:format(math.random(1000), math.random(40))
-  return wrk.format("POST", path, { ["Content-Type"] = "application/json" }, body)
+  return wrk.format("POST", path, nil, body)
 end

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from trial import VoidRun
+from trial import ROOT, VoidRun
 
 Command = Sequence[str | int | Path]
 
@@ -52,14 +52,25 @@ def output_of(command: Command, timeout: float, variables: Mapping[str, str] | N
     return output.decode()
 
 
+def built(name: str) -> Path:
+    """One of the programs of bench/CMakeLists.txt, up to date."""
+    folder = ROOT / "build/release"
+    if not (folder / "build.ninja").exists():
+        output_of(["cmake", "-S", ROOT, "--preset", "release"], timeout=300)
+    output_of(["cmake", "--build", folder, "--target", name], timeout=1800)
+    return folder / "bench" / name
+
+
 @contextmanager
-def running(command: Command, log: Path) -> Iterator[subprocess.Popen[bytes]]:
+def running(
+    command: Command, log: Path, variables: Mapping[str, str] | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
     """Keeps a server running, in its log's folder. A run that turns out void quotes the log."""
     with log.open("wb") as output:
         process = subprocess.Popen(
             [str(word) for word in command],
             cwd=log.parent,
-            env=environment(),
+            env={**environment(), **(variables or {})},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

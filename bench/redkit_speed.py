@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from statistics import median
 
 from figures import Figure
-from processes import output_of
+from processes import built, output_of
 from redis_server import serving_redis, version
-from trial import ROOT, Trial, progress
+from trial import Trial, progress
 
-LOAD = ROOT / "build/release/bench/redkit_load"
 SECONDS = 2
 PIPELINED_CALLS = 2_000_000
 ROUND_TRIPS = {"limiter": ("a limiter decision", 1), "bloom": ("a Bloom lookup", 1),
@@ -16,12 +15,12 @@ ROUND_TRIPS = {"limiter": ("a limiter decision", 1), "bloom": ("a Bloom lookup",
 
 
 def measure(trial: Trial) -> Iterator[Figure]:
-    output_of(["cmake", "--build", LOAD.parents[1], "--target", LOAD.name], timeout=1800)
+    program = built("redkit_load")
     with serving_redis(trial.folder) as redis:
 
         def load(kind: str, threads: int) -> tuple[float, float]:
             """Operations a second, and round trips for each."""
-            rate, trips = output_of([LOAD, kind, redis.port, threads, SECONDS], timeout=120).split()
+            rate, trips = output_of([program, kind, redis.port, threads, SECONDS], timeout=120).split()
             return float(rate), float(trips)
 
         def compare(name: str, kind: str, threads: int, baseline_name: str, baseline: Callable[[], float],

@@ -4,14 +4,14 @@ import http.client
 import json
 import subprocess
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from processes import free_port, running, wait_for_port, wait_until
+from processes import free_port, output_of, running, wait_for_port, wait_until
 from trial import VoidRun
 
 SITE = "/v1/sites/campus"
@@ -20,17 +20,22 @@ PATIENCE_SECONDS = 120
 
 
 class Server:
-    def __init__(self, process: subprocess.Popen[bytes], port: int) -> None:
+    def __init__(self, process: subprocess.Popen[bytes], port: int, key: str) -> None:
         self.process = process
         self.port = port
+        self.key = key
         self.url = f"http://127.0.0.1:{port}"
         self.startup_seconds = 0.0
         # From connecting to the last byte of the latest reply, without our parsing of it.
         self.reply_seconds = 0.0
 
-    def exchange(self, method: str, path: str, body: str | None = None) -> tuple[int, bytes]:
+    def exchange(
+        self, method: str, path: str, body: str | None = None, keyed: bool = True
+    ) -> tuple[int, bytes]:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
         headers = {"Content-Type": "application/json"} if body else {}
+        if keyed:
+            headers["Authorization"] = f"Bearer {self.key}"
         started = time.perf_counter()
         try:
             connection.request(method, path, body, headers)
@@ -55,14 +60,18 @@ class Server:
     def create_site(self, settings: dict[str, Any]) -> None:
         self.request("PUT", SITE, json.dumps(settings))
 
+    def post(self, events: str, number: int) -> None:
+        """One request of so many events, as JSON with commas between them, that must all be accepted."""
+        reply = self.request("POST", f"{SITE}/events", f"[{events}]")
+        if reply["accepted"] != number:
+            raise VoidRun(f"not all of {number} events were accepted: {str(reply)[:500]}")
+
     def send(self, events: Iterable[str]) -> int:
         """Posts events, given as JSON, that must all be accepted. Returns how many there were."""
         remaining = iter(events)
         sent = 0
         while batch := list(islice(remaining, EVENTS_A_REQUEST)):
-            reply = self.request("POST", f"{SITE}/events", f"[{','.join(batch)}]")
-            if reply["accepted"] != len(batch):
-                raise VoidRun(f"not all of {len(batch)} events were accepted: {str(reply)[:500]}")
+            self.post(",".join(batch), len(batch))
             sent += len(batch)
         return sent
 
@@ -75,6 +84,11 @@ class Server:
         wait_until(lambda: not self.get("status")["pending"], "history to catch up", 900, interval=0.02)
         return time.perf_counter() - started
 
+    def memory(self, field: str = "VmRSS") -> int:
+        """In bytes: what is resident, or with `VmHWM` the most that ever was."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split(f"{field}:")[1].split()[0]) * 1024
+
     def terminate(self) -> None:
         self.process.terminate()
         if status := self.process.wait(PATIENCE_SECONDS):
@@ -85,17 +99,34 @@ class Server:
         self.process.wait()
 
 
+def key_for(binary: Path, folder: Path, database: str) -> str:
+    """It is made only once, so that nothing but the server opens a database after a crash."""
+    kept = folder / "key"
+    if not kept.exists():
+        add = ["keys", "add", f"bench-{folder.name}", "--role", "admin", "--db", database]
+        kept.write_text(output_of([binary, *add], PATIENCE_SECONDS).strip())
+    return kept.read_text()
+
+
 @contextmanager
-def serving(binary: Path, folder: Path, stores: Sequence[str] = ()) -> Iterator[Server]:
-    """A ready server with default settings, on `stores` or the database in `folder`, which may be new."""
+def serving(
+    binary: Path,
+    folder: Path,
+    flags: Sequence[str] = (),
+    database: str | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> Iterator[Server]:
+    """A ready server that requires a key, on `database` or else on a file in `folder`, which may be new."""
     folder.mkdir(exist_ok=True)
-    port = free_port()
-    command = [str(binary), "serve", "--listen", f"127.0.0.1:{port}"]
-    command += stores or ["--db", str(folder / "headcount.db")]
+    database = database or str(folder / "headcount.db")
+    key, port = key_for(binary, folder, database), free_port()
+    command = [str(binary), "serve", "--listen", f"127.0.0.1:{port}", "--db", database, *flags]
     started = time.perf_counter()
-    with running(command, folder / "server.log") as process:
-        server = Server(process, port)
+    with running(command, folder / "server.log", variables) as process:
+        server = Server(process, port, key)
         wait_for_port(process, port, PATIENCE_SECONDS)
         wait_until(lambda: server.exchange("GET", "/readyz")[0] == 200, "/readyz", PATIENCE_SECONDS, 0.002)
         server.startup_seconds = time.perf_counter() - started
+        if server.exchange("GET", "/v1/sites", keyed=False)[0] != 401:
+            raise VoidRun("the server requires no key")
         yield server

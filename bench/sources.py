@@ -1,6 +1,5 @@
 """How fast each source drains a backlog, beside a consumer that only acknowledges."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import datetime, timedelta, timezone
@@ -11,9 +10,9 @@ from typing import Any
 import backlogs
 import campus
 from figures import Figure
-from processes import output_of, wait_until
+from processes import built, output_of, wait_until
 from server import serving
-from trial import ROOT, Trial, VoidRun, progress
+from trial import Trial, VoidRun, progress
 
 MESSAGES = 200_000
 BROKERS = {
@@ -28,17 +27,9 @@ LEAST_RATIO = 0.5
 AMPLE_RATE = 100_000
 
 
-def built_acknowledger() -> Path:
-    if given := os.environ.get("HEADCOUNT_ACKNOWLEDGER"):
-        return Path(given)
-    program = ROOT / "build/release/bench/acknowledger"
-    output_of(["cmake", "--build", program.parents[1], "--target", program.name], timeout=1800)
-    return program
-
-
 def entries(number: int) -> list[str]:
     """Of the last minutes, and one to a message, which costs a source the most."""
-    rooms = [zone for zone, parent in campus.parents().items() if parent]
+    rooms = campus.rooms()
     began = datetime.now(timezone.utc) - timedelta(milliseconds=number)
     times = ((began + timedelta(milliseconds=n)).isoformat(timespec="milliseconds") for n in range(number))
     return [
@@ -51,8 +42,7 @@ def drain(trial: Trial, folder: Path, url: str, size: int) -> float:
     """Events a second, by the server's own clock from the first batch that is seen to the last."""
     with serving(trial.binary, folder) as server:
         server.create_site(campus.settings("UTC"))
-    flags = ["--db", str(folder / "headcount.db"), "--source", f"{url}&site=campus"]
-    with serving(trial.binary, folder, flags) as server:
+    with serving(trial.binary, folder, ["--source", f"{url}&site=campus"]) as server:
         seen: list[dict[str, Any]] = []
 
         def drained() -> bool:
@@ -71,7 +61,7 @@ def drain(trial: Trial, folder: Path, url: str, size: int) -> float:
 
 
 def measure(trial: Trial) -> Iterator[Figure]:
-    acknowledger, size = built_acknowledger(), round(MESSAGES * trial.scale)
+    acknowledger, size = built("acknowledger"), round(MESSAGES * trial.scale)
     for kind, (name, fill) in enumerate(BROKERS.items()):
         progress(f"sources: filling {name}")
         rounds = []

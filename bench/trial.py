@@ -17,6 +17,13 @@ class Trial:
     rounds: int
     seconds: int
     scale: float
+    # Events a request, for each load that is wanted.
+    batches: tuple[int, ...]
+
+    @property
+    def long_seconds(self) -> int:
+        """For a load that must meet the server's background work too."""
+        return 4 * self.seconds
 
 
 class VoidRun(Exception):
