@@ -27,7 +27,7 @@ class Agenda {
       const Instant minute = std::chrono::floor<std::chrono::minutes>(time);
       // Most reminders are for the latest minute so far.
       later_.try_emplace(later_.empty() ? later_.end() : std::prev(later_.end()), minute)
-          ->second.push_back({time, item});
+          ->second.push_back(item);
     }
   }
 
@@ -74,15 +74,15 @@ class Agenda {
   void open_next_minute() {
     const auto minute = later_.extract(later_.begin());
     soon_until_ = minute.key() + std::chrono::minutes{1};
-    for (const Reminder& reminder : minute.mapped()) {
-      if (stands(reminder)) soon_.push(reminder);
+    for (const Names::Index item : minute.mapped()) {
+      if (due_[item] < soon_until_) soon_.push({due_[item], item});
     }
   }
 
   std::vector<Instant> due_;
   std::priority_queue<Reminder, std::vector<Reminder>, std::greater<>> soon_;
   Instant soon_until_ = Instant::min();
-  std::map<Instant, std::vector<Reminder>> later_;  ///< By minute.
+  std::map<Instant, std::vector<Names::Index>> later_;  ///< By minute. Some are due at another by now.
 };
 
 }  // namespace headcount

@@ -10,8 +10,19 @@
 
 namespace headcount {
 
-/// Gives each id a small number, so that what is known about it can live in a vector. Each id is held once.
-class Names {
+/// Asks for the memory of `object`, ahead of its use.
+template <class T>
+void prefetch(const T& object) {
+  constexpr std::size_t kCacheLine = 64;
+  const auto* bytes = reinterpret_cast<const char*>(&object);
+  for (std::size_t offset = 0; offset < sizeof(T); offset += kCacheLine) __builtin_prefetch(bytes + offset);
+  __builtin_prefetch(bytes + sizeof(T) - 1);
+}
+
+/// Gives each id a small number, so that what is known about it can live in a vector. Each id is held once,
+/// in an Item, which converts from it and to it.
+template <class Item>
+class Numbered {
  public:
   using Index = std::uint32_t;
   using Hash = std::uint32_t;
@@ -26,12 +37,14 @@ class Names {
 
   /// The number may go to another id later.
   void erase(Index index) {
-    index_.erase(Entry{hash_of(names_[index]), index});
-    names_[index] = std::string();
+    index_.erase(Entry{hash_of(std::string_view(names_[index])), index});
+    names_[index] = Item();
     free_.push_back(index);
   }
 
-  const std::string& operator[](Index index) const { return names_[index]; }
+  const Item& operator[](Index index) const { return names_[index]; }
+  /// Its id must stay the same.
+  Item& edit(Index index) { return names_[index]; }
 
   /// Every number given so far is less than this.
   Index end() const { return static_cast<Index>(names_.size()); }
@@ -49,7 +62,7 @@ class Names {
   /// Returns the number that the id probably has.
   std::optional<Index> prefetch_name(Hash hash) const {
     const std::optional<Index> guess = find(Key{hash});
-    if (guess) __builtin_prefetch(&names_[*guess]);
+    if (guess) prefetch(names_[*guess]);
     return guess;
   }
 
@@ -63,7 +76,7 @@ class Names {
   struct Key {
     Hash hash = 0;
     std::string_view name;
-    const std::vector<std::string>* names = nullptr;
+    const std::vector<Item>* names = nullptr;
   };
 
   struct Match {
@@ -72,7 +85,8 @@ class Names {
     std::size_t operator()(const auto& key) const { return absl::Hash<Hash>{}(key.hash); }
     bool operator()(Entry one, Entry other) const { return one.index == other.index; }
     bool operator()(Entry entry, const Key& key) const {
-      return entry.hash == key.hash && (!key.names || (*key.names)[entry.index] == key.name);
+      return entry.hash == key.hash &&
+             (!key.names || std::string_view((*key.names)[entry.index]) == key.name);
     }
   };
 
@@ -92,29 +106,22 @@ class Names {
     }
     const Index index = free_.back();
     free_.pop_back();
-    names_[index] = name;
+    names_[index] = Item(name);
     return index;
   }
 
-  std::vector<std::string> names_;
+  std::vector<Item> names_;
   absl::flat_hash_set<Entry, Match, Match> index_;
   std::vector<Index> free_;
 };
+
+using Names = Numbered<std::string>;
 
 /// The item at `index`, which is made if the vector is too short.
 template <class T>
 T& slot(std::vector<T>& items, std::size_t index) {
   if (index >= items.size()) items.resize(index + 1);
   return items[index];
-}
-
-/// Asks for the memory of `object`, ahead of its use.
-template <class T>
-void prefetch(const T& object) {
-  constexpr std::size_t kCacheLine = 64;
-  const auto* bytes = reinterpret_cast<const char*>(&object);
-  for (std::size_t offset = 0; offset < sizeof(T); offset += kCacheLine) __builtin_prefetch(bytes + offset);
-  __builtin_prefetch(bytes + sizeof(T) - 1);
 }
 
 }  // namespace headcount

@@ -48,20 +48,4 @@ PeoplePage PeopleSearch::page() && {
   return page;
 }
 
-PeoplePage people_of(const PeopleQuery& query, const Zones& zones, const Layout& layout, const Names& people,
-                     const std::function<std::span<const Move>(Names::Index)>& moves_of) {
-  const std::optional<ZoneIndex> zone = zones.find(query.zone_id);
-  if (!zone) return {};
-  PeopleSearch search(query, *zone, zones, layout);
-  const auto consider = [&](Names::Index person) {
-    if (search.wants(people[person])) search.add(people[person], moves_of(person));
-  };
-  if (query.person_id.empty()) {
-    for (Names::Index person = 0; person < people.end(); ++person) consider(person);
-  } else if (const auto person = people.find(query.person_id)) {
-    consider(*person);
-  }
-  return std::move(search).page();
-}
-
 }  // namespace headcount

@@ -87,8 +87,22 @@ class PeopleSearch {
   std::map<std::string, std::pair<ZoneIndex, Instant>> first_;
 };
 
-/// `moves_of` gives the moves of the person with that number in `people`.
-PeoplePage people_of(const PeopleQuery& query, const Zones& zones, const Layout& layout, const Names& people,
-                     const std::function<std::span<const Move>(Names::Index)>& moves_of);
+/// `add` must give the search the person with that id and that number in `people`.
+template <class Item>
+PeoplePage people_of(const PeopleQuery& query, const Zones& zones, const Layout& layout,
+                     const Numbered<Item>& people, const auto& add) {
+  const std::optional<ZoneIndex> zone = zones.find(query.zone_id);
+  if (!zone) return {};
+  PeopleSearch search(query, *zone, zones, layout);
+  const auto consider = [&](Names::Index person) {
+    if (const std::string_view id(people[person]); search.wants(id)) add(search, id, person);
+  };
+  if (query.person_id.empty()) {
+    for (Names::Index person = 0; person < people.end(); ++person) consider(person);
+  } else if (const auto person = people.find(query.person_id)) {
+    consider(*person);
+  }
+  return std::move(search).page();
+}
 
 }  // namespace headcount

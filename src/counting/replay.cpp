@@ -335,7 +335,9 @@ Occupancy Replay::occupancy(std::string_view zone_id, const std::set<std::string
 
 PeoplePage Replay::people(const PeopleQuery& query) const {
   return people_of(query, zones_, *layout_, person_ids_,
-                   [&](PersonIndex person) { return stays_of(person); });
+                   [&](PeopleSearch& search, std::string_view id, PersonIndex person) {
+                     search.add(id, stays_of(person));
+                   });
 }
 
 }  // namespace headcount

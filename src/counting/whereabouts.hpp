@@ -39,11 +39,14 @@ class Whereabouts {
   /// The time of the latest move that does not hold, if there is one.
   std::optional<Instant> last_ended() const;
 
+  /// For giving it back the moves that it had, in their order.
+  Move& append() { return moves_.emplace_back(); }
+
   void write(ByteWriter& out, const Zones& zones) const;
   static Whereabouts read(ByteReader& in, Zones& zones);
 
  private:
-  absl::InlinedVector<Move, 1> moves_;  ///< By session, then in order.
+  absl::InlinedVector<Move, 4> moves_;  ///< By session, then in order.
 };
 
 }  // namespace headcount

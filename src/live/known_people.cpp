@@ -17,33 +17,34 @@ KnownPeople::KnownPeople(Zones& zones, Counts& counts)
 /// Runs `edit` on someone's whereabouts, and brings the counts in step with it.
 void KnownPeople::change(PersonIndex person, const auto& edit) {
   const Layout& layout = zones_.today();
-  Whereabouts& whereabouts = slot(people_, person);
+  Whereabouts whereabouts = people_[person].load();
   const Places before = places_of(whereabouts.moves(), layout);
   edit(whereabouts);
   compare_places(
       before, places_of(whereabouts.moves(), layout),
       [&](ZoneIndex zone) { counts_.add_identified(layout, zone, -1); },
       [&](ZoneIndex zone) { counts_.add_identified(layout, zone, 1); });
-  tidy(person);
+  put_back(person, whereabouts);
 }
 
-Instant KnownPeople::horizon_of(const std::string& id) const {
+Instant KnownPeople::horizon_of(std::string_view id) const {
   if (own_horizons_.empty()) return horizon_;
-  const auto own = own_horizons_.find(id);
+  const auto own = own_horizons_.find(absl::string_view(id.data(), id.size()));
   return own == own_horizons_.end() ? horizon_ : std::max(horizon_, own->second);
 }
 
-void KnownPeople::tidy(PersonIndex person) {
-  Whereabouts& whereabouts = people_[person];
-  if (const Instant own = whereabouts.relieving_horizon(); own > horizon_of(ids_[person]))
-    own_horizons_[ids_[person]] = own;
-  whereabouts.forget(horizon_of(ids_[person]), sessions_, zones_.today());
+/// Keeps what is still needed of them.
+void KnownPeople::put_back(PersonIndex person, Whereabouts& whereabouts) {
+  const std::string_view id = people_[person].id();
+  if (const Instant own = whereabouts.relieving_horizon(); own > horizon_of(id))
+    own_horizons_[std::string(id)] = own;
+  whereabouts.forget(horizon_of(id), sessions_, zones_.today());
   if (whereabouts.moves().empty()) {
-    whereabouts = {};
     // A reminder may come for a number that is no longer anyone's.
-    if (!ids_[person].empty()) ids_.erase(person);
+    if (!id.empty()) people_.erase(person);
     return;
   }
+  people_.edit(person).store(whereabouts);
   agenda_.remind(person, due_of(whereabouts));
 }
 
@@ -63,7 +64,7 @@ void KnownPeople::open(const Replay& opening) {
       sessions_ |= !stay.session.none();
     }
     ByteReader in(stays.bytes());
-    change(ids_.intern(opening.person_ids()[theirs]),
+    change(people_.intern(opening.person_ids()[theirs]),
            [&](Whereabouts& mine) { mine = Whereabouts::read(in, zones_); });
   }
 }
@@ -77,18 +78,10 @@ void KnownPeople::advance_horizon(Instant now) {
 void KnownPeople::prefetch_people(std::span<const Event> run) const {
   absl::InlinedVector<Names::Hash, kRun> hashes;
   for (const Event& event : run) {
-    if (const auto* pass = std::get_if<Pass>(&event.what)) hashes.push_back(ids_.prefetch_entry(pass->id));
+    if (const auto* pass = std::get_if<Pass>(&event.what)) hashes.push_back(people_.prefetch_entry(pass->id));
   }
-  absl::InlinedVector<PersonIndex, kRun> known;
   for (const Names::Hash hash : hashes) {
-    const std::optional<PersonIndex> person = ids_.prefetch_name(hash);
-    if (!person) continue;
-    prefetch(people_[*person]);
-    agenda_.prefetch_for(*person);
-    known.push_back(*person);
-  }
-  for (const PersonIndex person : known) {
-    for (const Move& move : people_[person].moves()) prefetch(move);
+    if (const std::optional<PersonIndex> person = people_.prefetch_name(hash)) agenda_.prefetch_for(*person);
   }
 }
 
@@ -117,7 +110,7 @@ void KnownPeople::merge(const std::string& id, Move move) {
     horizon_ = std::max(horizon_, newest_ + kMoment);
   }
   newest_ = std::max(newest_, move.time);
-  const PersonIndex person = ids_.intern(id);
+  const PersonIndex person = people_.intern(id);
   move.holds &= move.deadline > now_;
   for (ZoneIndex zone = move.zone; move.holds && !calls_.empty() && zone != kSite;
        zone = zones_.today()[zone].parent) {
@@ -142,7 +135,7 @@ bool KnownPeople::ends_by_roll_call(const Move& call, const std::vector<std::str
                                     PersonIndex person, const Move& stay) {
   if (!zones_.at(call.time).within(stay.zone, call.zone)) return false;
   const auto stay_is = order(stay, call, zones_);
-  return stay_is < 0 || (stay_is == 0 && !std::ranges::binary_search(present, ids_[person]));
+  return stay_is < 0 || (stay_is == 0 && !std::ranges::binary_search(present, people_[person].id()));
 }
 
 void KnownPeople::take_roll_call(const Move& move, const std::vector<std::string>& present,
@@ -167,8 +160,8 @@ void KnownPeople::take_roll_call(const Move& move, const std::vector<std::string
 
   if (!arrivals_) {
     arrivals_.emplace();
-    for (PersonIndex person = 0; person < people_.size(); ++person) {
-      for (const Move& stay : people_[person].moves()) {
+    for (PersonIndex person = 0; person < people_.end(); ++person) {
+      for (const Whereabouts own = people_[person].load(); const Move& stay : own.moves()) {
         if (stay.holds) note_arrival(person, stay.zone);
       }
     }
@@ -197,7 +190,7 @@ void KnownPeople::note_arrival(PersonIndex person, ZoneIndex zone) {
 void KnownPeople::tidy_arrivals(ZoneIndex zone) {
   auto& [people, when_tidied] = (*arrivals_)[zone];
   std::erase_if(people, [&](PersonIndex person) {
-    return std::ranges::none_of(people_[person].moves(),
+    return std::ranges::none_of(people_[person].load().moves(),
                                 [&](const Move& move) { return move.holds && move.zone == zone; });
   });
   std::ranges::sort(people);
@@ -207,7 +200,7 @@ void KnownPeople::tidy_arrivals(ZoneIndex zone) {
 
 void KnownPeople::settle_doubts(const Backlog& backlog) {
   const auto end_stays = [&](const std::string& id, const auto& over) {
-    const std::optional<PersonIndex> person = ids_.find(id);
+    const std::optional<PersonIndex> person = people_.find(id);
     if (!person) return;
     change(*person,
            [&](Whereabouts& own) { own.end_if([&](const Move& stay) { return over(*person, stay); }); });
@@ -249,8 +242,9 @@ void KnownPeople::settle_doubts(const Backlog& backlog) {
 bool KnownPeople::changes_by(Instant now) {
   advance_horizon(now);
   while (const auto person = agenda_.take(now)) {
-    const bool runs_out = people_[*person].next_deadline() <= now;
-    tidy(*person);
+    Whereabouts whereabouts = people_[*person].load();
+    const bool runs_out = whereabouts.next_deadline() <= now;
+    put_back(*person, whereabouts);
     if (runs_out) return true;
   }
   return false;
@@ -287,27 +281,28 @@ void KnownPeople::read_summary(ByteReader& in) {
 // A person's own horizon, if they have one, follows their moves.
 void KnownPeople::each_packed(const std::function<void(const PackedPerson&)>& visit) const {
   ByteWriter out;
-  for (PersonIndex person = 0; person < people_.size(); ++person) {
-    const std::string& id = ids_[person];
+  for (PersonIndex person = 0; person < people_.end(); ++person) {
+    const std::string_view id = people_[person].id();
     if (id.empty()) continue;
     out.clear();
-    people_[person].write(out, zones_);
+    const Whereabouts whereabouts = people_[person].load();
+    whereabouts.write(out, zones_);
     if (const Instant own = horizon_of(id); own > horizon_) out.instant(own);
-    visit({id, out.bytes(), due_of(people_[person])});
+    visit({id, out.bytes(), due_of(whereabouts)});
   }
 }
 
 void KnownPeople::take_in(std::string_view id, std::string_view moves) {
   ByteReader in(moves);
-  const PersonIndex person = ids_.intern(id);
-  Whereabouts& whereabouts = slot(people_, person) = Whereabouts::read(in, zones_);
-  if (!in.done()) own_horizons_[ids_[person]] = in.instant();
+  const PersonIndex person = people_.intern(id);
+  const Whereabouts whereabouts = Whereabouts::read(in, zones_);
+  people_.edit(person).store(whereabouts);
+  if (!in.done()) own_horizons_[std::string(id)] = in.instant();
   agenda_.remind(person, due_of(whereabouts));
 }
 
 void KnownPeople::let_go_of_all() {
   own_horizons_.clear();
-  ids_ = {};
   people_ = {};
   agenda_ = {};
   arrivals_.reset();

@@ -10,6 +10,7 @@
 #include "counting/replay.hpp"
 #include "counting/whereabouts.hpp"
 #include "live/live_store.hpp"
+#include "live/person_record.hpp"
 
 namespace headcount {
 
@@ -38,6 +39,8 @@ void each_open_session(std::span<const Move> moves, const auto& visit) {
 /// still hold are, so an `in` from back there is checked against the journal.
 class KnownPeople {
  public:
+  using Records = Numbered<PersonRecord>;
+
   /// `zones` and `counts` outlive it.
   KnownPeople(Zones& zones, Counts& counts);
 
@@ -49,8 +52,7 @@ class KnownPeople {
   bool changes_by(Instant now);
   Instant quiet_until() const { return agenda_.next(); }
 
-  const Names& ids() const { return ids_; }
-  std::span<const Move> moves_of(PersonIndex person) const { return people_[person].moves(); }
+  const Records& records() const { return people_; }
 
   /// What is no one person's. With `called`, only those zones' roll calls.
   void write_summary(ByteWriter& out, const absl::flat_hash_set<ZoneIndex>* called) const;
@@ -77,7 +79,7 @@ class KnownPeople {
   };
 
   void advance_horizon(Instant now);
-  Instant horizon_of(const std::string& id) const;
+  Instant horizon_of(std::string_view id) const;
   void prefetch_people(std::span<const Event> run) const;
   void merge(const std::string& id, Move move);
   void take_roll_call(const Move& move, const std::vector<std::string>& present, const Backlog& backlog);
@@ -86,7 +88,7 @@ class KnownPeople {
   void settle_doubts(const Backlog& backlog);
 
   void change(PersonIndex person, const auto& edit);
-  void tidy(PersonIndex person);
+  void put_back(PersonIndex person, Whereabouts& whereabouts);
   Instant due_of(const Whereabouts& whereabouts) const;
   void note_arrival(PersonIndex person, ZoneIndex zone);
   void tidy_arrivals(ZoneIndex zone);
@@ -103,8 +105,7 @@ class KnownPeople {
   /// Later ones, for the few people with so many ended sessions that each event would be slow.
   absl::flat_hash_map<std::string, Instant> own_horizons_;
 
-  Names ids_;
-  std::vector<Whereabouts> people_;
+  Records people_;
   Agenda agenda_;
   absl::flat_hash_map<ZoneIndex, Call> calls_;  ///< The latest of each zone.
   /// By zone. Only a roll call needs them, so they are not kept before the first.

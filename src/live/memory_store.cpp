@@ -47,26 +47,30 @@ class MemoryState final : public Summarised {
     std::unique_lock turn(search_mutex_, std::defer_lock);
     if (query.person_id.empty()) turn.lock();
     const std::shared_lock lock(mutex_);
-    const KnownPeople& people = state_->people();
-    return people_of(query, state_->zones(), state_->zones().today(), people.ids(),
-                     [&](PersonIndex person) { return people.moves_of(person); });
+    const KnownPeople::Records& people = state_->people().records();
+    return people_of(query, state_->zones(), state_->zones().today(), people,
+                     [&](PeopleSearch& search, std::string_view id, PersonIndex person) {
+                       search.add(id, people[person].load().moves());
+                     });
   }
 
   void each_session(std::span<const std::string> ids,
                     const std::function<void(std::string_view, std::string_view)>& visit) override {
     const std::shared_lock lock(mutex_);
+    const KnownPeople::Records& people = state_->people().records();
     for (const std::string& id : ids) {
-      if (const std::optional<PersonIndex> person = state_->people().ids().find(id))
-        each_open_session(state_->people().moves_of(*person), [&](auto session) { visit(id, session); });
+      if (const std::optional<PersonIndex> person = people.find(id))
+        each_open_session(people[*person].load().moves(), [&](auto session) { visit(id, session); });
     }
   }
 
   void each_person(const std::function<void(std::string_view, std::string_view)>& visit) override {
     const std::shared_lock lock(mutex_);
-    const KnownPeople& people = state_->people();
-    for (PersonIndex person = 0; person < people.ids().end(); ++person) {
-      if (const std::string stays = pack_stays(people.moves_of(person), state_->zones()); !stays.empty())
-        visit(people.ids()[person], stays);
+    const KnownPeople::Records& people = state_->people().records();
+    for (PersonIndex person = 0; person < people.end(); ++person) {
+      if (const std::string stays = pack_stays(people[person].load().moves(), state_->zones());
+          !stays.empty())
+        visit(people[person].id(), stays);
     }
   }
 
@@ -79,7 +83,7 @@ class MemoryState final : public Summarised {
 
   std::size_t size() const override {
     const std::shared_lock lock(mutex_);
-    return state_->people().ids().size() + state_->size_of_sensors();
+    return state_->people().records().size() + state_->size_of_sensors();
   }
 
  private:
