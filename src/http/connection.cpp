@@ -6,18 +6,17 @@
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
 
 #include "http/loop.hpp"
+#include "http/request_parser.hpp"
 
 namespace headcount::http {
 namespace {
 
 using namespace std::chrono_literals;
 using beast::error_code;
-using beast::http::field;
 
 constexpr auto kIdleTimeout = 120s;
 constexpr auto kWriteTimeout = 120s;
@@ -27,7 +26,8 @@ constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 constexpr std::size_t kIdleBufferBytes = 2048;
 
 /// Beast's serializer takes as long as all the rest of a small request.
-void write_head(std::string& head, const Response& response, bool keep_alive, std::string_view date) {
+void write_head(std::string& head, const Response& response, std::string_view connection,
+                std::string_view date) {
   head.clear();
   const auto add = [&](std::string_view name, std::string_view value) {
     assert(value.find('\n') == std::string_view::npos && value.find('\r') == std::string_view::npos);
@@ -39,7 +39,7 @@ void write_head(std::string& head, const Response& response, bool keep_alive, st
   if (!response.content_type.empty()) add("Content-Type", response.content_type);
   if (response.status != 204 && response.status != 304)
     add("Content-Length", std::to_string(response.body.size()));
-  head.append(keep_alive ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
+  if (!connection.empty()) add("Connection", connection);
   head.append(response.may_be_kept ? "Cache-Control: no-cache\r\n" : "Cache-Control: no-store\r\n");
   head.append("X-Content-Type-Options: nosniff\r\n");
   for (const auto& [name, value] : response.headers) add(name, value);
@@ -153,8 +153,6 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
 
   void read_header(error_code error) {
     parser_.emplace();
-    parser_->header_limit(kMaxHeaderBytes);
-    parser_->body_limit(kMaxBodyBytes);
     if (error || (loop_.stopping && !has_begun())) return drop();
     // A new connection has no time to be idle.
     phase_ = keep_alive_ ? Phase::idle : Phase::header;
@@ -163,24 +161,20 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     beast::http::async_read_header(stream_, buffer_, *parser_, then(&Connection::on_header));
   }
 
-  Request request_so_far() {
-    const WireRequest& wire = parser_->get();
-    const bool head = wire.method() == beast::http::verb::head;
-    Request request{.method = head ? "GET" : std::string(wire.method_string()),
-                    .target = std::string(wire.target()),
-                    .websocket = beast::websocket::is_upgrade(wire),
-                    .peer = peer_,
-                    .secure = stream_.encrypted()};
-    request.headers.reserve(8);
-    for (const auto& header : wire) request.headers.emplace_back(header.name_string(), header.value());
+  void finish_header() {
+    Request& request = parser_->request();
+    if (parser_->upgrade()) upgrade_ = std::make_unique<WireRequest>(parser_->wire_request());
+    request.websocket = parser_->upgrade() && beast::websocket::is_upgrade(*upgrade_);
+    request.peer = peer_;
+    request.secure = stream_.encrypted();
     if (proxy_) look_behind_proxies(request, loop_.options->proxies);
-    return request;
   }
 
   void on_header(error_code error) {
     phase_ = Phase::body;
     if (error) return fail(error);
     if (one_too_many_) return respond(overloaded("there are too many connections"), false);
+    finish_header();
     parser_->eager(true);
     if (!parser_->is_done() && buffer_.size() > 0) {
       // A small body has mostly come with its header, and needs no second trip through the loop.
@@ -188,18 +182,18 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
       if (error && error != beast::http::error::need_more) return fail(error);
     }
     if (parser_->is_done()) return on_body({});
-    if (!loop_.handler->wants_body(request_so_far())) return hand_over(false);
+    if (!loop_.handler->wants_body(parser_->request())) return hand_over(false);
     if (!has_room_for(parser_->content_length().value_or(1))) return shed();
     allow(loop_.options->request_timeout);
     buffer_.reserve(kReadBytes);
-    if (!beast::iequals(parser_->get()[field::expect], "100-continue")) return on_body({});
+    if (!beast::iequals(parser_->request().header("Expect"), "100-continue")) return on_body({});
     static constexpr std::string_view kContinue = "HTTP/1.1 100 Continue\r\n\r\n";
     asio::async_write(stream_, asio::buffer(kContinue.data(), kContinue.size()), then(&Connection::on_body));
   }
 
   void on_body(error_code error) {
     if (error) return fail(error);
-    const std::size_t size = parser_->get().body().size();
+    const std::size_t size = parser_->request().body.size();
     if (!has_room_for(size)) return shed();
     // Time that a quick start has earned cannot be saved up.
     const auto earned = 1s * (size / kSlowestBytesPerSecond - held_ / kSlowestBytesPerSecond);
@@ -215,9 +209,9 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   void hand_over(bool whole) {
     phase_ = Phase::answer;
     deadline = Steady::time_point::max();
-    Request request = request_so_far();
+    Request request = std::move(parser_->request());
     request.unread = !whole;
-    if (whole) request.body = std::move(parser_->get().body());
+    if (!whole) request.body.clear();
     loop_.handler->handle(std::move(request), [self = shared_from_this(), whole](Response response) {
       asio::dispatch(self->loop_.context, [self, whole, response = std::move(response)]() mutable {
         self->respond(std::move(response), whole);
@@ -251,22 +245,25 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   /// Unless the request was `whole`, the connection cannot go on.
   void respond(Response response, bool whole) {
     phase_ = Phase::answer;
-    WireRequest& request = parser_->get();
-    std::string().swap(request.body());
+    std::string().swap(parser_->request().body);
     // The reply to a change must not be withheld.
-    if (request.method() == beast::http::verb::get && response.body.size() > kReadBytes &&
+    if (parser_->verb() == beast::http::verb::get && response.body.size() > kReadBytes &&
         !has_room_for(response.body.size()))
       response = overloaded("too many bytes are waiting to be read");
     ++loop_.load->responses.at(response.feed ? 101 : response.status);
     if (response.feed) {
       hold(0);
-      serve_websocket(loop_, std::move(stream_), parser_->release(), std::move(response.feed));
+      serve_websocket(loop_, std::move(stream_), std::move(*upgrade_), std::move(response.feed));
       loop_.peers.erase(shared_from_this());
       return;
     }
-    keep_alive_ = whole && request.keep_alive() && !loop_.stopping;
-    write_head(head_, response, keep_alive_, loop_.date);
-    if (request.method() != beast::http::verb::head) body_ = std::move(response.body);
+    keep_alive_ = whole && parser_->keep_alive() && !loop_.stopping;
+    write_head(head_, response,
+               !keep_alive_             ? "close"
+               : parser_->is_http_1_0() ? "keep-alive"
+                                        : "",
+               loop_.date);
+    if (parser_->verb() != beast::http::verb::head) body_ = std::move(response.body);
     hold(body_.size() > kIdleBufferBytes ? body_.size() : 0);
     allow(kWriteTimeout);
     asio::async_write(stream_, std::array{asio::buffer(head_), asio::buffer(body_)},
@@ -303,7 +300,8 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   bool proxy_;
   bool one_too_many_;
   beast::flat_buffer buffer_;
-  std::optional<beast::http::request_parser<beast::http::string_body>> parser_;
+  std::optional<RequestParser> parser_;
+  std::unique_ptr<WireRequest> upgrade_;  ///< Of the last request that asked for a WebSocket.
   std::string head_;
   std::string body_;
   std::int64_t held_ = 0;

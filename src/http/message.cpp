@@ -7,7 +7,7 @@ namespace headcount::http {
 
 std::string_view Request::header(std::string_view name) const {
   for (const auto& [key, value] : headers) {
-    if (boost::beast::iequals(key, name)) return value;
+    if (key.size() == name.size() && (key == name || boost::beast::iequals(key, name))) return value;
   }
   return {};
 }

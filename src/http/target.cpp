@@ -13,6 +13,7 @@ std::string_view take_until(std::string_view& text, char separator) {
 }
 
 std::string decode(std::string_view text, bool plus_is_space) {
+  if (std::ranges::none_of(text, [](char c) { return c == '%' || c == '+'; })) return std::string(text);
   boost::urls::encoding_opts options;
   options.space_as_plus = plus_is_space;
   return boost::urls::pct_string_view(text).decode(options);

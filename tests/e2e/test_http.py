@@ -83,6 +83,24 @@ def test_a_chunked_body_is_read(server, site):
         assert read_reply(connection).body["accepted"] == 1
 
 
+def test_a_trailer_is_no_header(server, site):
+    body = json.dumps(enter("ann", "gym")).encode()
+    trace_id = "4bf92f3577b34da6a3ce929d0e0e4736"
+    with server.connect() as connection:
+        connection.sendall(post_head(site, "Transfer-Encoding: chunked"))
+        connection.sendall(b"%x\r\n%s\r\n" % (len(body), body))
+        connection.sendall(f"0\r\ntraceparent: 00-{trace_id}-00f067aa0ba902b7-01\r\n\r\n".encode())
+        reply = read_reply(connection).body
+    assert reply["accepted"] == 1 and reply["trace_id"] != trace_id
+
+
+def test_an_http_1_0_client_is_told_that_its_connection_stays_open(server):
+    with server.connect() as connection:
+        for _ in range(2):
+            connection.sendall(b"GET /healthz HTTP/1.0\r\nConnection: keep-alive\r\n\r\n")
+            assert read_reply(connection).headers["Connection"] == "keep-alive"
+
+
 def test_headers_have_a_limit(server):
     assert_problem(server.request("GET", "/healthz", headers={"Cookie": "x" * 20_000}), 431, "16 KiB")
 
