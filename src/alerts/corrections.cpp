@@ -16,7 +16,7 @@ namespace {
 constexpr std::chrono::hours kOldestJudged{24};
 
 struct Unjudged {
-  std::set<std::string> traces;
+  std::set<std::string, std::less<>> traces;
   Window window{kNever, kDawn};
 
   void add(const AuditEntry& entry) {
@@ -50,7 +50,7 @@ void judge(const Stores& stores, const Site& site, const Unjudged& unjudged) {
     const EventPage page = trace_events(
         past, {.window = unjudged.window, .corrections_only = true, .start = *next, .limit = 1000});
     for (const TracedEvent& each : page.events) {
-      if (corrects_the_count(each.event) && unjudged.traces.contains(each.event.trace_id))
+      if (corrects_the_count(each.event) && unjudged.traces.contains(each.event.trace_id.view()))
         judge(stores, past.site(), each);
     }
     next = page.next;

@@ -33,12 +33,10 @@ class OccupancyFeed final : public http::Feed {
       return {};
     }
 
-    json::object document = to_json(occupancy, site_->id(), state->head.rulebook->timezone());
-    if (!gone.empty()) {
-      json::array& removed = document["removed"].emplace_array();
-      for (const auto& [zone_id, zone] : gone) removed.emplace_back(zone_id);
-    }
-    return {to_text(std::move(document))};
+    std::vector<std::string> removed;
+    removed.reserve(gone.size());
+    for (const auto& [zone_id, zone] : gone) removed.push_back(zone_id);
+    return {to_json_text(occupancy, site_->id(), state->head.rulebook->timezone(), removed)};
   }
 
  private:
@@ -67,7 +65,9 @@ Answer occupancy(Call& call) {
   } else {
     occupancy = site->occupancy(call.id("zone_id"), call.services.stores.now());
   }
-  return call.listing(to_json(occupancy, site->id(), zone), "zones",
+  std::string text = to_json_text(occupancy, site->id(), zone);
+  if (!call.wants_csv()) return http::Response{200, "application/json", std::move(text) + '\n'};
+  return call.listing(need(parse_json(text)).as_object(), "zones",
                       {"zone_id", "parent_id", "name", "count", "identified", "capacity", "silent"});
 }
 

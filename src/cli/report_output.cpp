@@ -125,20 +125,20 @@ std::string report_as_json(const Findings& findings) {
   std::string text = to_text(head);
   text.pop_back();
   // One item at a time, since a tree of millions of buckets would take gigabytes.
-  const auto add_list = [&](std::string_view key, const auto& items, const auto& to_object) {
+  const auto add_list = [&](std::string_view key, const auto& items, const auto& text_of) {
     text += fmt::format(",\"{}\":[", key);
-    for (const auto& item : items) (text += to_text(to_object(item))) += ',';
+    for (const auto& item : items) (text += text_of(item)) += ',';
     if (!items.empty()) text.pop_back();
     text += ']';
   };
   add_list("rejected", log.rejected, [&](const files::Rejection& row) {
-    return json::object{
-        {"file", log.sources[row.place.source]}, {"line", row.place.line}, {"message", row.message}};
+    return to_text(json::object{
+        {"file", log.sources[row.place.source]}, {"line", row.place.line}, {"message", row.message}});
   });
   add_list("buckets", findings.report.buckets,
-           [&](const Bucket& one) { return to_json(one, findings.zone); });
+           [&](const Bucket& one) { return to_text(to_json(one, findings.zone)); });
   add_list("occupancy", findings.report.occupancy,
-           [&](const Occupancy& one) { return to_json(one, "default", findings.zone); });
+           [&](const Occupancy& one) { return to_json_text(one, "default", findings.zone); });
   return text += "}\n";
 }
 

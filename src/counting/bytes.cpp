@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
+
 namespace headcount {
 namespace {
 
@@ -12,6 +14,13 @@ std::string checksum_of(std::string_view bytes) {
 }
 
 }  // namespace
+
+void ByteWriter::grow(std::size_t more) {
+  // Not all of a large buffer's capacity, which takes no memory until it is written.
+  constexpr std::size_t kMostAhead = 4096;
+  if (size_ + more > buffer_.capacity()) buffer_.reserve(std::max(size_ + more, 2 * buffer_.capacity()));
+  buffer_.resize(std::min(buffer_.capacity(), size_ + more + kMostAhead));
+}
 
 std::string with_checksum(std::string bytes) {
   bytes += checksum_of(bytes);

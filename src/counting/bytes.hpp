@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "counting/time.hpp"
 
@@ -25,8 +26,10 @@ std::string_view checked(std::string_view bytes);
 class ByteWriter {
  public:
   void number(std::uint64_t value) {
-    for (; value >= 0x80; value >>= 7) bytes_.push_back(static_cast<char>(value | 0x80));
-    bytes_.push_back(static_cast<char>(value));
+    char* at = room_for(kLongestNumber);
+    for (; value >= 0x80; value >>= 7) *at++ = static_cast<char>(value | 0x80);
+    *at++ = static_cast<char>(value);
+    size_ = at - buffer_.data();
   }
   void integer(std::int64_t value) {
     number((static_cast<std::uint64_t>(value) << 1) ^ static_cast<std::uint64_t>(value >> 63));
@@ -36,17 +39,31 @@ class ByteWriter {
   void instant(Instant value) { duration(value.time_since_epoch()); }
   void text(std::string_view value) {
     number(value.size());
-    if (!value.empty()) bytes_.append(value);
+    raw(value);
   }
-  void raw(std::string_view bytes) { bytes_.append(bytes); }
+  void raw(std::string_view bytes) { size_ += bytes.copy(room_for(bytes.size()), bytes.size()); }
 
-  const std::string& bytes() const { return bytes_; }
-  std::string take() { return std::move(bytes_); }
-  void clear() { bytes_.clear(); }
-  void reserve(std::size_t size) { bytes_.reserve(size); }
+  /// They last until the next write.
+  std::string_view bytes() const { return {buffer_.data(), size_}; }
+  std::string take() {
+    buffer_.resize(std::exchange(size_, 0));
+    return std::exchange(buffer_, {});
+  }
+  void clear() { size_ = 0; }
+  void reserve(std::size_t size) { buffer_.reserve(size + kLongestNumber); }
 
  private:
-  std::string bytes_;
+  static constexpr std::size_t kLongestNumber = 10;
+
+  char* room_for(std::size_t more) {
+    if (size_ + more > buffer_.size()) grow(more);
+    return buffer_.data() + size_;
+  }
+  void grow(std::size_t more);
+
+  /// Longer than what is written, since appending to a string costs more than a short field does.
+  std::string buffer_;
+  std::size_t size_ = 0;
 };
 
 /// Throws DamagedData rather than read past the end. Views point into the bytes it was given.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "counting/problem.hpp"
+#include "counting/shared_text.hpp"
 #include "counting/time.hpp"
 
 namespace headcount {
@@ -66,7 +67,7 @@ struct Event {
   std::int64_t seq = 0;
   std::string event_id;
   std::string device_id;
-  std::string trace_id;
+  SharedText trace_id;
   /// What a device with `clock = "server"` gave as the time. It only tells duplicates apart.
   std::optional<Instant> device_time;
 

@@ -48,12 +48,14 @@ std::string Pseudonym::disguise(std::string_view id) const {
 }
 
 bool Pseudonym::rename(Event& event) const {
+  const auto disguise_trace = [&] {
+    if (appears_in(event.trace_id.view())) event.trace_id = disguise(event.trace_id.view());
+  };
   if (auto* call = std::get_if<RollCall>(&event.what)) {
     if (std::erase(call->present, person_id_) == 0) return false;
     call->present.insert(std::ranges::lower_bound(call->present, alias_), alias_);
-    for (std::string* id : {&event.event_id, &event.trace_id}) {
-      if (appears_in(*id)) *id = disguise(*id);
-    }
+    if (appears_in(event.event_id)) event.event_id = disguise(event.event_id);
+    disguise_trace();
     return true;
   }
   auto* pass = std::get_if<Pass>(&event.what);
@@ -62,7 +64,7 @@ bool Pseudonym::rename(Event& event) const {
   pass->by_card = false;
   pass->session_id = disguise(pass->session_id);
   event.event_id = disguise(event.event_id);
-  if (appears_in(event.trace_id)) event.trace_id = disguise(event.trace_id);
+  disguise_trace();
   // In a fleet, each one reports for itself.
   if (event.device_id == person_id_) event.device_id = alias_;
   return true;

@@ -15,8 +15,8 @@ constexpr std::int64_t kNoTotal = -1;
 constexpr std::size_t kUsualEventBytes = 1024;
 
 void pack(const Event& event, ByteWriter& out) {
-  for (const std::string* id : {&event.zone_id, &event.device_id, &event.event_id, &event.trace_id})
-    out.text(*id);
+  for (const std::string* id : {&event.zone_id, &event.device_id, &event.event_id}) out.text(*id);
+  out.text(event.trace_id.view());
   out.integer(event.seq);
   out.number(event.what.index());
   const auto numbers = [&](std::int64_t first, std::int64_t second) {
@@ -50,8 +50,8 @@ void read_id(ByteReader& in, std::string& id) {
 Event unpack(ByteReader& in, Instant time) {
   Event event;
   event.timestamp = time;
-  for (std::string* id : {&event.zone_id, &event.device_id, &event.event_id, &event.trace_id})
-    read_id(in, *id);
+  for (std::string* id : {&event.zone_id, &event.device_id, &event.event_id}) read_id(in, *id);
+  event.trace_id = in.text();
   event.seq = in.integer();
   const std::uint64_t kind = in.number();
   const std::int64_t first = in.integer();
@@ -148,7 +148,7 @@ void EventQueue::for_each(const Visitor& visit) {
     for (; end != entries_.end() && end->time == first->time; ++end) ++events_of[end->subject];
     numbering.restart();
     for (const Entry& entry : std::span(first, end)) {
-      ByteReader in(std::string_view{blocks_[entry.block].bytes()}.substr(entry.offset));
+      ByteReader in(blocks_[entry.block].bytes().substr(entry.offset));
       const Place place{static_cast<std::uint32_t>(in.number()), static_cast<std::uint32_t>(in.number())};
       const auto seq = static_cast<Seq>(in.number());
       Event event = unpack(in, entry.time);

@@ -8,6 +8,7 @@
 
 #include "counting/limits.hpp"
 #include "counting/overloaded.hpp"
+#include "formats/ids.hpp"
 #include "formats/times.hpp"
 
 namespace headcount {
@@ -29,10 +30,95 @@ Result<std::string> read_optional_id(const json::value& value, std::string_view 
   return value.is_string() ? read_name(value, field) : read_id(value, field);
 }
 
-Result<void> read_field(EventFields& to, std::string_view key, const json::value& value,
-                        const TimeZone& zone) {
+std::string* id_named(EventFields& fields, std::string_view key) {
+  if (key == "zone_id") return &fields.zone_id;
+  if (key == "person_id") return &fields.person_id;
+  if (key == "device_id") return &fields.device_id;
+  if (key == "event_id") return &fields.event_id;
+  if (key == "card_id") return &fields.card_id;
+  return key == "session_id" ? &fields.session_id : nullptr;
+}
+
+Result<void> make_pass(Pass& pass, EventFields& fields) {
+  if (!fields.person_id.empty() && !fields.card_id.empty()) {
+    return refuse("mixed_kinds", "a pass gives person_id or card_id, not both");
+  }
+  if (!fields.direction) return refuse("missing_field", "a pass needs direction: \"in\" or \"out\"");
+  if (fields.expires_at && fields.direction == Direction::out) {
+    return refuse("bad_value", "expires_at belongs on an \"in\", not on an \"out\"");
+  }
+  pass.by_card = fields.person_id.empty();
+  pass.id = std::move(pass.by_card ? fields.card_id : fields.person_id);
+  pass.direction = *fields.direction;
+  pass.session_id = std::move(fields.session_id);
+  pass.expires_at = fields.expires_at;
+  return {};
+}
+
+Result<void> find_kind(Event& event, EventFields& fields) {
+  const bool pass = !fields.person_id.empty() || !fields.card_id.empty();
+  const bool crossings = fields.in || fields.out;
+  const bool totals = fields.in_total || fields.out_total;
+  const auto kinds = std::ranges::count(
+      std::array{pass, crossings, totals, fields.present.has_value(), fields.count.has_value()}, true);
+  if (kinds != 1) {
+    return refuse(kinds == 0 ? "missing_field" : "mixed_kinds",
+                  "an event gives exactly one of: person_id or card_id; present; in and out; in_total and "
+                  "out_total; count");
+  }
+  if (pass) return make_pass(std::get<Pass>(event.what), fields);
+  if (fields.direction || fields.expires_at || !fields.session_id.empty()) {
+    return refuse("mixed_kinds", "direction, session_id and expires_at go only with person_id or card_id");
+  }
+  if (crossings) {
+    event.what = Crossings{fields.in.value_or(0), fields.out.value_or(0)};
+  } else if (totals) {
+    if (fields.device_id.empty()) return refuse("missing_field", "in_total and out_total need a device_id");
+    event.what = Totals{fields.in_total, fields.out_total};
+  } else if (fields.count) {
+    event.what = Count{*fields.count};
+  } else {
+    std::vector<std::string>& present = *fields.present;
+    std::ranges::sort(present);
+    present.erase(std::unique(present.begin(), present.end()), present.end());
+    event.what = RollCall{std::move(present)};
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> make_event(Event& event, EventFields& fields, const SiteSettings& settings) {
+  if (const DeviceSettings* found = settings.device(fields.device_id)) {
+    const DeviceSettings& device = *found;
+    const bool pass = !fields.person_id.empty() || !fields.card_id.empty();
+    if (!device.zone_id.empty()) fields.zone_id = device.zone_id;
+    if (device.reversed && fields.direction) fields.direction = opposite(*fields.direction);
+    if (device.direction && pass) fields.direction = device.direction;
+    if (device.server_clock) event.device_time = std::exchange(fields.timestamp, std::nullopt);
+  }
+  if (fields.zone_id.empty()) return refuse("missing_field", "an event needs a zone_id");
+  if (auto kind = find_kind(event, fields); !kind) return refuse(std::move(kind.error()));
+  event.zone_id = std::move(fields.zone_id);
+  event.stamped = !fields.timestamp;
+  event.timestamp = fields.timestamp.value_or(Instant{});
+  event.seq = fields.seq;
+  event.event_id = std::move(fields.event_id);
+  event.device_id = std::move(fields.device_id);
+  event.trace_id = fields.trace_id;
+  return {};
+}
+
+Result<Event> event_of(EventFields fields, const SiteSettings& settings) {
+  Event event;
+  return make_event(event, fields, settings).map([&] { return std::move(event); });
+}
+
+Result<void> read_event_field(EventFields& to, std::string_view key, const json::value& value,
+                              const TimeZone& zone) {
   using Whole = std::numeric_limits<std::int64_t>;
   const auto read = [&](auto& target, auto reader, auto... bounds) {
+    target = {};
     return value.is_null() ? Result<void>{} : store(target, reader(value, key, bounds...));
   };
   const auto time = [&](const json::value& text, std::string_view field) {
@@ -61,82 +147,24 @@ Result<void> read_field(EventFields& to, std::string_view key, const json::value
                        "in_total, out_total, count, timestamp, seq, event_id, device_id and trace_id");
 }
 
-Result<Pass> pass_of(EventFields& fields) {
-  if (!fields.person_id.empty() && !fields.card_id.empty()) {
-    return refuse("mixed_kinds", "a pass gives person_id or card_id, not both");
+bool read_event_text(EventFields& to, std::string_view key, std::string_view text, const TimeZone& zone) {
+  if (key == "timestamp") return store(to.timestamp, parse_time(text, zone, key)).has_value();
+  if (key == "direction" && (text == "in" || text == "out")) {
+    to.direction = text == "in" ? Direction::in : Direction::out;
+    return true;
   }
-  if (!fields.direction) return refuse("missing_field", "a pass needs direction: \"in\" or \"out\"");
-  if (fields.expires_at && fields.direction == Direction::out) {
-    return refuse("bad_value", "expires_at belongs on an \"in\", not on an \"out\"");
-  }
-  const bool by_card = fields.person_id.empty();
-  return Pass{.id = std::move(by_card ? fields.card_id : fields.person_id),
-              .direction = *fields.direction,
-              .by_card = by_card,
-              .session_id = std::move(fields.session_id),
-              .expires_at = fields.expires_at};
-}
-
-Result<void> find_kind(Event& event, EventFields& fields) {
-  const bool pass = !fields.person_id.empty() || !fields.card_id.empty();
-  const bool crossings = fields.in || fields.out;
-  const bool totals = fields.in_total || fields.out_total;
-  const auto kinds = std::ranges::count(
-      std::array{pass, crossings, totals, fields.present.has_value(), fields.count.has_value()}, true);
-  if (kinds != 1) {
-    return refuse(kinds == 0 ? "missing_field" : "mixed_kinds",
-                  "an event gives exactly one of: person_id or card_id; present; in and out; in_total and "
-                  "out_total; count");
-  }
-  if (pass) return store(event.what, pass_of(fields));
-  if (fields.direction || fields.expires_at || !fields.session_id.empty()) {
-    return refuse("mixed_kinds", "direction, session_id and expires_at go only with person_id or card_id");
-  }
-  if (crossings) {
-    event.what = Crossings{fields.in.value_or(0), fields.out.value_or(0)};
-  } else if (totals) {
-    if (fields.device_id.empty()) return refuse("missing_field", "in_total and out_total need a device_id");
-    event.what = Totals{fields.in_total, fields.out_total};
-  } else if (fields.count) {
-    event.what = Count{*fields.count};
-  } else {
-    std::vector<std::string>& present = *fields.present;
-    std::ranges::sort(present);
-    present.erase(std::unique(present.begin(), present.end()), present.end());
-    event.what = RollCall{std::move(present)};
-  }
-  return {};
-}
-
-}  // namespace
-
-Result<Event> event_of(EventFields fields, const SiteSettings& settings) {
-  Event event;
-  if (const DeviceSettings* found = settings.device(fields.device_id)) {
-    const DeviceSettings& device = *found;
-    const bool pass = !fields.person_id.empty() || !fields.card_id.empty();
-    if (!device.zone_id.empty()) fields.zone_id = device.zone_id;
-    if (device.reversed && fields.direction) fields.direction = opposite(*fields.direction);
-    if (device.direction && pass) fields.direction = device.direction;
-    if (device.server_clock) event.device_time = std::exchange(fields.timestamp, std::nullopt);
-  }
-  if (fields.zone_id.empty()) return refuse("missing_field", "an event needs a zone_id");
-  if (auto kind = find_kind(event, fields); !kind) return refuse(std::move(kind.error()));
-  event.zone_id = std::move(fields.zone_id);
-  event.stamped = !fields.timestamp;
-  event.timestamp = fields.timestamp.value_or(Instant{});
-  event.seq = fields.seq;
-  event.event_id = std::move(fields.event_id);
-  event.device_id = std::move(fields.device_id);
-  event.trace_id = std::move(fields.trace_id);
-  return event;
+  std::string* id = id_named(to, key);
+  if (!id || text.empty() || !is_plain_id(text))
+    return read_event_field(to, key, json::value(text), zone).has_value();
+  *id = text;
+  return true;
 }
 
 Result<EventFields> read_event_fields(const json::value& value, const TimeZone& zone) {
   if (!value.is_object()) return refuse("not_an_object", "an event must be a JSON object");
   Result<EventFields> fields;
   for (const auto& member : value.get_object()) {
-    if (auto read = read_field(*fields, member.key(), member.value(), zone); !read) {
+    if (auto read = read_event_field(*fields, member.key(), member.value(), zone); !read) {
       return refuse(std::move(read.error()));
     }
   }
@@ -145,7 +173,7 @@ Result<EventFields> read_event_fields(const json::value& value, const TimeZone& 
 
 json::object to_json(const Event& event, const TimeZone& zone) {
   json::object out;
-  const auto id = [&](std::string_view key, const std::string& value) {
+  const auto id = [&](std::string_view key, std::string_view value) {
     if (!value.empty()) out[key] = value;
   };
   out["timestamp"] = format_time(event.timestamp, zone);
@@ -174,7 +202,7 @@ json::object to_json(const Event& event, const TimeZone& zone) {
   if (event.seq != 0) out["seq"] = event.seq;
   id("event_id", event.event_id);
   id("device_id", event.device_id);
-  id("trace_id", event.trace_id);
+  id("trace_id", event.trace_id.view());
   return out;
 }
 

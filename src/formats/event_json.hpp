@@ -22,9 +22,16 @@ struct EventFields {
 /// Applies the device's settings, and finds which kind of event the fields make. Without a timestamp the
 /// event is `stamped`, and its time is the caller's to give. What is left to do is check_times.
 Result<Event> event_of(EventFields fields, const SiteSettings& settings);
+/// The same, into a new event, using up `fields`.
+Result<void> make_event(Event& event, EventFields& fields, const SiteSettings& settings);
 
 /// Reads the fields of a JSON object. Times without an offset are in `zone`.
 Result<EventFields> read_event_fields(const json::value& value, const TimeZone& zone);
+/// Reads one of them, in place of any that was given before.
+Result<void> read_event_field(EventFields& to, std::string_view key, const json::value& value,
+                              const TimeZone& zone);
+/// The same for a string, and quicker. False if it is refused.
+bool read_event_text(EventFields& to, std::string_view key, std::string_view text, const TimeZone& zone);
 
 /// The event as read_event_fields takes it.
 json::object to_json(const Event& event, const TimeZone& zone);

@@ -1,5 +1,7 @@
 #include "formats/figures_json.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "counting/hyperloglog.hpp"
@@ -50,29 +52,42 @@ json::object to_json(const Bucket& bucket, const TimeZone& zone) {
   return out;
 }
 
-json::object to_json(const ZoneCount& zone) {
-  json::object out(7);
-  out["zone_id"] = zone.zone_id;
-  out["parent_id"] = text_or_null(zone.parent_id);
-  out["name"] = text_or_null(zone.name);
-  out["count"] = zone.count;
-  out["identified"] = zone.identified;
-  out["capacity"] = zone.capacity ? json::value(*zone.capacity) : json::value();
-  out["silent"] = zone.silent;
-  return out;
-}
+std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, const TimeZone& zone,
+                         std::span<const std::string> removed) {
+  std::string out;
+  constexpr std::size_t kUsualBytes = 160;
+  out.reserve(kUsualBytes * (1 + occupancy.zones.size()));
+  const auto text = [&](std::string_view before, std::string_view value) {
+    out += before;
+    value.empty() ? static_cast<void>(out += "null") : write_json_string(out, value);
+  };
+  const auto number = [&](std::string_view before, std::optional<std::int64_t> value) {
+    const fmt::format_int digits(value.value_or(0));
+    (out += before) += value ? std::string_view(digits.data(), digits.size()) : "null";
+  };
+  const auto flag = [&](std::string_view before, bool value) { (out += before) += value ? "true" : "false"; };
 
-json::object to_json(const Occupancy& occupancy, std::string_view site_id, const TimeZone& zone) {
-  json::object out(8);
-  out["site_id"] = site_id;
-  out["timestamp"] = format_time(occupancy.timestamp, zone);
-  out["version"] = occupancy.version;
-  out["stale"] = occupancy.stale;
-  out["silent"] = occupancy.silent;
-  out["count"] = occupancy.count;
-  out["identified"] = occupancy.identified;
-  json::array& zones = out["zones"].emplace_array();
-  for (const ZoneCount& each : occupancy.zones) zones.emplace_back(to_json(each));
+  text(R"({"site_id":)", site_id);
+  text(R"(,"timestamp":)", format_time(occupancy.timestamp, zone));
+  number(R"(,"version":)", occupancy.version);
+  flag(R"(,"stale":)", occupancy.stale);
+  flag(R"(,"silent":)", occupancy.silent);
+  number(R"(,"count":)", occupancy.count);
+  number(R"(,"identified":)", occupancy.identified);
+  out += R"(,"zones":[)";
+  for (const ZoneCount& each : occupancy.zones) {
+    text(&each == occupancy.zones.data() ? R"({"zone_id":)" : R"(,{"zone_id":)", each.zone_id);
+    text(R"(,"parent_id":)", each.parent_id);
+    text(R"(,"name":)", each.name);
+    number(R"(,"count":)", each.count);
+    number(R"(,"identified":)", each.identified);
+    number(R"(,"capacity":)", each.capacity);
+    flag(R"(,"silent":)", each.silent);
+    out += '}';
+  }
+  for (const std::string& zone_id : removed)
+    text(&zone_id == removed.data() ? R"(],"removed":[)" : ",", zone_id);
+  out += "]}";
   return out;
 }
 

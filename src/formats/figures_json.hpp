@@ -8,8 +8,10 @@ namespace headcount {
 
 json::object to_json(const Bucket& bucket, const TimeZone& zone);
 
-json::object to_json(const ZoneCount& zone);
-json::object to_json(const Occupancy& occupancy, std::string_view site_id, const TimeZone& zone);
+/// `removed` are the zones that a WebSocket's reader had and no longer has. It is written with no document in
+/// between, since signs and screens ask for it all the time.
+std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, const TimeZone& zone,
+                         std::span<const std::string> removed = {});
 
 // Numbers to three decimals.
 json::value decimal(double number);

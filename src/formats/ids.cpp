@@ -1,6 +1,6 @@
 #include "formats/ids.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
@@ -8,14 +8,8 @@
 #include <algorithm>
 #include <random>
 
-#include "counting/limits.hpp"
-
 namespace headcount {
 namespace {
-
-bool is_plain(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
-}
 
 /// Takes the first character off `text`. Negative for bytes that are not UTF-8.
 UChar32 take_character(std::string_view& text) {
@@ -57,9 +51,8 @@ Result<std::string> clean_id(std::string_view text, std::string_view field) {
   };
   // Padding and decomposed letters may shrink, but not without bound.
   if (text.size() > 16 * kMaxIdBytes) return too_long();
-  const bool plain = is_plain(text) && !text.starts_with(' ') && !text.ends_with(' ');
-  Result<std::string> id =
-      plain ? Result<std::string>(std::string(text)) : trimmed_and_normalised(text, field);
+  if (is_plain_id(text)) return std::string(text);
+  Result<std::string> id = trimmed_and_normalised(text, field);
   if (id && id->size() > kMaxIdBytes) return too_long();
   return id;
 }
@@ -105,7 +98,7 @@ std::string new_trace_id() {
     std::seed_seq seed{device(), device(), device(), device()};
     return std::mt19937_64(seed);
   }();
-  return fmt::format("{:016x}{:016x}", random(), random());
+  return fmt::format(FMT_COMPILE("{:016x}{:016x}"), random(), random());
 }
 
 std::string in_quotes(std::string_view text) {

@@ -1,15 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
+#include "counting/limits.hpp"
 #include "counting/problem.hpp"
 
 namespace headcount {
 
+/// Whether all of it is printable ASCII.
+inline bool is_plain(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
 /// UTF-8 text as an id: trimmed of white space and NFC-normalised. It may come out empty. Refuses one
 /// that is too long, is not UTF-8 or holds a NUL, with a message that names `field`.
 Result<std::string> clean_id(std::string_view text, std::string_view field);
+
+/// Whether it is in ASCII, and clean_id would leave it as it is.
+inline bool is_plain_id(std::string_view text) {
+  return text.size() <= kMaxIdBytes && !text.starts_with(' ') && !text.ends_with(' ') && is_plain(text);
+}
 
 /// As clean_id, and refuses an empty one.
 Result<std::string> required_id(std::string_view text, std::string_view field);

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <boost/json/parser.hpp>
-#include <boost/json/serializer.hpp>
+#include <boost/json/serialize.hpp>
 #include <cmath>
 
 #include "formats/ids.hpp"
@@ -16,35 +16,30 @@ tl::unexpected<Problem> must_be(std::string_view field, std::string_view kind) {
   return refuse("bad_value", fmt::format("{} must be {}", field, kind));
 }
 
-void append_scalar(std::string& text, json::serializer& serializer) {
-  std::array<char, 256> chunk;
-  while (!serializer.done()) text += serializer.read(chunk.data(), chunk.size());
-}
-
 /// As json::serialize, which spells 12.5 as 1.25E1. People read these replies too.
-void write_json(std::string& text, const json::value& value, json::serializer& serializer) {
+void write_json(std::string& text, const json::value& value) {
   if (const auto* object = value.if_object()) {
     text += '{';
     for (const auto& member : *object) {
       if (&member != object->begin()) text += ',';
-      serializer.reset(member.key());
-      append_scalar(text, serializer);
+      write_json_string(text, member.key());
       text += ':';
-      write_json(text, member.value(), serializer);
+      write_json(text, member.value());
     }
     text += '}';
   } else if (const auto* array = value.if_array()) {
     text += '[';
     for (const json::value& item : *array) {
       if (&item != array->begin()) text += ',';
-      write_json(text, item, serializer);
+      write_json(text, item);
     }
     text += ']';
+  } else if (const auto* string = value.if_string()) {
+    write_json_string(text, *string);
   } else if (const double* number = value.if_double()) {
     text += std::isfinite(*number) ? fmt::format("{}", *number) : "null";
   } else {
-    serializer.reset(&value);
-    append_scalar(text, serializer);
+    text += json::serialize(value);
   }
 }
 
@@ -70,9 +65,16 @@ Result<json::value> parse_json(std::string_view text, json::storage_ptr storage)
 std::string to_text(const json::value& value) {
   std::string text;
   if (value.is_structured()) text.reserve(256);
-  json::serializer serializer;
-  write_json(text, value, serializer);
+  write_json(text, value);
   return text;
+}
+
+void write_json_string(std::string& out, std::string_view text) {
+  if (std::ranges::any_of(text, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; })) {
+    out += json::serialize(json::string_view(text));
+  } else {
+    ((out += '"') += text) += '"';
+  }
 }
 
 json::value text_or_null(std::string_view text) { return text.empty() ? json::value() : json::value(text); }

@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxJsonDepth = 32;
 /// says where the text went wrong.
 Result<json::value> parse_json(std::string_view text, json::storage_ptr storage = {});
 std::string to_text(const json::value& value);
+/// Appends it in quotes.
+void write_json_string(std::string& out, std::string_view text);
 
 /// A string, or null for an empty one.
 json::value text_or_null(std::string_view text);

@@ -1,6 +1,6 @@
 #include "formats/times.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <cmath>
 #include <optional>
@@ -29,7 +29,7 @@ class Scanner {
   void expect(char wanted) { failed_ |= !take(wanted); }
 
   /// Exactly `count` digits that make at most `most`.
-  int digits(int count, int most) {
+  [[gnu::always_inline]] int digits(int count, int most) {
     int value = 0;
     for (; count > 0 && at_digit(); --count) {
       value = value * 10 + (rest_.front() - '0');
@@ -109,11 +109,12 @@ std::string format_time(Instant time, const TimeZone& zone) {
   const auto day = chrono::floor<chrono::days>(time + offset);
   const chrono::year_month_day date{day};
   const chrono::hh_mm_ss clock{time + offset - day};
-  std::string text = fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", int{date.year()},
+  std::string text = fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}"), int{date.year()},
                                  unsigned{date.month()}, unsigned{date.day()}, clock.hours().count(),
                                  clock.minutes().count(), clock.seconds().count());
-  if (clock.subseconds() != Duration::zero()) text += fmt::format(".{:06}", clock.subseconds().count());
-  if (offset.count() == 0) return text + 'Z';
+  if (clock.subseconds() != Duration::zero())
+    text += fmt::format(FMT_COMPILE(".{:06}"), clock.subseconds().count());
+  if (offset.count() == 0) return std::move(text) + 'Z';
   return text + (offset.count() < 0 ? '-' : '+') + format_time_of_day(chrono::abs(offset));
 }
 

@@ -19,7 +19,7 @@ bool matches(const Event& event, const EventQuery& query, Zones& zones) {
     const Layout& layout = zones.at(event.timestamp);
     return layout.within(zones.intern(event.zone_id), zones.intern(query.zone_id));
   };
-  return (query.trace_id.empty() || event.trace_id == query.trace_id) &&
+  return (query.trace_id.empty() || event.trace_id.view() == query.trace_id) &&
          (query.device_id.empty() || event.device_id == query.device_id) &&
          (query.card_id.empty() || (pass && pass->by_card && pass->id == query.card_id)) &&
          (query.person_id.empty() || concerns(event, query.person_id, zones.rulebook().roster())) &&

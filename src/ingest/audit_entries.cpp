@@ -65,7 +65,7 @@ void audit_corrections(std::vector<AuditEntry>& entries, const std::string& acto
   std::map<std::string_view, Trace> traces;
   for (const Event& event : events) {
     if (!all && !corrects_the_count(event)) continue;
-    Trace& trace = traces[event.trace_id];
+    Trace& trace = traces[event.trace_id.view()];
     ++trace.events;
     if (trace.zones.size() < kMostListed) trace.zones.insert(event.zone_id);
     trace.first = std::min(trace.first, event.timestamp);

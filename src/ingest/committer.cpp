@@ -384,7 +384,7 @@ void Committer::log_commit(const Record& record) const {
   for (const Event& event : events) {
     if (&event != events.data() && event.trace_id == (&event - 1)->trace_id) continue;
     if (++shown > kMostTraces) break;
-    traces += (traces.empty() ? "" : ",") + printable(event.trace_id);
+    traces.append(traces.empty() ? "" : ",").append(printable(event.trace_id.view()));
   }
   log::info(fmt::format("site={} stored events={} version={} trace_id={}{}",
                         in_quotes(gates_.at(record.site).site().id()), events.size(), record.position, traces,

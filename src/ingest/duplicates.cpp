@@ -17,12 +17,38 @@ Duration patience(std::size_t held) {
   return held < kTooMany ? 10s : 1s;
 }
 
+constexpr std::size_t kQuietMinute = 2048;
+constexpr Duration kPartOfAMinute = 20ms;
+
+std::size_t part_of(Instant time) { return (time - minute_of(time)) / kPartOfAMinute; }
+
 }  // namespace
+
+bool Duplicates::Bucket::insert(const Event& event) {
+  const Fingerprint fingerprint = fingerprint_of(event);
+  if (first_.size() >= kQuietMinute) by_time_.resize(1min / kPartOfAMinute);
+  bool added = false;
+  if (by_time_.empty()) {
+    added = first_.insert(fingerprint).second;
+  } else if (!first_.contains(fingerprint)) {
+    const std::size_t part = part_of(event.timestamp);
+    // It will likely be about as busy as the one before.
+    if (part > 0 && by_time_[part].empty()) by_time_[part].reserve(by_time_[part - 1].size());
+    added = by_time_[part].insert(fingerprint).second;
+  }
+  size_ += added;
+  return added;
+}
+
+void Duplicates::Bucket::erase(const Event& event) {
+  const Fingerprint fingerprint = fingerprint_of(event);
+  size_ -= first_.erase(fingerprint);
+  if (!by_time_.empty()) size_ -= by_time_[part_of(event.timestamp)].erase(fingerprint);
+}
 
 bool Duplicates::add(const Event& event, const Standpoint& head) {
   if (!event.has_identity()) return true;
-  if (!event.stamped)
-    return bucket_of(minute_of(event.timestamp), head).fingerprints.insert(fingerprint_of(event)).second;
+  if (!event.stamped) return bucket_of(minute_of(event.timestamp), head).insert(event);
   const auto [known, added] =
       stamped(event.timestamp, head).try_emplace(fingerprint_of(event), event.timestamp);
   if (!added && event.timestamp - known->second <= kStampedMemory) return false;
@@ -35,7 +61,7 @@ void Duplicates::remove(const Event& event) {
   if (event.stamped) {
     stamped_->erase(fingerprint_of(event));
   } else {
-    minutes_.at(key_of(minute_of(event.timestamp))).fingerprints.erase(fingerprint_of(event));
+    minutes_.at(key_of(minute_of(event.timestamp))).erase(event);
   }
 }
 
@@ -43,7 +69,7 @@ void Duplicates::note(const Event& event) {
   if (event.stamped) {
     if (stamped_ && event.has_identity()) (*stamped_)[fingerprint_of(event)] = event.timestamp;
   } else if (const auto found = minutes_.find(key_of(minute_of(event.timestamp))); found != minutes_.end()) {
-    found->second.fingerprints.insert(fingerprint_of(event));
+    found->second.insert(event);
   }
 }
 
@@ -57,7 +83,7 @@ Duplicates::Bucket& Duplicates::bucket_of(Minute minute, const Standpoint& head)
   if (found == minutes_.end()) {
     Bucket bucket;
     journal_.scan(head, {{minute, minute + 1min}}, [&](const Event& event) {
-      if (!event.stamped) bucket.fingerprints.insert(fingerprint_of(event));
+      if (!event.stamped) bucket.insert(event);
       return true;
     });
     found = minutes_.emplace(key_of(minute), std::move(bucket)).first;
@@ -79,7 +105,7 @@ Duplicates::Stamped& Duplicates::stamped(Instant now, const Standpoint& head) {
 void Duplicates::trim(Instant now) {
   std::size_t held = 0;
   for (auto& [minute, bucket] : minutes_) {
-    held += bucket.fingerprints.size();
+    held += bucket.size();
     bucket.used_at = std::min(bucket.used_at, now);
   }
   absl::erase_if(minutes_, [&](const auto& entry) { return now - entry.second.used_at > patience(held); });

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <optional>
+#include <vector>
 
 #include "journal/journal.hpp"
 
@@ -36,9 +37,27 @@ class Duplicates {
   void trim(Instant now);
 
  private:
-  struct Bucket {
-    absl::flat_hash_set<Fingerprint> fingerprints;
+  /// One minute's fingerprints. A busy minute's are split by time, so that those which the events at hand
+  /// need stay in the processor's cache, and no set takes long to grow.
+  class Bucket {
+   public:
+    bool insert(const Event& event);
+    void erase(const Event& event);
+    std::size_t size() const { return size_; }
+
     Instant used_at;
+
+   private:
+    struct HalfHash {
+      std::size_t operator()(const Fingerprint& print) const {
+        return absl::Hash<std::uint64_t>{}(print.first);
+      }
+    };
+    using Set = absl::flat_hash_set<Fingerprint, HalfHash>;
+
+    Set first_;
+    std::vector<Set> by_time_;  ///< Those that came once `first_` was full.
+    std::size_t size_ = 0;
   };
   using Stamped = absl::flat_hash_map<Fingerprint, Instant>;
 

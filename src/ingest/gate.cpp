@@ -191,7 +191,7 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
     for (std::size_t place = 0; place < submission.events.size(); ++place) {
       Event& event = submission.events[place];
       if (Result<void> taken = take_one(event); !taken) {
-        submission.reject(submission.indexes[place], std::move(taken.error()), event.trace_id,
+        submission.reject(submission.indexes[place], std::move(taken.error()), event.trace_id.view(),
                           [&] { return to_text(to_json(event, rulebook.timezone())); });
       }
     }

@@ -7,6 +7,7 @@
 
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
+#include "formats/plain_events.hpp"
 
 namespace headcount {
 namespace {
@@ -33,11 +34,22 @@ Result<Event> read_event(const json::value& value, const Rulebook& rulebook, boo
 
 class Reader {
  public:
-  explicit Reader(Submission& submission) : submission_(submission), rulebook_(submission.read_under) {}
+  explicit Reader(Submission& submission) : submission_(submission), rulebook_(submission.read_under.get()) {}
 
   void reserve(std::size_t events) {
     submission_.events.reserve(events);
     submission_.indexes.reserve(events);
+  }
+
+  /// False if the text has to be read as a document.
+  bool add_plain(std::string_view text) {
+    std::vector<Event>& events = submission_.events;
+    const std::size_t before = events.size();
+    if (submission_.admit ||
+        !read_plain_events(text, rulebook_->settings(), rulebook_->timezone(), kMaxEventsAtOnce, events))
+      return false;
+    for (Event& event : std::span(events).subspan(before)) number(event);
+    return true;
   }
 
   void add(const json::value& value) {
@@ -47,13 +59,12 @@ class Reader {
       return submission_.reject(next_++, std::move(event.error()), id_in(value, "trace_id"),
                                 [&] { return to_text(value); });
     }
-    if (event->trace_id.empty()) event->trace_id = submission_.receipt.trace_id;
-    submission_.events.push_back(*std::move(event));
-    submission_.indexes.push_back(next_++);
+    number(submission_.events.emplace_back(*std::move(event)));
   }
 
   void add_line(std::string_view line) {
     if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    if (line.starts_with('{') && add_plain(line)) return;
     std::array<unsigned char, 2048> room;
     json::monotonic_resource memory(room.data(), room.size());
     const Result<json::value> value = parse_json(line, &memory);
@@ -63,8 +74,15 @@ class Reader {
   }
 
  private:
+  void number(Event& event) {
+    if (trace_id_.empty()) trace_id_ = submission_.receipt.trace_id;
+    if (event.trace_id.empty()) event.trace_id = trace_id_;
+    submission_.indexes.push_back(next_++);
+  }
+
   Submission& submission_;
-  SharedRulebook rulebook_;
+  const Rulebook* rulebook_;
+  SharedText trace_id_;
   std::int64_t next_ = 0;
 };
 
@@ -80,6 +98,16 @@ Result<void> read_body(Submission& submission) {
       body.remove_prefix(std::min(body.size(), line.size() + 1));
       reader.add_line(line);
     }
+    return {};
+  }
+
+  const std::string_view opening = body.substr(std::min(body.size(), body.find_first_not_of(" \t\r\n")), 1);
+  constexpr std::size_t kShortEventBytes = 90;
+  if (opening == "[") reader.reserve(body.size() / kShortEventBytes);
+  if (reader.add_plain(body)) {
+    if (opening == "[") return {};
+    submission.receipt.trace_id = submission.events.front().trace_id.view();
+    submission.count_zone = submission.events.front().zone_id;
     return {};
   }
 

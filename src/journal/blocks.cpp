@@ -50,7 +50,7 @@ void write_event(ByteWriter& out, const Event& event, const Event& previous) {
   out.duration(event.timestamp - previous.timestamp);
   if (head & kNewZone) out.text(event.zone_id);
   if (head & kNewDevice) out.text(event.device_id);
-  if (head & kNewTrace) out.text(event.trace_id);
+  if (head & kNewTrace) out.text(event.trace_id.view());
   if (head & kHasSeq) out.integer(event.seq);
   if (head & kHasEventId) out.text(event.event_id);
   if (head & kHasDeviceTime) out.instant(*event.device_time);
@@ -148,8 +148,10 @@ std::vector<Block> pack_blocks(std::span<const Event> events) {
 
   const Event blank;
   std::map<std::pair<Minute, bool>, Filling> open;
+  auto entry = open.end();
   for (const Event& event : events) {
-    const auto entry = open.try_emplace({minute_of(event.timestamp), event.from_sensor()}).first;
+    const std::pair key(minute_of(event.timestamp), event.from_sensor());
+    if (entry == open.end() || entry->first != key) entry = open.try_emplace(key).first;
     Filling& filling = entry->second;
     if (!filling.previous) filling.out.number(kFormat);
     write_event(filling.out, event, filling.previous ? *filling.previous : blank);
@@ -159,7 +161,7 @@ std::vector<Block> pack_blocks(std::span<const Event> events) {
     ++filling.block.events;
     if (filling.out.bytes().size() < kFullBlockBytes) continue;
     finish(filling);
-    open.erase(entry);
+    open.erase(std::exchange(entry, open.end()));
   }
   for (auto& [key, filling] : open) finish(filling);
   return blocks;

@@ -135,6 +135,15 @@ def test_duplicates_are_known_after_a_restart(server, site, crash):
     assert site.counts() == {"gym": 2}
 
 
+def test_duplicates_are_known_in_a_busy_minute(server, site):
+    times = (at(f"08:00:{number % 60:02}.{number % 997:03}") for number in range(6000))
+    events = [enter(f"p{number}", "lab", time) for number, time in enumerate(times)]
+    assert_holds(site.send(events[:5000] + events[:5000:7]), accepted=5000, duplicates=715)
+    assert_holds(site.send(events[::-1]), accepted=1000, duplicates=5000)
+    server.restart()
+    assert_holds(site.send(events), accepted=0, duplicates=6000)
+
+
 def test_events_that_differ_in_any_field_are_not_duplicates(site):
     crossing = event("gym", ago(minutes=1), **{"in": 1})
     others = [{"seq": 1}, {"event_id": "e"}, {"device_id": "d"}, {"in": 2}, {"seq": 0}]

@@ -5,7 +5,8 @@ add_subdirectory(files)
 
 headcount_tests(rules
   SOURCES counting/calendar_test.cpp counting/distinct_test.cpp counting/rules_test.cpp formats/formats_test.cpp
-  USES headcount_formats)
+          formats/plain_events_test.cpp live/person_record_test.cpp
+  USES headcount_formats headcount_live)
 
 add_library(test_servers STATIC support/servers.cpp)
 target_include_directories(test_servers PRIVATE .)
