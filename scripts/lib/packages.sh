@@ -48,10 +48,12 @@ deb_packages=(
 test_packages=(
   "${deb_packages[@]}"
   chromium
+  curl
   fish
   fonts-noto-cjk
   git
   haproxy
+  jq
   libgmock-dev
   libgtest-dev
   lintian

@@ -9,7 +9,7 @@
 
 namespace headcount::alerts {
 
-/// Where alerts are sent, and how. docs/alerts.md has the options.
+/// Where alerts are sent, and how. docs/reference/monitoring.md has the options.
 struct Webhook {
   enum class Format : std::uint8_t { json, slack, dingtalk, feishu, wecom };
   using Options = std::map<std::string, std::string, std::less<>>;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Rejection::original: a delivery as it is kept for a replay. docs/storage.md has the layout.
+// Rejection::original: a delivery as it is kept for a replay. docs/reference/storage.md has the layout.
 
 #include <span>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-// Events are stored in blocks, not a row each. docs/storage.md describes the bytes.
+// Events are stored in blocks, not a row each. docs/reference/storage.md describes the bytes.
 
 #include <functional>
 #include <span>

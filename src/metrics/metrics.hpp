@@ -1,6 +1,6 @@
 #pragma once
 
-// What this process measures for Prometheus; docs/metrics.md lists it. Safe to use from any thread.
+// What this process measures for Prometheus (docs/reference/monitoring.md). Safe to use from any thread.
 
 #include <chrono>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-// A profile makes events of what a device sends. docs/profiles.md describes its TOML, and builtin/ has
+// A profile makes events of what a device sends. docs/sending.md describes its TOML, and builtin/ has
 // examples.
 //
 // A payload is cut into documents. Each `[[read]]` walks to its records with `each`, leaves out those that

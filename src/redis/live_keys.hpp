@@ -23,7 +23,7 @@ class PageMissing : public StoreError {
   PageMissing() : StoreError("a page of its people is missing") {}
 };
 
-/// One site's keys, which share a Cluster slot; docs/storage.md lists them. Each change has a random token,
+/// One site's keys, which share a Cluster slot (docs/reference/storage.md). Each change has a random token,
 /// since after a failover a position can come twice. Every call may throw redkit::Error.
 class LiveKeys {
  public:

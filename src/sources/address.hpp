@@ -9,7 +9,7 @@
 
 namespace headcount::sources {
 
-/// Where a source's messages are, and what becomes of them. docs/sources.md has the options.
+/// Where a source's messages are, and what becomes of them. docs/sending.md has the options.
 struct Address {
   enum class Broker : std::uint8_t { kafka, amqp, mqtt, redis };
   using Options = std::map<std::string, std::string, std::less<>>;

@@ -95,7 +95,7 @@ def test_a_server_with_tls_is_scraped_until_its_key_is_revoked(make_server, head
 
 def test_the_manual_names_every_metric_and_every_rule(server):
     server.new_site({"zones": {"lab": {"capacity": 2}}}).post("reconcile")
-    manual = (ROOT / "docs/metrics.md").read_text()
+    manual = (ROOT / "docs/reference/monitoring.md").read_text()
     metrics = re.findall(r"^# TYPE (?:headcount_)?(\w+)", Metrics(server).text, re.MULTILINE)
     names = [*metrics, *(alert.removeprefix("Headcount") for alert in rules())]
     assert [name for name in names if f"`{name}`" not in manual] == []

@@ -11,6 +11,7 @@ import pytest
 from engines import free_port
 from harness import Server, eventually
 from installing import ROOT, files_under, output_of
+from manual import dead_links
 
 CONFIG = "etc/headcount/headcount.toml"
 UNIT = "lib/systemd/system/headcount.service"
@@ -57,6 +58,7 @@ def test_an_install_holds_the_program_its_help_and_every_page(prefix):
     }
     pages = {f"docs/{page}" for page in files_under(ROOT / "docs")}
     assert {doc + name for name in ["README.md", "LICENSE", "examples/headcount.toml", *pages]} <= installed
+    assert dead_links((prefix / doc).rglob("*.md")) == []
 
 
 def test_the_installed_program_runs_the_demo_and_its_licences_are_beside_it(prefix, tmp_path):
@@ -69,13 +71,13 @@ def test_the_packages_program_runs_the_demo_and_its_licences_are_beside_it(unpac
     assert (unpacked / "usr/share/doc/headcount/copyright").read_text().endswith(served)
 
 
-def test_the_package_holds_the_service_and_nothing_of_redkit_or_under_var(unpacked):
+def test_the_package_holds_the_service_and_of_redkit_only_its_manual(unpacked):
     paths = files_under(unpacked)
     assert {path for path in paths if not path.startswith(("DEBIAN/", "usr/share/"))} == {
         "usr/bin/headcount", CONFIG, UNIT
     }
     assert {"usr/share/man/man1/headcount.1.gz", "usr/share/zsh/vendor-completions/_headcount"} <= paths
-    assert not [path for path in paths if "redkit" in path]
+    assert not [path for path in paths if "redkit" in path and not path.startswith("usr/share/doc/")]
 
 
 def test_the_configuration_is_a_conffile_that_others_cannot_read(deb):
