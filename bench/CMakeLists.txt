@@ -12,3 +12,6 @@ target_link_libraries(idle_server PRIVATE Boost::headers PkgConfig::jemalloc Thr
 
 add_executable(screens EXCLUDE_FROM_ALL screens.cpp)
 target_link_libraries(screens PRIVATE Boost::headers fmt::fmt Threads::Threads)
+
+add_library(shifted_clock MODULE EXCLUDE_FROM_ALL shifted_clock.cpp)
+set_target_properties(shifted_clock PROPERTIES PREFIX "" SUFFIX "")

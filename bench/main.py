@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import accuracy
 import cold_build
 import crowd
 import history
@@ -20,6 +21,7 @@ import report
 import screen
 import shared
 import sizing
+import soak
 import sources
 from engines import EngineError
 from figures import Figure, table
@@ -37,9 +39,11 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "history": history.measure,
     "report": report.measure,
     "redkit": redkit_speed.measure,
+    "accuracy": accuracy.measure,
+    "soak": soak.measure,
     "build": cold_build.measure,
 }
-ONLY_WHEN_NAMED = {"build"}
+ONLY_WHEN_NAMED = {"soak", "build"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -59,7 +63,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--batch", type=int, choices=ingest.BATCHES,
         help="only the loads with so many events a request, in ingest, shared and nodes")
     add("--scale", type=float, default=1.0,
-        help="shrinks crowds, journals, backlogs and files for a quick try; the targets are meant for 1")
+        help="shrinks crowds, journals, files and the soak for a quick try; the targets are meant for 1")
     add("--scratch", type=Path, default=ROOT / "build",
         help="a folder on the disk to measure (default: build/, since /tmp may be memory)")
     arguments = parser.parse_args()

@@ -33,17 +33,19 @@ def stop(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
-def output_of(command: Command, timeout: float, variables: Mapping[str, str] | None = None) -> str:
-    """Runs a command that must succeed, and returns its standard output."""
+def output_of(
+    command: Command, timeout: float, variables: Mapping[str, str] | None = None, given: str = ""
+) -> str:
+    """Runs a command that must succeed, with `given` as its input, and returns its standard output."""
     process = subprocess.Popen(
         [str(word) for word in command],
         env={**environment(), **(variables or {})},
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
     )
     try:
-        output, errors = process.communicate(timeout=timeout)
+        output, errors = process.communicate(given.encode(), timeout)
     finally:
         stop(process)
     if process.returncode != 0:

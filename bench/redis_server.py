@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from processes import free_port, output_of, running, wait_for_port
+from trial import VoidRun
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,15 @@ class Redis:
 
     def ask(self, *command: str) -> str:
         return output_of(["redis-cli", "-h", "127.0.0.1", "-p", self.port, *command], timeout=10).strip()
+
+    def ask_all(self, commands: list[str]) -> list[list[str]]:
+        """The values of each one's reply, with NULL for a missing one."""
+        client: list[str | int] = ["redis-cli", "-h", "127.0.0.1", "-p", self.port, "--csv"]
+        replies = list(csv.reader(output_of(client, 600, given="\n".join(commands) + "\n").splitlines()))
+        for command, reply in zip(commands, replies, strict=True):
+            if reply[0] == "ERROR":
+                raise VoidRun(f"Redis answered {command} with {reply[1]}")
+        return replies
 
     def benchmark(self, *arguments: str | int) -> float:
         """The requests a second that redis-benchmark gets."""

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -75,6 +76,21 @@ class Server:
             sent += len(batch)
         return sent
 
+    def offer(self, events: Sequence[str]) -> None:
+        """As `send`, but they may be duplicates."""
+        body = f"[{','.join(events)}]"
+        if events and (rejected := self.request("POST", f"{SITE}/events", body)["rejected"]):
+            raise VoidRun(f"an event was rejected: {rejected[0]}")
+
+    def fresh_occupancy(self) -> Any:
+        """Waits while the live counts are stale, as they are for a moment after the clock has jumped."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while (occupancy := self.get("occupancy"))["stale"]:
+            if time.monotonic() > deadline:
+                raise VoidRun(f"the counts were stale for {PATIENCE_SECONDS} s")
+            time.sleep(0.02)
+        return occupancy
+
     def journal_size(self) -> int:
         return int(self.get("status")["events"])
 
@@ -88,6 +104,10 @@ class Server:
         """In bytes: what is resident, or with `VmHWM` the most that ever was."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) * 1024
+
+    def cpu_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")")[-1].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def terminate(self) -> None:
         self.process.terminate()

@@ -111,6 +111,7 @@ bench_packages=(
   python3-confluent-kafka
   python3-paho-mqtt
   python3-pika
+  python3-websocket
   rabbitmq-server
   redis-server
   redis-tools
