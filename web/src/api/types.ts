@@ -17,7 +17,7 @@ export interface ZoneSettings {
   max_stay?: string;
   count_from?: "sensors";
 }
-export interface DeviceSettings {
+interface DeviceSettings {
   name?: string;
   zone_id?: string;
   other_zone_id?: string;
@@ -36,7 +36,7 @@ export interface ClassSettings {
   end: string;
   grace: string;
 }
-export interface AlertSettings {
+interface AlertSettings {
   difference_percent?: number;
   capacity_clear_percent?: number;
   rejects_per_minute?: number;

@@ -8,7 +8,7 @@ export interface Loaded<T> {
   error?: unknown;
 }
 
-export interface Freshness {
+interface Freshness {
   /** Read again after this many milliseconds, whatever happens. */
   every?: number;
   /** Read again, at most once a second, when this changes. */

@@ -11,7 +11,7 @@ import type { NewEvent, Receipt } from "../api/types";
 import { stamp } from "../time/clock";
 import { keep, keysUnder, recall } from "./storage";
 
-export interface Letter {
+interface Letter {
   key: string;
   siteId: string;
   event: NewEvent;

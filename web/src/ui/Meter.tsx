@@ -2,7 +2,7 @@ import type { Tone } from "./layout";
 
 const NEARLY_FULL = 0.85;
 
-export function fullness(count: number, capacity: number): Tone {
+function fullness(count: number, capacity: number): Tone {
   return count >= capacity ? "bad" : count >= NEARLY_FULL * capacity ? "warn" : "good";
 }
 
