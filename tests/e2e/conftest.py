@@ -10,10 +10,11 @@ import pytest
 import engines
 import store_choice
 
-pytest.register_assert_rewrite("harness", "samples")
+pytest.register_assert_rewrite("harness", "receiver", "samples")
 
 import harness  # noqa: E402 (its assertions show their operands only if it is registered first)
 import samples  # noqa: E402
+from receiver import Receiver  # noqa: E402
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 
@@ -88,6 +89,24 @@ def serve(binary, tmp_path_factory):
         # pytest shows this only beside a failure.
         print(f"--- end of {server.log_path}\n{server.log[-4000:]}")
     assert not [server.log_path for server in servers if server.crashed], "a server crashed"
+
+
+@pytest.fixture
+def start_nodes(postgres, redis, serve):
+    """start_nodes(number, *flags) starts so many servers, all on one database and one Redis."""
+    db = postgres.new_database()
+
+    def start(number, *flags):
+        launched = [serve(*flags, db=db, redis=redis.url, start=False).launch() for _ in range(number)]
+        return [node.await_ready() for node in launched]
+
+    return start
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as listening:
+        yield listening
 
 
 @pytest.fixture

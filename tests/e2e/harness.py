@@ -120,12 +120,9 @@ class Server:
     def launch(self):
         """Starts the process without waiting. For a start that must fail, follow it with wait()."""
         assert not self.running, "the server is already running"
-        command = [self.binary, "serve", "--listen", f"127.0.0.1:{self.port}", *self.flags]
-        command += ["--db", self.db] if self.db else []
-        command += ["--redis", self.redis] if self.redis else []
         with self.log_path.open("ab") as log:
             self._process = subprocess.Popen(
-                command,
+                [self.binary, "serve", *self._arguments()],
                 cwd=self.folder,
                 env=environment(self.env),
                 stdin=subprocess.DEVNULL,
@@ -218,6 +215,11 @@ class Server:
         reply = self.request("PUT", site.path, {"timezone": "UTC"} | (settings or {}))
         assert reply.status in (200, 201), reply.body
         return site
+
+    def _arguments(self):
+        arguments = ["--listen", f"127.0.0.1:{self.port}", *self.flags]
+        arguments += ["--db", self.db] if self.db else []
+        return arguments + (["--redis", self.redis] if self.redis else [])
 
     def _ready(self):
         if not self.running:

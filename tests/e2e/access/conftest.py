@@ -2,16 +2,9 @@
 
 import pytest
 
-pytest.register_assert_rewrite("launching", "letterbox", "signing_in", "wire")
+pytest.register_assert_rewrite("launching", "signing_in", "wire")
 
 from launching import Bare  # noqa: E402 (see the conftest.py above this one)
-from letterbox import Receiver  # noqa: E402
-
-
-@pytest.fixture
-def receiver():
-    with Receiver() as listening:
-        yield listening
 
 
 @pytest.fixture
@@ -25,18 +18,6 @@ def locked(make_server):
         return server.start()
 
     return make
-
-
-@pytest.fixture
-def two_nodes(postgres, redis, serve):
-    """two_nodes(*flags) starts them in shared mode, with no key."""
-
-    def start(*flags):
-        db = postgres.new_database()
-        nodes = [serve(*flags, db=db, redis=redis.url, start=False).launch() for _ in range(2)]
-        return [node.await_ready() for node in nodes]
-
-    return start
 
 
 @pytest.fixture

@@ -1,9 +1,8 @@
 """A server that is given nothing but what its test gives it."""
 
 import json
-import subprocess
 
-from harness import Server, environment
+from harness import Server
 
 WAYS = ("flag", "variable", "file")
 
@@ -34,14 +33,5 @@ class Bare(Server):
                     file.write(f"{key} = {json.dumps(value, default=str)}\n")
         return self
 
-    def launch(self):
-        with self.log_path.open("ab") as log:
-            self._process = subprocess.Popen(
-                [self.binary, "serve", *self.flags],
-                cwd=self.folder,
-                env=environment(self.env),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
-        return self
+    def _arguments(self):
+        return self.flags

@@ -220,8 +220,8 @@ def test_revoking_a_key_closes_its_idle_websockets_and_those_of_its_sessions_and
         other.receive_until(lambda document: document["count"] == 1)
 
 
-def test_a_key_is_added_and_revoked_on_every_node(two_nodes, keys):
-    nodes = two_nodes()
+def test_a_key_is_added_and_revoked_on_every_node(start_nodes, keys):
+    nodes = start_nodes(2)
     key = nodes[0].add_key("sign", "counts")
     assert [name_of(node.with_key(None)) for node in nodes] == [None, None]
     east, west = signs = [node.with_key(key) for node in nodes]

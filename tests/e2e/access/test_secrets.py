@@ -7,7 +7,7 @@ import pytest
 from engines import Redis, free_port
 from harness import eventually
 from launching import WAYS
-from letterbox import raise_an_alert
+from receiver import Answer, raise_an_alert
 from samples import enter
 from signing_in import code_in, signed_in, with_cookie, with_headers
 from wire import EVENTS, Certificate
@@ -31,10 +31,11 @@ def test_each_secret_may_be_in_a_file_and_is_shown_nowhere(bare, way, postgres, 
     )
     for key, secret in secrets.items():
         (bare.folder / f"{key}.txt").write_text(f"{secret}\n")
-    receiver.status = 500
+    receiver.usual = Answer(500)
     bare.give(way, listen=bare.place, **{key: f"@{key}.txt" for key in secrets}).start()
     raise_an_alert(bare)
-    receiver.await_letter(f"/{SECRET}?token={SECRET}", SECRET)
+    post = receiver.first(f"/{SECRET}")
+    assert post.query == {"token": SECRET} and post.is_signed_with(SECRET.encode())
     eventually(lambda: "did not reach the webhook" in bare.log)
     assert len(bare.request("GET", "/v1/sources").body["sources"]) == 1 and not list(bare.folder.glob("*.db"))
     for path in ("/v1/sources", "/v1/node", "/v1/audit", "/metrics", "/readyz", "/v1/sites/site-1/alerts"):
@@ -48,7 +49,7 @@ def test_a_table_names_files_from_the_folder_of_its_own(serve, tmp_path, receive
     (tmp_path / "secret.txt").write_text(f"{SECRET}\r\n")
     (tmp_path / "serve.toml").write_text('[[webhooks]]\nurl = "@url.txt"\nsecret = "@secret.txt"')
     raise_an_alert(serve("--config", tmp_path / "serve.toml", "--webhook-secret", "the usual"))
-    receiver.await_letter("/own", SECRET)
+    assert receiver.first("/own").is_signed_with(SECRET.encode())
 
 
 @pytest.mark.parametrize("flags, naming", [

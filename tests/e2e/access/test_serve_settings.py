@@ -9,7 +9,7 @@ import pytest
 from engines import free_port
 from harness import eventually
 from launching import WAYS
-from letterbox import raise_an_alert
+from receiver import raise_an_alert
 from samples import assert_holds, assert_problem, column, enter, mid_period
 from signing_in import KEY, link_in
 from wire import MIB, Certificate, Https, announce, ask
@@ -46,7 +46,7 @@ def test_the_stores_and_what_goes_in_and_out_are_set(bare, way, redis, receiver)
     assert [bare.request("GET", f"/iclock/getrequest?SN=Z{n}").status for n in (1, 2, 3)] == [200, 200, 403]
     raise_an_alert(bare)
     for path in ("/one", "/two"):
-        receiver.await_letter(path, "two words")
+        assert receiver.first(path).is_signed_with(b"two words")
 
 
 @in_every_way

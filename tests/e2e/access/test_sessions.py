@@ -143,8 +143,8 @@ def test_of_those_who_race_with_one_code_one_signs_in(locked, keys):
     assert name_of(with_cookie(server, session)) == "admin"
 
 
-def test_a_code_is_good_once_and_its_session_starts_and_ends_on_every_node(two_nodes, keys):
-    nodes = two_nodes()
+def test_a_code_is_good_once_and_its_session_starts_and_ends_on_every_node(start_nodes, keys):
+    nodes = start_nodes(2)
     nodes[0].add_key("sign", "counts")
     session = race_for(code_in(keys(nodes[0], "invite", "sign")), nodes * 4)
     east, west = browsers = [with_cookie(node, session) for node in nodes]

@@ -232,8 +232,8 @@ def test_a_source_is_down_until_it_is_read_again_even_if_the_server_was_off_for_
     await_states(site, ("source_down", alert["subject"], OVER))
 
 
-def test_three_nodes_with_one_webhook_raise_and_resolve_each_alert_once(nodes, redis, broker, receiver):
-    servers = nodes(3, *receiver.flags, "--source", f"{broker.url}/doors")
+def test_three_nodes_with_one_webhook_raise_and_resolve_each_alert_once(start_nodes, redis, broker, receiver):
+    servers = start_nodes(3, *receiver.flags, "--source", f"{broker.url}/doors")
     devices = {"door": {"silent_after": "1s"}}
     sites = [hall_site(servers[0], site_id="default", devices=devices).on(node) for node in servers]
     kinds = ["correction_differs", "device_silent", "over_capacity", "reject_burst", "source_down"]
@@ -266,8 +266,8 @@ def test_three_nodes_with_one_webhook_raise_and_resolve_each_alert_once(nodes, r
     eventually(each_was_told_once)
 
 
-def test_the_next_leader_resolves_what_a_dead_one_raised(nodes):
-    servers = nodes(2)
+def test_the_next_leader_resolves_what_a_dead_one_raised(start_nodes):
+    servers = start_nodes(2)
     site = hall_site(servers[0])
     site.send(camera("hall", 11))
     await_states(site, (*FULL, OPEN))

@@ -63,9 +63,9 @@ def test_each_backup_taken_under_load_restores_to_the_figures_of_its_moment(head
 
 
 def test_a_dump_of_postgresql_taken_under_load_restores_to_the_figures_of_its_moment(
-    nodes, postgres, redis, serve, tmp_path
+    start_nodes, postgres, redis, serve, tmp_path
 ):
-    servers = nodes(2)
+    servers = start_nodes(2)
     site = servers[0].new_site(mid_period())
     with Load(site, site.on(servers[1])) as load:
         before = load.version

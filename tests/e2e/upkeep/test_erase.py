@@ -156,8 +156,8 @@ def test_an_erasure_under_load_loses_nobody_elses_events(server):
 
 
 @pytest.mark.stores("shared")
-def test_every_node_forgets_whom_one_of_them_erased(nodes):
-    servers = nodes(3)
+def test_every_node_forgets_whom_one_of_them_erased(start_nodes):
+    servers = start_nodes(3)
     school = servers[0].new_site(mid_period())
     school_days(school)
     sites = [school.on(node) for node in servers]

@@ -223,8 +223,8 @@ def test_the_file_stops_growing_as_days_of_heartbeats_come_and_go(server):
 
 
 @pytest.mark.stores("shared")
-def test_every_node_learns_of_the_limit(nodes):
-    servers = nodes(2)
+def test_every_node_learns_of_the_limit(start_nodes):
+    servers = start_nodes(2)
     site = servers[0].new_site(mid_period(max_stay="30d"))
     site.send([enter("ann", "ward", ago(days=9)), *visit("bob", "lab", "08:00", "09:00")])
     site.change({"retention": "1d"})

@@ -9,6 +9,7 @@ import threading
 import urllib.parse
 
 from harness import eventually
+from samples import enter, mid_period
 
 SECRET = "a-secret-of-the-webhook"
 
@@ -76,6 +77,9 @@ class Receiver:
 
         return eventually(enough)
 
+    def first(self, path):
+        return self.posts(path, at_least=1)[0]
+
     def told(self, site, path="/hook"):
         """(type, kind, subject) of each plain notice about the site that was answered with 200."""
         bodies = [post.body for post in self.posts(path) if post.answer.status == 200]
@@ -90,3 +94,8 @@ class Receiver:
             assert self.told(site, path) == expected
 
         eventually(agree)
+
+
+def raise_an_alert(server):
+    site = server.new_site(mid_period(zones={"lift": {"capacity": 1}}))
+    site.send([enter("ann", "lift"), enter("bob", "lift")])
