@@ -12,6 +12,7 @@ build_packages=(
   libcli11-dev
   libcsv-dev
   libcurl4-openssl-dev
+  libexpat1-dev
   libexpected-dev
   libfmt-dev
   libhiredis-dev
@@ -102,6 +103,11 @@ lint_packages=(
   mypy
   python3
   shellcheck
+)
+
+fuzz_packages=(
+  clang-22
+  libclang-rt-22-dev
 )
 
 bench_packages=(

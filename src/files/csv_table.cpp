@@ -146,7 +146,9 @@ Table read_csv_table(std::string_view text, const KnownName& known) {
   std::string_view rest = text;
   std::string_view first = take_line(rest);
   if (first.starts_with('"')) first.remove_prefix(1);
-  if (first.size() > 5 && folded(first.substr(0, 4)) == "sep=") return parse(rest, first[4], 2);
+  // To cut at one byte of a longer character would leave cells that are not UTF-8.
+  if (first.size() > 5 && folded(first.substr(0, 4)) == "sep=" && is_ascii(first[4]))
+    return parse(rest, first[4], 2);
 
   char best = ',';
   decltype(fitness(Table(Table::Format::text), known)) best_fitness;

@@ -71,7 +71,7 @@ json::parse_options parse_options() {
 
 class JsonRows {
  public:
-  explicit JsonRows(std::size_t text_bytes) : most_bytes_(expansion_limit(text_bytes)) {}
+  explicit JsonRows(std::size_t text_bytes) : most_bytes_(table_limit(text_bytes)) {}
 
   Result<Table> read(Cursor in) && {
     if (const std::optional<Cursor> list = wrapped_list(in)) {

@@ -21,4 +21,10 @@ constexpr std::size_t expansion_limit(std::size_t file_bytes) {
   return std::min(100 * file_bytes + (std::size_t{1} << 20), kMaxFileBytes);
 }
 
+/// How much memory the cells of a file of this size may take. One string may stand for any number of cells,
+/// and one cell far to the right for thousands of empty ones.
+constexpr std::size_t table_limit(std::size_t file_bytes) {
+  return std::min(expansion_limit(file_bytes), 8 * file_bytes + (std::size_t{128} << 20));
+}
+
 }  // namespace headcount::files

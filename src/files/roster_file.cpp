@@ -17,7 +17,11 @@ namespace {
 
 using namespace files;
 
-using Members = std::map<std::string, Member>;
+struct Members {
+  std::map<std::string, Member> by_id;
+  /// How many more groups and cards may be listed. In a workbook, one long list may stand in every row.
+  std::size_t room;
+};
 
 Result<void> settle_roster_columns(Section& section) {
   if (section.columns.has(Field::name)) section.columns.drop({Field::first_name, Field::last_name});
@@ -63,7 +67,7 @@ class RosterRows {
     if (id->empty()) return refuse("missing_field", "person_id is empty");
     if (is_footer(*id))
       return refuse("bad_value", fmt::format("{} is no person's id; delete the row", in_quotes(*id)));
-    Member& member = members_[*id];
+    Member& member = members_.by_id[*id];
     member.person_id = *id;
     return add_name(values, member).and_then([&] { return add_groups(values, member); }).and_then([&] {
       return add_cards(values, member);
@@ -83,11 +87,19 @@ class RosterRows {
                               in_quotes(member.person_id), in_quotes(*name), in_quotes(member.name)));
   }
 
-  static Result<void> add_groups(const Values& values, Member& member) {
+  template <class T>
+  Result<void> append(std::vector<T>& list, const Result<std::vector<T>>& items) {
+    if (!items) return refuse(items.error());
+    if (items->size() > members_.room)
+      return refuse("too_large", "the workbook lists too many groups and cards for its size; save it as CSV");
+    members_.room -= items->size();
+    list.insert(list.end(), items->begin(), items->end());
+    return {};
+  }
+
+  Result<void> add_groups(const Values& values, Member& member) {
     for (const std::string_view cell : split(values[Field::groups], "\n")) {
-      const Result<std::vector<std::string>> groups = items_of(cell, "a group");
-      if (!groups) return refuse(groups.error());
-      member.groups.insert(member.groups.end(), groups->begin(), groups->end());
+      if (auto added = append(member.groups, items_of(cell, "a group")); !added) return added;
     }
     return {};
   }
@@ -101,9 +113,7 @@ class RosterRows {
     if (held.empty())
       return refuse("bad_value", "until must be after from; it is the first moment without the card");
     for (const std::string_view cell : split(values[Field::card_id], "\n")) {
-      const Result<std::vector<Card>> cards = cards_of(cell, held, member, zone_);
-      if (!cards) return refuse(cards.error());
-      member.cards.insert(member.cards.end(), cards->begin(), cards->end());
+      if (auto added = append(member.cards, cards_of(cell, held, member, zone_)); !added) return added;
     }
     return {};
   }
@@ -177,7 +187,8 @@ Result<std::vector<Member>> read_roster_file(std::string_view bytes, const Roste
       read_tables(bytes, options.encoding, [&](std::string_view cell) { return finder.knows(cell); });
   if (!tables) return refuse(tables.error());
 
-  Members members;
+  // Text takes two bytes for an item, so only a workbook can run out.
+  Members members{.room = bytes.size() / 2 + 1'000'000};
   std::vector<Problem> passed_over;
   for (const Table& table : *tables) {
     const Result<Section> section = first_roster_section(table, *mapping, finder);
@@ -192,8 +203,8 @@ Result<std::vector<Member>> read_roster_file(std::string_view bytes, const Roste
   if (passed_over.size() == tables->size()) return refuse(passed_over.front());
 
   std::vector<Member> roster;
-  roster.reserve(members.size());
-  for (auto& [id, member] : members) {
+  roster.reserve(members.by_id.size());
+  for (auto& [id, member] : members.by_id) {
     sort_once_each(member.groups, std::identity{});
     sort_once_each(member.cards,
                    [](const Card& card) { return std::tie(card.card_id, card.held.from, card.held.to); });

@@ -28,7 +28,6 @@ constexpr std::string_view kOutWords =
     "出 离 离开 出门 外出 出去 出场 离场 出馆 离馆 出校 离校 出站 出闸 出口 退出 签退 下班 下班签退 "
     "下班打卡 離 離開 出門 出場 離場 出館 簽退";
 
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool is_blank(char c) { return c == ' ' || c == '\0' || (c >= '\t' && c <= '\r'); }
 
 /// The digits of a number whose thousands are set apart by one kind of mark.

@@ -1,5 +1,6 @@
 #include "files/xlsx_table.hpp"
 
+#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 #include <zip.h>
 
@@ -8,10 +9,10 @@
 #include <cmath>
 #include <map>
 #include <memory>
-#include <pugixml.hpp>
 
 #include "files/limits.hpp"
 #include "files/words.hpp"
+#include "files/xml_stream.hpp"
 #include "formats/ids.hpp"
 
 namespace headcount::files {
@@ -24,30 +25,37 @@ tl::unexpected<Problem> damaged(std::string_view cause) {
                 fmt::format("not a readable xlsx workbook ({}); save it again as xlsx or CSV", cause));
 }
 
-tl::unexpected<Problem> too_large(std::size_t limit) {
+tl::unexpected<Problem> unpacks_past(std::size_t limit) {
   return refuse("too_large",
                 fmt::format("the workbook unpacks to more than {} MiB; save it as CSV", limit >> 20));
 }
 
-/// Some writers give every tag a namespace prefix.
-std::string_view local_name(std::string_view name) { return name.substr(name.find(':') + 1); }
-
-pugi::xml_node child(pugi::xml_node parent, std::string_view name) {
-  return parent.find_child([&](pugi::xml_node node) { return local_name(node.name()) == name; });
+std::uint32_t number_or(std::string_view text, std::uint32_t otherwise) {
+  std::uint32_t number = 0;
+  return absl::SimpleAtoi({text.data(), text.size()}, &number) ? number : otherwise;
 }
 
-/// The text of a string item, whole or in runs, without its phonetic guides.
-std::string text_of(pugi::xml_node item) {
-  std::string text;
-  for (const pugi::xml_node part : item) {
-    const std::string_view name = local_name(part.name());
-    if (name == "t") text += part.child_value();
-    if (name == "r") text += child(part, "t").child_value();
+bool is_true(std::string_view text) { return text == "1" || text == "true"; }
+
+/// Collects the text of a string item, whole or in runs, without its phonetic guides.
+class RichText {
+ public:
+  /// Hears a closing tag, whose `path` starts at the item.
+  Result<void> add(std::string_view path, std::string_view text) {
+    if (path == "/t" || path == "/r/t") text_ += text;
+    if (text_.size() <= kMaxXmlTextBytes) return {};
+    return damaged(fmt::format("a cell is longer than {} MiB", kMaxXmlTextBytes >> 20));
   }
-  for (std::size_t at = 0; (at = text.find("_x000D_", at)) != std::string::npos;)
-    text.replace(at, 7, 7, '\r');
-  return text;
-}
+
+  std::string take() {
+    for (std::size_t at = 0; (at = text_.find("_x000D_", at)) != std::string::npos;)
+      text_.replace(at, 7, 7, '\r');
+    return std::exchange(text_, {});
+  }
+
+ private:
+  std::string text_;
+};
 
 struct NumberFormat {
   bool date = false;
@@ -86,7 +94,8 @@ std::size_t column_of(std::string_view reference) {
 
 class Workbook {
  public:
-  explicit Workbook(std::string_view bytes) : limit_(expansion_limit(bytes.size())) {
+  explicit Workbook(std::string_view bytes)
+      : most_unpacked_(expansion_limit(bytes.size())), most_kept_(table_limit(bytes.size())) {
     zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
     zip_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
     if (!zip_) zip_source_free(source);
@@ -94,122 +103,157 @@ class Workbook {
 
   Result<std::vector<Table>> read() {
     if (!zip_) return damaged("it is cut short or damaged");
-    Part book;
-    Part links;
-    const Result<void> opened =
-        load("xl/workbook.xml", book).and_then([&] { return load("xl/_rels/workbook.xml.rels", links); });
-    if (!opened) return refuse(opened.error());
-    if (child(book.root(), "workbookPr").attribute("date1904").as_bool()) epoch_ = chrono::year{1904} / 1 / 1;
+    Result<void> done = read_sheet_list().and_then([&] { return read_links(); });
+    if (done && !strings_path_.empty()) done = read_strings();
+    if (done && !styles_path_.empty()) done = read_formats();
+    if (!done) return refuse(done.error());
 
-    std::map<std::string_view, std::string> paths;
-    for (const pugi::xml_node link : links.root()) {
-      const std::string target = link.attribute("Target").value();
-      const std::string path = target.starts_with('/') ? target.substr(1) : "xl/" + target;
-      const std::string_view type = link.attribute("Type").value();
-      Result<void> done;
-      if (type.ends_with("/worksheet")) paths[link.attribute("Id").value()] = path;
-      if (type.ends_with("/sharedStrings")) done = read_strings(path);
-      if (type.ends_with("/styles")) done = read_formats(path);
-      if (!done) return refuse(done.error());
-    }
     std::vector<Table> tables;
-    for (const pugi::xml_node sheet : child(book.root(), "sheets")) {
-      const auto path = paths.find(
-          sheet.find_attribute([](pugi::xml_attribute id) { return local_name(id.name()) == "id"; }).value());
-      if (path == paths.end() ||
-          std::string_view(sheet.attribute("state").as_string("visible")) != "visible") {
-        continue;
-      }
-      Table& table = tables.emplace_back(Table::Format::sheet, sheet.attribute("name").value());
-      if (auto done = read_sheet(path->second, table); !done) return refuse(done.error());
-      table_bytes_ += table.bytes();
+    for (const auto& [name, link] : sheets_) {
+      const auto path = sheet_paths_.find(link);
+      if (path == sheet_paths_.end()) continue;
+      done = read_sheet(path->second, tables.emplace_back(Table::Format::sheet, name));
+      if (!done) return refuse(done.error());
     }
     return tables;
   }
 
  private:
-  struct Part {
-    std::string bytes;
-    pugi::xml_document document;
+  /// What `keep` counts beside the text: for a row, string or format, and for a sheet or link.
+  static constexpr std::size_t kItemBytes = 64, kSheetBytes = 1024;
 
-    pugi::xml_node root() const { return document.document_element(); }
-  };
+  /// All that stays in memory is counted here first.
+  Result<void> keep(std::size_t bytes) {
+    kept_ += bytes;
+    return kept_ > most_kept_ ? unpacks_past(most_kept_) : Result<void>{};
+  }
 
-  Result<void> load(const std::string& path, Part& part) {
+  Result<void> read_part(const std::string& path, const XmlListener& listener) {
+    constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
     zip_stat_t entry;
     if (zip_stat(zip_.get(), path.c_str(), 0, &entry) != 0) return damaged("it has no " + in_quotes(path));
-    if (entry.size > limit_ - unpacked_) return too_large(limit_);
+    if (entry.size > most_unpacked_ - unpacked_) return unpacks_past(most_unpacked_);
     unpacked_ += entry.size;
+    // Other methods, which no spreadsheet uses, let the file choose how much memory they take.
+    if (entry.comp_method != ZIP_CM_DEFLATE && entry.comp_method != ZIP_CM_STORE)
+      return damaged(in_quotes(path) + " is packed in an unusual way");
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(zip_.get(), entry.index, 0),
                                                                   zip_fclose);
-    // Reading past the end makes the library check the sum, and shows up a size that lies.
-    part.bytes.resize(entry.size);
-    char* bytes = part.bytes.data();
-    char beyond = 0;
-    if (!file || zip_fread(file.get(), bytes, entry.size) != static_cast<zip_int64_t>(entry.size) ||
-        zip_fread(file.get(), &beyond, 1) != 0 ||
-        !part.document.load_buffer_inplace(bytes, entry.size,
-                                           pugi::parse_default | pugi::parse_ws_pcdata_single)) {
-      return damaged(in_quotes(path) + " is damaged");
-    }
-    return {};
+    std::string piece(std::min<std::size_t>(entry.size + 1, kPieceBytes), '\0');
+    std::size_t left = entry.size;
+    const auto next = [&]() -> Result<std::string_view> {
+      const zip_int64_t size = file ? zip_fread(file.get(), piece.data(), piece.size()) : -1;
+      if (size < 0 || std::cmp_greater(size, left)) return damaged(in_quotes(path) + " is damaged");
+      left -= size;
+      return std::string_view(piece.data(), size);
+    };
+    Result<void> done = read_xml(next, listener);
+    if (done || done.error().code != "not_xml") return done;
+    return damaged(fmt::format("{}: {}", in_quotes(path), done.error().message));
   }
 
-  Result<void> read_strings(const std::string& path) {
-    Part part;
-    return load(path, part).map([&] {
-      for (const pugi::xml_node item : part.root()) strings_.push_back(text_of(item));
-    });
+  Result<void> read_sheet_list() {
+    const auto opened = [&](std::string_view path, XmlAttributes tag) -> Result<void> {
+      if (path == "/workbookPr" && is_true(tag["date1904"])) epoch_ = chrono::year{1904} / 1 / 1;
+      if (path != "/sheets/sheet" || (!tag["state"].empty() && tag["state"] != "visible")) return {};
+      sheets_.emplace_back(tag["name"], tag["id"]);
+      return keep(kSheetBytes + tag["name"].size() + tag["id"].size());
+    };
+    return read_part("xl/workbook.xml", {.opened = opened});
   }
 
-  Result<void> read_formats(const std::string& path) {
-    Part part;
-    return load(path, part).map([&] {
-      std::map<unsigned, NumberFormat> own;
-      for (const pugi::xml_node format : child(part.root(), "numFmts")) {
-        own[format.attribute("numFmtId").as_uint()] = format_of(format.attribute("formatCode").value());
-      }
-      for (const pugi::xml_node style : child(part.root(), "cellXfs")) {
-        const unsigned id = style.attribute("numFmtId").as_uint();
+  Result<void> read_links() {
+    const auto opened = [&](std::string_view /*path*/, XmlAttributes tag) {
+      const std::string target(tag["Target"]);
+      const std::string part = target.starts_with('/') ? target.substr(1) : "xl/" + target;
+      if (tag["Type"].ends_with("/worksheet")) sheet_paths_[std::string(tag["Id"])] = part;
+      if (tag["Type"].ends_with("/sharedStrings")) strings_path_ = part;
+      if (tag["Type"].ends_with("/styles")) styles_path_ = part;
+      return keep(kSheetBytes + part.size() + tag["Id"].size());
+    };
+    return read_part("xl/_rels/workbook.xml.rels", {.opened = opened});
+  }
+
+  Result<void> read_strings() {
+    constexpr std::string_view kItem = "/si";
+    RichText item;
+    const auto closed = [&](std::string_view path, std::string_view text) -> Result<void> {
+      if (!path.starts_with(kItem)) return {};
+      if (path != kItem) return item.add(path.substr(kItem.size()), text);
+      return keep(kItemBytes + strings_.emplace_back(trimmed(item.take())).size());
+    };
+    return read_part(strings_path_, {.closed = closed});
+  }
+
+  Result<void> read_formats() {
+    std::map<unsigned, NumberFormat> own;
+    const auto opened = [&](std::string_view path, XmlAttributes tag) -> Result<void> {
+      const unsigned id = number_or(tag["numFmtId"], 0);
+      if (path == "/numFmts/numFmt") {
+        own[id] = format_of(tag["formatCode"]);
+      } else if (path == "/cellXfs/xf") {
         formats_.push_back(own.contains(id) ? own[id] : NumberFormat{.date = is_built_in_date(id)});
+      } else {
+        return {};
       }
-    });
+      return keep(kItemBytes);
+    };
+    return read_part(styles_path_, {.opened = opened});
   }
 
-  Result<void> read_sheet(const std::string& path, Table& table) {
-    Part part;
-    if (auto loaded = load(path, part); !loaded) return loaded;
+  struct Cell {
+    std::string type, value;
+    std::size_t style = 0;
+    RichText own_text;
+  };
+
+  Result<void> read_sheet(const std::string& part, Table& table) {
+    constexpr std::string_view kRow = "/sheetData/row", kCell = "/sheetData/row/c",
+                               kValue = "/sheetData/row/c/v", kOwnText = "/sheetData/row/c/is";
     std::uint32_t line = 0;
-    for (const pugi::xml_node row : child(part.root(), "sheetData")) {
-      line = row.attribute("r").as_uint(line + 1);
-      std::size_t filled = 0;
-      std::size_t next = 0;
-      for (const pugi::xml_node cell : row) {
-        const pugi::xml_attribute reference = cell.attribute("r");
-        const std::size_t column = reference ? column_of(reference.value()) : next;
-        if (column < next || column >= kMaxColumns)
+    std::size_t seen = 0;  // Columns of this row, and those of them that the table has.
+    std::size_t filled = 0;
+    Cell cell;
+    const auto opened = [&](std::string_view path, XmlAttributes tag) -> Result<void> {
+      if (path == kRow) {
+        line = number_or(tag["r"], line + 1);
+        seen = filled = 0;
+      } else if (path == kCell) {
+        const std::string_view reference = tag["r"];
+        const std::size_t column = reference.empty() ? seen : column_of(reference);
+        if (column < seen || column >= kMaxColumns)
           return damaged(fmt::format("row {} is out of order", line));
-        next = column + 1;
-        const std::string text = text_of_cell(cell);
-        if (text.empty()) continue;
-        for (; filled < next; ++filled) table.add_cell(filled == column ? std::string_view{text} : "");
-        if (table_bytes_ + table.bytes() > limit_) return too_large(limit_);
+        seen = column + 1;
+        cell = {.type = std::string(tag["t"]), .style = number_or(tag["s"], 0)};
       }
-      table.end_row(line);
-    }
-    return {};
+      return {};
+    };
+    const auto closed = [&](std::string_view path, std::string_view text) -> Result<void> {
+      if (path.starts_with(kOwnText)) return cell.own_text.add(path.substr(kOwnText.size()), text);
+      if (path == kValue) cell.value = trimmed(text);
+      if (path == kRow) table.end_row(line);
+      if (path != kCell) return {};
+      const std::string shown = text_of_cell(cell);
+      if (shown.empty()) return {};
+      const std::size_t before = table.bytes();
+      const bool new_row = filled == 0;
+      while (++filled < seen) table.add_cell({});
+      table.add_cell(shown);
+      return keep(table.bytes() - before + (new_row ? kItemBytes : 0));
+    };
+    return read_part(part, {opened, closed});
   }
 
-  std::string text_of_cell(pugi::xml_node cell) const {
-    const std::string_view type = cell.attribute("t").as_string("n");
-    if (type == "inlineStr") return text_of(child(cell, "is"));
-    const pugi::xml_text value = child(cell, "v").text();
-    if (value.empty() || type == "e") return {};
-    if (type == "s") return value.as_ullong() < strings_.size() ? strings_[value.as_ullong()] : "";
-    if (type == "b") return value.as_bool() ? "TRUE" : "FALSE";
-    if (type != "n") return value.get();
-    const std::size_t style = cell.attribute("s").as_uint();
-    return text_of_number(value.get(), style < formats_.size() ? formats_[style] : NumberFormat{});
+  std::string text_of_cell(Cell& cell) const {
+    if (cell.type == "inlineStr") return std::string(trimmed(cell.own_text.take()));
+    if (cell.value.empty() || cell.type == "e") return {};
+    if (cell.type == "s") {
+      const std::size_t index = number_or(cell.value, UINT32_MAX);
+      return index < strings_.size() ? strings_[index] : "";
+    }
+    if (cell.type == "b") return is_true(cell.value) ? "TRUE" : "FALSE";
+    if (!cell.type.empty() && cell.type != "n") return cell.value;
+    return text_of_number(cell.value, cell.style < formats_.size() ? formats_[cell.style] : NumberFormat{});
   }
 
   std::string text_of_number(std::string_view written, NumberFormat format) const {
@@ -244,9 +288,11 @@ class Workbook {
   }
 
   std::unique_ptr<zip_t, decltype(&zip_discard)> zip_{nullptr, zip_discard};
-  std::size_t limit_;
-  std::size_t unpacked_ = 0;
-  std::size_t table_bytes_ = 0;
+  std::size_t most_unpacked_, most_kept_;
+  std::size_t unpacked_ = 0, kept_ = 0;
+  std::vector<std::pair<std::string, std::string>> sheets_;  ///< The name and the link of each visible one.
+  std::map<std::string, std::string> sheet_paths_;           ///< By link.
+  std::string strings_path_, styles_path_;
   chrono::sys_days epoch_ = chrono::year{1899} / 12 / 30;
   std::vector<std::string> strings_;
   std::vector<NumberFormat> formats_;

@@ -1,5 +1,5 @@
 headcount_part(profiles SOURCES catalogue.cpp documents.cpp path.cpp profile.cpp profile_toml.cpp
-  USES headcount_files Threads::Threads)
+  USES headcount_files pugixml::pugixml Threads::Threads)
 
 # The built-in profiles go into the binary as text. This runs when CMake configures, so that linters find it.
 file(GLOB files CONFIGURE_DEPENDS builtin/*.toml)

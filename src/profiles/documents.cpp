@@ -3,14 +3,19 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <pugixml.hpp>
 
 #include "files/words.hpp"
+#include "files/xml_stream.hpp"
 
 namespace headcount::profiles {
 namespace {
 
-std::string_view local_name(std::string_view name) { return name.substr(name.find(':') + 1); }
+using files::local_name;
+
+/// Each takes a few hundred bytes once it is read. The longest roll call has less than half as many.
+constexpr std::ptrdiff_t kMostTagsAndAttributes = 500'000;
 
 Result<json::value> value_of(const pugi::xml_node& element, std::size_t depth) {
   if (depth > kMaxJsonDepth)
@@ -46,10 +51,21 @@ Result<json::array> json_documents(std::string_view payload) {
 }
 
 Result<json::array> xml_documents(std::string_view payload) {
+  if (std::ranges::count_if(payload, [](char c) { return c == '<' || c == '='; }) > kMostTagsAndAttributes) {
+    return refuse("too_large",
+                  fmt::format("the XML has more than {} tags and attributes", kMostTagsAndAttributes));
+  }
+  // Not read_xml, which is strict: a stray & in a camera's name must not cost its counts.
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(payload.data(), payload.size());
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(payload.data(), payload.size(), pugi::parse_default | pugi::parse_doctype);
   if (!parsed)
     return refuse("not_xml", fmt::format("not XML: {} at byte {}", parsed.description(), parsed.offset));
+  for (const pugi::xml_node& node : document.children()) {
+    if (node.type() == pugi::node_doctype &&
+        std::string_view(node.value()).find("<!ENTITY") != std::string::npos)
+      return refuse("not_xml", "the XML declares entities, which could expand without bound");
+  }
   return value_of(document.document_element(), 1).map([](json::value value) {
     json::array one;
     one.push_back(std::move(value));
@@ -57,13 +73,15 @@ Result<json::array> xml_documents(std::string_view payload) {
   });
 }
 
-json::array text_documents(std::string_view payload, const std::string& separator,
-                           std::span<const std::string> columns) {
+Result<json::array> text_documents(std::string_view payload, const std::string& separator,
+                                   std::span<const std::string> columns, std::size_t most) {
   json::array lines;
   for (const absl::string_view line :
        absl::StrSplit(absl::string_view{payload.data(), payload.size()}, absl::ByAnyChar("\r\n"))) {
     const std::string_view whole = files::trimmed({line.data(), line.size()});
     if (whole.empty()) continue;
+    if (lines.size() == most)
+      return refuse("too_large", fmt::format("a payload holds at most {} lines", most));
     json::object& cells = lines.emplace_back(nullptr).emplace_object();
     cells["line"] = whole;
     auto column = columns.begin();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,23 @@ namespace headcount::profiles {
 /// A place in a document, and the values around it, the outermost first.
 using Scope = std::vector<const json::value*>;
 
+/// What the reading of one payload may still cost, in bytes that are copied or looked at. Every record can
+/// reach the values around it, so the cost could otherwise be the square of the payload's size.
+class Allowance {
+ public:
+  explicit Allowance(std::size_t bytes) : left_(bytes) {}
+
+  /// False once it is used up.
+  bool spend(std::size_t bytes) {
+    left_ -= std::min(bytes, left_);
+    return !used_up();
+  }
+  bool used_up() const { return left_ == 0; }
+
+ private:
+  std::size_t left_;
+};
+
 /// Names values in a document.
 ///
 ///     a.b        the member b of the member a; a list on the way stands for each of its items
@@ -21,8 +39,9 @@ class Path {
  public:
   static Result<Path> of(std::string_view text);
 
-  /// Where it leads from the innermost value of `scope` that has its first name. Nulls are left out.
-  std::vector<Scope> follow(const Scope& scope) const;
+  /// Where it leads from the innermost value of `scope` that has its first name. Nulls are left out. It
+  /// stops short when `allowance` is used up.
+  std::vector<Scope> follow(const Scope& scope, Allowance& allowance) const;
 
  private:
   struct Step {
@@ -30,7 +49,8 @@ class Path {
     std::string key, value;  ///< Of its filter, if it has one.
   };
 
-  static void descend(std::span<const Step> steps, Scope& scope, std::vector<Scope>& found);
+  static void descend(std::span<const Step> steps, Scope& scope, std::vector<Scope>& found,
+                      Allowance& allowance);
 
   std::vector<std::vector<Step>> choices_;
 };

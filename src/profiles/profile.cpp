@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "counting/limits.hpp"
+#include "files/limits.hpp"
 #include "files/words.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
@@ -73,13 +74,14 @@ Result<json::value> value_of(Field field, std::string_view text, const files::Ma
 }  // namespace
 
 void Profile::read_record(const Read& read, const files::Columns& columns, const Scope& record,
-                          const Envelope& envelope, Contents& contents) {
-  if (read.needs && read.needs->follow(record).empty()) return;
+                          const Envelope& envelope, Allowance& allowance, Contents& contents) {
+  if (read.needs && read.needs->follow(record, allowance).empty()) return;
   files::Table table(files::Table::Format::json);
   for (const Column& column : read.columns) {
     std::string cell = column.path ? "" : from_envelope(column.name, envelope);
-    for (const Scope& found : column.path ? column.path->follow(record) : std::vector<Scope>())
+    for (const Scope& found : column.path ? column.path->follow(record, allowance) : std::vector<Scope>())
       cell.append(cell.empty() ? "" : "\n").append(text_of(*found.back()));
+    if (!allowance.spend(cell.size())) return;
     table.add_cell(cell);
   }
   // A table leaves out a blank row.
@@ -115,16 +117,16 @@ void Profile::read_record(const Read& read, const files::Columns& columns, const
 
 Result<Contents> Profile::read(std::string_view payload, const Envelope& envelope, std::size_t most) const {
   const auto too_many = refuse("too_large", fmt::format("a payload holds at most {} records", most));
-  if (format_ == Format::text && std::cmp_greater(std::ranges::count(payload, '\n'), 2 * most))
-    return too_many;
   const Result<json::array> documents = files::trimmed(payload).empty() ? json::array()
                                         : format_ == Format::json       ? json_documents(payload)
                                         : format_ == Format::xml
                                             ? xml_documents(payload)
-                                            : text_documents(payload, separator_, columns_);
+                                            : text_documents(payload, separator_, columns_, most);
   if (!documents) return refuse(documents.error());
 
   Contents contents;
+  const std::size_t most_bytes = files::table_limit(payload.size());
+  Allowance allowance(most_bytes);
   std::vector<files::Columns> columns;
   columns.reserve(reads_.size());
   for (const Read& read : reads_) columns.push_back(files::Columns::of(read.mapping, {}).value());
@@ -132,9 +134,14 @@ Result<Contents> Profile::read(std::string_view payload, const Envelope& envelop
     for (std::size_t at = 0; at < reads_.size(); ++at) {
       const Read& read = reads_[at];
       for (const Scope& record :
-           read.each ? read.each->follow({&document}) : std::vector<Scope>{{&document}}) {
-        read_record(read, columns[at], record, envelope, contents);
+           read.each ? read.each->follow({&document}, allowance) : std::vector<Scope>{{&document}}) {
+        read_record(read, columns[at], record, envelope, allowance, contents);
+        if (allowance.used_up()) break;
         if (contents.entries.size() + contents.alive.size() > most) return too_many;
+      }
+      if (allowance.used_up()) {
+        return refuse("too_large",
+                      fmt::format("the payload's records expand to more than {} MiB", most_bytes >> 20));
       }
     }
   }

@@ -44,7 +44,8 @@ class Profile {
   /// A refusal names the key that is wrong.
   static Result<Profile> of(std::string_view toml);
 
-  /// Refuses a payload that is not of its format, or has more than `most` records.
+  /// Refuses a payload that is not of its format, has more than `most` records, or makes records out of
+  /// all proportion to its size.
   Result<Contents> read(std::string_view payload, const Envelope& envelope, std::size_t most) const;
 
  private:
@@ -66,7 +67,7 @@ class Profile {
   };
 
   static void read_record(const Read& read, const files::Columns& columns, const Scope& record,
-                          const Envelope& envelope, Contents& contents);
+                          const Envelope& envelope, Allowance& allowance, Contents& contents);
 
   Format format_ = Format::json;
   std::string separator_ = ",";

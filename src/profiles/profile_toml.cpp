@@ -81,6 +81,9 @@ class ProfileBuilder {
   Result<void> add_pair(std::string_view key, std::string_view name, const json::value& value,
                         const std::string& where) {
     const std::string text = text_of(value);
+    // A flag is cut at its first equals sign.
+    if ((key == "map" || key == "set") && name.find('=') != std::string_view::npos)
+      return refuse("bad_value", where + " is no field of an event");
     if (key == "map")
       return numbered(text, where).map([&](const auto& source) {
         flags_.map.push_back(fmt::format("{}={}", name, source));

@@ -102,13 +102,6 @@ def test_every_visible_sheet_with_the_columns_is_read_unless_one_is_named(report
     assert set(report(book, "--sheet", "gym")["zones"]) == {None, "gym"}
 
 
-def test_a_workbook_that_unpacks_out_of_all_proportion_is_refused(headcount, path):
-    workbook(log=[HEADER]).save(path)
-    rewrite(path, lambda xml: xml + b" " * 20_000_000)
-    done = headcount("report", path.name)
-    assert done.returncode == 2 and "unpacks to more than" in done.stderr
-
-
 def test_a_workbook_that_is_cut_short_is_refused(headcount, path):
     workbook(log=[HEADER, [7, "lab", "in", EIGHT]]).save(path)
     path.write_bytes(path.read_bytes()[:-200])

@@ -107,6 +107,7 @@ def test_settings_give_the_time_zone_and_a_devices_zone(headcount, tmp_path):
     ('format = "yaml"', "format"),
     ('[[read]]\nmapp.count = "n"', "mapp"),
     ('[[read]]\nmap.cuont = "n"', "cuont"),
+    ('[[read]]\nmap."count=x" = "n"', "count=x is no field"),
     ('[[read]]\nmap.count = "a[b"', "a[b"),
     ('[[read]]\nmap.count = "$header.x"', "$header.x"),
     ('[[read]]\nmap.count = "n"\nwhere.a.b = 1', "quotes"),

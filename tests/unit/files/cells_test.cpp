@@ -38,6 +38,8 @@ TEST(Tables, TheHeaderOrASepLineDecidesBetweenSeparators) {
   EXPECT_EQ(rows_of("sep=;\na,b;c,d\n"), "2:a,b|c,d ");
 }
 
+TEST(Tables, ASepLineNeverCutsACharacterInTwo) { EXPECT_EQ(rows_of("sep=§\na§b"), "1:sep=§ 2:a§b "); }
+
 TEST(Tables, RowsKeepTheirLinesPastBlankRowsAndQuotedLineBreaks) {
   EXPECT_EQ(rows_of("a,b\n\n\"c\r\nd\",\"e\"\"\"\nf,5\" disk\n"), "1:a|b 3:c\r\nd|e\" 5:f|5\" disk ");
 }

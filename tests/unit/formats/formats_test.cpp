@@ -128,6 +128,27 @@ TEST(Settings, TomlAndJsonSayTheSameAndReadBack) {
   EXPECT_EQ(settings_from(to_text(to_json(settings))), settings);
 }
 
+TEST(Toml, WhatJsonLacksBecomesText) {
+  EXPECT_EQ(to_text(parse_toml("a = [08:30:00, 2026-03-14, inf, 1.5, 2, true]").value()),
+            R"({"a":["08:30:00","2026-03-14","inf",1.5,2,true]})");
+}
+
+TEST(Toml, AKeyOfVeryManyPartsIsRefusedButDotsElsewhereAreNot) {
+  const std::string dots(100, '.');
+  for (const std::string& text :
+       {"a = 1 # " + dots, "a = '" + dots + "'", R"(a = "\")" + dots + '"', "a = '''\n'" + dots + "'''"}) {
+    EXPECT_TRUE(parse_toml(text)) << text;
+  }
+  for (const char* part : {"a.", R"("=\"".)", "'#\\' . "}) {
+    std::string key;
+    for (int parts = 0; parts < 200'000; ++parts) key += part;
+    for (const std::string& text :
+         {key + "a = 1", "# '\n[" + key + "a]", "a = {b = '''c'''', " + key + "a = 1}"}) {
+      EXPECT_THAT(parse_toml(text).error().message, HasSubstr("nested more than 32")) << part;
+    }
+  }
+}
+
 TEST(Settings, BadOnesAreRefusedByTheKeyAtFault) {
   for (const auto& [document, cause] :
        Cases{{R"({"zones": {"r": {"capcity": 1}}})", "zones.r.capcity"},
