@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(headcount VERSION 0.1.0 LANGUAGES CXX)
 
 option(HEADCOUNT_TESTS "Build the tests" OFF)
+option(HEADCOUNT_FUZZ "Build only the parsers and their fuzzer, as the fuzz preset does" OFF)
 option(HEADCOUNT_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,6 +32,13 @@ add_link_options($<$<PLATFORM_ID:Linux>:LINKER:-z,relro,-z,now>)
 include(cmake/dependencies.cmake)
 include(cmake/parts.cmake)
 
+if(HEADCOUNT_FUZZ)
+  foreach(folder IN ITEMS src/counting src/formats src/files src/profiles tests/fuzz)
+    add_subdirectory(${folder})
+  endforeach()
+  return()
+endif()
+
 if(HEADCOUNT_TESTS)
   enable_testing()
 endif()
@@ -42,6 +50,7 @@ add_subdirectory(bench)
 
 if(HEADCOUNT_TESTS)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()
 
 include(cmake/install.cmake)
