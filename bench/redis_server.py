@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from engines import redis_program
 from processes import free_port, output_of, running, wait_for_port
 from trial import VoidRun
 
@@ -15,7 +16,7 @@ class Redis:
     port: int
 
     def ask(self, *command: str) -> str:
-        return output_of(["redis-cli", "-h", "127.0.0.1", "-p", self.port, *command], timeout=10).strip()
+        return self._run("cli", *command, timeout=10).strip()
 
     def ask_all(self, commands: list[str]) -> list[list[str]]:
         """The values of each one's reply, with NULL for a missing one."""
@@ -28,19 +29,22 @@ class Redis:
 
     def benchmark(self, *arguments: str | int) -> float:
         """The requests a second that redis-benchmark gets."""
-        table = output_of(["redis-benchmark", "-h", "127.0.0.1", "-p", self.port, "--csv", *arguments], 120)
+        table = self._run("benchmark", "--csv", *arguments, timeout=120)
         return float(next(csv.DictReader(table.splitlines()))["rps"])
+
+    def _run(self, tool: str, *arguments: str | int, timeout: float) -> str:
+        return output_of([redis_program(tool), "-h", "127.0.0.1", "-p", self.port, *arguments], timeout)
 
 
 def version() -> str:
-    words = output_of(["redis-server", "--version"], timeout=10).split()
+    words = output_of([redis_program("server"), "--version"], timeout=10).split()
     return next(word.removeprefix("v=") for word in words if word.startswith("v="))
 
 
 @contextmanager
 def serving_redis(folder: Path) -> Iterator[Redis]:
     port = free_port()
-    serve = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--appendonly", "no"]
-    with running(serve, folder / "redis.log") as process:
+    settings = ["--bind", "127.0.0.1", "--port", str(port), "--save", "", "--appendonly", "no"]
+    with running([redis_program("server"), *settings], folder / "redis.log") as process:
         wait_for_port(process, port, timeout=10)
         yield Redis(port)

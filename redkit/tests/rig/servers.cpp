@@ -16,6 +16,15 @@ void await(std::string_view what, const std::function<bool()>& condition) {
   if (!eventually(condition, 60s)) throw std::runtime_error(std::string("waited in vain for ").append(what));
 }
 
+/// The "server", or the "cli" that came with it.
+std::string program(std::string_view tool) {
+  constexpr std::string_view kServer = "server";
+  const char* named = std::getenv("REDKIT_REDIS_SERVER");
+  std::string path = named && *named != '\0' ? named : "redis-server";
+  const std::size_t at = path.find(kServer, path.rfind('/') + 1);
+  return at == std::string::npos ? path : path.replace(at, kServer.size(), tool);
+}
+
 bool holds(const Reply& text, std::string_view part) { return text.string().find(part) != std::string::npos; }
 std::string id_of(const Server& node) { return node.ask("CLUSTER", "MYID").string(); }
 
@@ -61,8 +70,7 @@ bool Server::start() {
   }
   configuration.close();
 
-  const char* binary = std::getenv("REDKIT_REDIS_SERVER");
-  Words command{binary ? binary : "redis-server", file("redis.conf")};
+  Words command{program("server"), file("redis.conf")};
   if (sentinel_) command.emplace_back("--sentinel");
   process_.emplace(command);
   await("a server", [&] {
@@ -111,7 +119,7 @@ std::string SentinelGroup::url() const {
 }
 
 std::string SentinelGroup::ask_sentinel(const Words& words) const {
-  Words command{"redis-cli", "-h",         "127.0.0.1",         "-p",      std::to_string(sentinel_.port()),
+  Words command{program("cli"), "-h",         "127.0.0.1",         "-p",      std::to_string(sentinel_.port()),
                 "-a",        "watch/word", "--no-auth-warning", "SENTINEL"};
   command.insert(command.end(), words.begin(), words.end());
   return output_of(command);
@@ -131,7 +139,7 @@ Cluster::Cluster(bool with_replica) {
   for (int index = 0; index < 3; ++index) {
     const Server& node = nodes.emplace_back(node_settings());
     // A client cannot use a Cluster that has no slots yet.
-    output_of({"redis-cli", "-h", "127.0.0.1", "-p", std::to_string(node.port()), "CLUSTER", "ADDSLOTSRANGE",
+    output_of({program("cli"), "-h", "127.0.0.1", "-p", std::to_string(node.port()), "CLUSTER", "ADDSLOTSRANGE",
                std::to_string(kSlots * index / 3), std::to_string(kSlots * (index + 1) / 3 - 1)});
     node.ask("CLUSTER", "SET-CONFIG-EPOCH", index + 1);
   }
@@ -164,7 +172,7 @@ void Cluster::settle() const {
 Server& Cluster::add_node() {
   Server& added = nodes.emplace_back(node_settings());
   for (std::size_t index = 0; index + 1 < nodes.size(); ++index) {
-    output_of({"redis-cli", "-h", "127.0.0.1", "-p", std::to_string(added.port()), "CLUSTER", "MEET",
+    output_of({program("cli"), "-h", "127.0.0.1", "-p", std::to_string(added.port()), "CLUSTER", "MEET",
                "127.0.0.1", std::to_string(nodes[index].port()),
                nodes[index].ask("CONFIG", "GET", "cluster-port")[1].string()});
   }

@@ -10,10 +10,10 @@ from .mosquitto import Mosquitto
 from .postgres import Postgres
 from .processes import EngineError, free_port
 from .rabbitmq import RabbitMq
-from .redis import Redis, RedisError
+from .redis import Redis, RedisError, redis_program
 from .sentinel import SentinelGroup
 
 __all__ = [
     "Cluster", "EngineError", "Kafka", "Mosquitto", "Postgres", "RabbitMq", "Redis", "RedisError",
-    "SentinelGroup", "free_port",
+    "SentinelGroup", "free_port", "redis_program",
 ]

@@ -1,5 +1,6 @@
 """One Redis server."""
 
+import os
 import signal
 import socket
 from typing import Any, BinaryIO
@@ -11,6 +12,13 @@ Word = str | bytes | int
 
 class RedisError(EngineError):
     """An error reply."""
+
+
+def redis_program(tool: str) -> str:
+    """The "server" that $REDKIT_REDIS_SERVER names, or the "cli" or "benchmark" that came with it."""
+    server = os.environ.get("REDKIT_REDIS_SERVER") or "redis-server"
+    folder, name = os.path.split(server)
+    return os.path.join(os.path.abspath(folder) if folder else "", name.replace("server", tool))
 
 
 def _encoded(word: Word) -> bytes:
@@ -57,7 +65,7 @@ class Redis(Daemon):
         configuration.write_text("\n".join([*lines, *self.settings, ""]))
         # Replication leaves one behind.
         (self.folder / "dump.rdb").unlink(missing_ok=True)
-        self._launch(["redis-server", configuration, *["--sentinel"] * self._sentinel], self._ready)
+        self._launch([redis_program("server"), configuration, *["--sentinel"] * self._sentinel], self._ready)
 
     def kill(self) -> None:
         self._end(signal.SIGKILL)

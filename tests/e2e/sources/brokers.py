@@ -17,6 +17,7 @@ import pytest
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
+from engines import redis_program
 from harness import PATIENCE_SECONDS, eventually
 from shared.relay import Relay
 
@@ -204,6 +205,6 @@ class RedisQueue(Queue):
             for words in commands
         )
         subprocess.run(
-            ["redis-cli", "-h", "127.0.0.1", "-p", str(self._port), "--pipe"],
+            [redis_program("cli"), "-h", "127.0.0.1", "-p", str(self._port), "--pipe"],
             input=script, stdout=subprocess.DEVNULL, check=True, timeout=PATIENCE_SECONDS,
         )

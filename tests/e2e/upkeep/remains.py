@@ -4,6 +4,7 @@ import pathlib
 import re
 import subprocess
 
+from engines import redis_program
 from harness import eventually
 
 
@@ -24,7 +25,7 @@ def redis_bytes(server):
         return b""
 
     def call(*words):
-        return subprocess.check_output(["redis-cli", "-u", server.redis, *words])
+        return subprocess.check_output([redis_program("cli"), "-u", server.redis, *words])
 
     call("CONFIG", "SET", "rdbcompression", "no")
     call("SAVE")
