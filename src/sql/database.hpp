@@ -37,6 +37,9 @@ class Database {
   virtual std::shared_ptr<void> take_turn(std::span<const std::int64_t> sites,
                                           const std::function<void(Connection&)>& read) = 0;
 
+  /// Tells it that a site's record is on disk, for an engine that would not notice its loss. It never throws.
+  virtual void note_head(std::int64_t /*site*/, std::int64_t /*position*/) {}
+
   /// Overwrites what its own log holds of deleted rows, if that is this process's to do.
   virtual void wipe_log() = 0;
 

@@ -197,6 +197,7 @@ class SqlJournal final : public Journal {
       db.run("INSERT INTO history_cursors VALUES (?, 0)", site.key);
       write_settings(db, site.key, {kDawn, settings});
     });
+    database_.note_head(site.key, site.position);
     return site;
   }
 
@@ -228,6 +229,7 @@ class SqlJournal final : public Journal {
       first_swipes_.forget();
       throw;
     }
+    if (!records.empty()) database_.note_head(records.back().site, records.back().position);
   }
 
   void read_tail(const Standpoint& site, Position after,

@@ -1,1 +1,3 @@
-headcount_part(sqlite SOURCES backup.cpp connection.cpp database.cpp schema.cpp USES headcount_sql SQLite::SQLite3)
+headcount_part(sqlite
+  SOURCES backup.cpp connection.cpp database.cpp schema.cpp soundness.cpp watermark.cpp
+  USES headcount_sql SQLite::SQLite3)

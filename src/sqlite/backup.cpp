@@ -5,14 +5,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "counting/bytes.hpp"
+#include <array>
+
 #include "sqlite/database.hpp"
 #include "sqlite/schema.hpp"
+#include "sqlite/soundness.hpp"
 
 namespace headcount::sqlite {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array kSuffixes{"", "-wal", "-shm", Watermark::kSuffix};
 
 void sync_to_disk(const fs::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -24,7 +28,9 @@ void sync_to_disk(const fs::path& path) {
 /// Not read-only, since only a connection that may write clears away the write-ahead log's files.
 Connection open_existing(const fs::path& path) {
   if (!fs::is_regular_file(path)) throw StoreError("there is no such file");
+  check_not_emptied(path);
   Connection connection(fs::absolute(path), true);
+  connection.keep_log(log_bytes(path) > 0);
   if (schema_version(connection, path) == 0) throw StoreError("it is empty");
   return connection;
 }
@@ -41,7 +47,9 @@ class Draft {
     close(descriptor);
     remover_ = std::shared_ptr<void>(nullptr, [path = path_](void*) { unlink(path.c_str()); });
     try {
-      open_existing(source).run("VACUUM INTO ?", path_);
+      Connection original = open_existing(source);
+      check_watermark(original, source);
+      original.run("VACUUM INTO ?", path_);
       verify(path_);
     } catch (const std::runtime_error& error) {
       throw StoreError(fmt::format("cannot copy {}: {}", source.string(), error.what()));
@@ -88,16 +96,7 @@ void require_free(const fs::path& path) {
 
 void verify(const fs::path& database) {
   Connection connection = open_existing(database);
-  if (const sql::Query row = connection.query("PRAGMA quick_check(1)"); row->next() && row->view(0) != "ok")
-    throw DamagedData("it is damaged: " + row->text(0));
-  for (const sql::Query row = connection.query("SELECT bytes, block FROM blocks"); row->next();) {
-    try {
-      checked(row->view(0));
-    } catch (const DamagedData&) {
-      throw DamagedData(
-          fmt::format("it is damaged: block {} of the journal fails its checksum", row->integer(1)));
-    }
-  }
+  check_everything(connection, database);
 }
 
 std::vector<Standpoint> back_up(const fs::path& database, const fs::path& copy) {
@@ -125,8 +124,8 @@ Restored restore(const fs::path& copy, const fs::path& database, const fs::path&
   draft.give_to_owner_of(existed ? target : target.parent_path());
   Restored restored{draft.sites()};
   // A log that stayed would be played into the copy.
-  for (const char* suffix : {"", "-wal", "-shm"}) require_free(aside.string() + suffix);
-  for (const char* suffix : {"", "-wal", "-shm"}) {
+  for (const char* suffix : kSuffixes) require_free(aside.string() + suffix);
+  for (const char* suffix : kSuffixes) {
     if (!fs::exists(target.string() + suffix)) continue;
     fs::rename(target.string() + suffix, aside.string() + suffix);
     restored.replaced = true;

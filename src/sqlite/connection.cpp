@@ -74,6 +74,16 @@ class Run final : public sql::Rows {
 
 }  // namespace
 
+std::filesystem::path file_beside(const std::filesystem::path& database, std::string_view suffix) {
+  return std::filesystem::weakly_canonical(database) += suffix;
+}
+
+std::uintmax_t log_bytes(const std::filesystem::path& database) {
+  std::error_code none;
+  const std::uintmax_t bytes = std::filesystem::file_size(file_beside(database, "-wal"), none);
+  return none ? 0 : bytes;
+}
+
 void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 void Connection::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
@@ -88,6 +98,10 @@ Connection::Connection(const std::string& path, bool writes) {
 
 void Connection::wait_for_locks(std::chrono::milliseconds patience) noexcept {
   sqlite3_busy_timeout(connection_.get(), static_cast<int>(patience.count()));
+}
+
+void Connection::keep_log(bool keep) noexcept {
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep ? 1 : 0, nullptr);
 }
 
 sqlite3_stmt* Connection::prepare(const char* sql) {

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,11 @@ struct sqlite3;
 struct sqlite3_stmt;
 
 namespace headcount::sqlite {
+
+/// One of the files that go with a database, such as its "-wal". They are beside what a link points to.
+std::filesystem::path file_beside(const std::filesystem::path& database, std::string_view suffix);
+/// The size of its write-ahead log, or 0.
+std::uintmax_t log_bytes(const std::filesystem::path& database);
 
 class Connection final : public sql::Connection {
  public:
@@ -29,6 +35,9 @@ class Connection final : public sql::Connection {
 
   /// How long to wait for another connection's.
   void wait_for_locks(std::chrono::milliseconds patience) noexcept;
+
+  /// The last connection to close moves the write-ahead log into the file, unless it is told to keep it.
+  void keep_log(bool keep) noexcept;
 
   /// Rolls back any transaction that is open.
   void abandon() noexcept;

@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include <exception>
 #include <filesystem>
 #include <system_error>
 #include <thread>
 
 #include "journal/journal.hpp"
 #include "sqlite/schema.hpp"
+#include "sqlite/soundness.hpp"
 
 namespace headcount::sqlite {
 
@@ -35,11 +37,21 @@ Database::Database(const std::string& path, Stance stance) : name_(path) {
   }
 }
 
+Database::~Database() {
+  if (watermark_ && std::uncaught_exceptions() == 0) writer_->keep_log(false);
+}
+
 void Database::open(Stance stance) {
+  check_not_emptied(path_);
   lock_ = open_file(path_, stance == Stance::owner);
   writer_ = std::make_unique<Connection>(path_, true);
+  writer_->keep_log(log_bytes(path_) > 0);
   writer_->script("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
   if (stance == Stance::guest) writer_->wait_for_locks(std::chrono::minutes{1});
+  if (schema_version(*writer_, path_) > 0) {
+    // Even a guest's write would cover what is left of a damaged log.
+    stance == Stance::owner ? check_at_start(*writer_, path_) : check_watermark(*writer_, path_);
+  }
   prepare_schema(*writer_, path_);
   // Other programs take no flock, but one that is writing shows itself here.
   writer_->script("BEGIN IMMEDIATE; ROLLBACK");
@@ -49,6 +61,9 @@ void Database::open(Stance stance) {
   mode->next();
   writer_->script(
       "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16000");
+  if (stance != Stance::owner) return;
+  if (const sql::Query row = writer_->query("SELECT identity FROM facts"); row->next())
+    watermark_.emplace(path_, row->text(0));
 }
 
 Database::Lent Database::read() {
@@ -84,6 +99,10 @@ void Database::write(Commit commit, const std::function<void(sql::Connection&)>&
     writer_->abandon();
     throw;
   }
+}
+
+void Database::note_head(std::int64_t site, std::int64_t position) {
+  if (watermark_) watermark_->note(site, position);
 }
 
 void Database::wipe_log() {

@@ -9,6 +9,7 @@
 
 #include "sql/database.hpp"
 #include "sqlite/connection.hpp"
+#include "sqlite/watermark.hpp"
 
 namespace headcount::sqlite {
 
@@ -29,6 +30,8 @@ class Database final : public sql::Database {
   /// Makes the file if there is none. Throws StoreError, with the file's name, for one that is in use,
   /// foreign, damaged or from a newer version; such a file is left as it was.
   explicit Database(const std::string& path, Stance stance = Stance::owner);
+  /// An owner moves the log into the file, unless an exception ends it: that may be the refusal of a start.
+  ~Database() override;
 
   const std::string& name() const override { return name_; }
   Lent read() override;
@@ -39,6 +42,7 @@ class Database final : public sql::Database {
     reader(*read());
     return nullptr;
   }
+  void note_head(std::int64_t site, std::int64_t position) override;
   void wipe_log() override;
   std::int64_t connections_made() const override { return 1; }
   void continue_numbering(sql::Connection& /*connection*/, const std::string& /*table*/,
@@ -51,6 +55,8 @@ class Database final : public sql::Database {
   std::string path_;
   /// Closing any descriptor of the file drops SQLite's own locks on it, so this one is closed last.
   OpenFile lock_{nullptr, std::fclose};
+  /// An owner's. It goes after the connections, to see whether they have left a log.
+  std::optional<Watermark> watermark_;
 
   std::mutex writer_mutex_;
   std::unique_ptr<Connection> writer_;

@@ -264,6 +264,16 @@ CREATE TABLE archives (
   figures BLOB NOT NULL,
   PRIMARY KEY (site, ends, starts)
 ) STRICT;
+
+-- No query needs these. SQLite has no checksums, but it can compare a row with its indexes. So each is a second copy
+-- of what a count hangs on, where no checksum or other index covers that. A commit of events touches none of them.
+CREATE INDEX sites_witness ON sites (rules, kept_from, erased);
+CREATE INDEX epochs_witness ON epochs (settings);
+CREATE INDEX roster_witness ON roster (member);
+CREATE INDEX recounts_witness ON recounts (recount_from);
+CREATE INDEX keys_witness ON keys (role, site_id, revoked);
+CREATE INDEX history_cursors_witness ON history_cursors (position);
+CREATE INDEX slices_witness ON slices (digest, starts, dirty, unarchived, has_doors, occupied, pieces);
 )sql"};
 
 }  // namespace
@@ -280,6 +290,19 @@ std::int64_t schema_version(Connection& connection, const std::filesystem::path&
                                  version, kMigrations.size()));
   }
   return version;
+}
+
+std::optional<std::string> first_altered_definition(Connection& connection) {
+  Connection model(":memory:", true);
+  const std::int64_t version = connection.number("PRAGMA user_version").value();
+  for (std::int64_t step = 0; step < version; ++step) model.script(kMigrations.at(step));
+  for (const sql::Query row = model.query("SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL");
+       row->next();) {
+    if (!connection.number("SELECT 1 FROM sqlite_schema WHERE name = ? AND sql = ?", row->view(0),
+                           row->view(1)))
+      return row->text(0);
+  }
+  return std::nullopt;
 }
 
 void prepare_schema(Connection& connection, const std::filesystem::path& path) {
