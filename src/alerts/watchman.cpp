@@ -87,7 +87,7 @@ void Watchman::review_source(Watched& watched, std::span<const Alert> open) {
     watched = {watched.source};
     return;
   }
-  if (!watched.down_since) watched.down_since = now;
+  watched.down_since = std::min(watched.down_since.value_or(now), now);
   if (standing) {
     if (standing->lapses - now < kSourceAlertLasts / 2)
       stores_.alerts.prolong(standing->id, now + kSourceAlertLasts);

@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "counting/limits.hpp"
 #include "formats/ids.hpp"
-#include "formats/times.hpp"
 #include "ingest/side_by_side.hpp"
 #include "live/memory_store.hpp"
 #include "log/log.hpp"
@@ -39,13 +37,7 @@ tl::unexpected<Problem> unavailable(const std::exception& error) {
 
 Committer::Committer(const Stores& stores, Sites& sites)
     : stores_(stores), sites_(sites), takes_turns_(stores.peers || stores.remote_journal) {
-  for (const Standpoint& head : stores.journal.sites()) {
-    open_site(stores, sites, head);
-    if (head.clock <= stores_.now() + kMaxLead) continue;
-    log::warn(
-        fmt::format("site={} last ran at {}, later than this machine's clock; its deadlines wait until then",
-                    in_quotes(head.id), format_time(head.clock, {})));
-  }
+  for (const Standpoint& head : stores.journal.sites()) open_site(stores, sites, head);
   tick();
 }
 
@@ -284,6 +276,11 @@ void Committer::tick(std::span<const std::shared_ptr<Site>> sites, bool recorded
 void Committer::tick() {
   const Instant now = stores_.now();
   const bool round = now - trimmed_at_ >= kLongestTick || now < trimmed_at_;
+  clock_went_back_ |= now + kLongestStandstill < trimmed_at_;
+  if (round && clock_went_back_ && !failing_) {
+    follow_clock_back();
+    clock_went_back_ = failing_;
+  }
   if (round) {
     trimmed_at_ = now;
     std::erase_if(gates_, [](const auto& entry) { return entry.second.site().state()->deleted; });

@@ -68,6 +68,9 @@ class Committer {
   void delete_site(Site& site);
 
  private:
+  /// If the machine's clock steps back by no more than this, the sites wait for it.
+  static constexpr std::chrono::seconds kLongestStandstill{10};
+
   struct OwnTurn {
     Turn turn;
     std::vector<SiteKey> sites;
@@ -86,6 +89,8 @@ class Committer {
   void follow_all(std::span<const Record> records);
   void plan_tick(const Site& site);
   void tick(std::span<const std::shared_ptr<Site>> sites, bool recorded);
+  void follow_clock_back();
+  void follow_clock_back(Site& site);
   Instant due_time(const Site& site) const;
   void log_commit(const Record& record) const;
   void keep_rejections(const Submission& submission);
@@ -99,7 +104,8 @@ class Committer {
   const bool takes_turns_;
   std::vector<Submission> staged_;
   Instant next_tick_ = kDawn;
-  Instant trimmed_at_;
+  Instant trimmed_at_ = kDawn;
+  bool clock_went_back_ = true;  ///< It may have while the server was down.
   std::atomic<bool> failing_ = false;
 };
 

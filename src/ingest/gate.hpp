@@ -37,6 +37,11 @@ class Gate {
 
   /// The site's time: the server's, but never earlier than any that it has used.
   Instant clock(Instant now) { return clock_ = std::max(clock_, now); }
+  /// The one exception. No event may be later than `time`.
+  void turn_back(Instant time) {
+    clock_ = time;
+    zones_until_ = kDawn;
+  }
 
   /// For an admit. With Room::no, `full` is the zone that has no room.
   Room room_for(const Event& entry, Instant now, std::string& full) const;

@@ -100,6 +100,8 @@ void Writer::loop() {
     senders_ = std::max(senders_ - senders_ / 16, jobs.size() + std::exchange(last_jobs_, jobs.size()));
     lock.unlock();
 
+    // First, or a stamp from before the clock was set back would keep the site there.
+    if (until_tick() > kLongestWait) committer_.tick();
     std::vector<Submission> submissions;
     submissions.reserve(jobs.size());
     for (Job& job : jobs) {
@@ -112,8 +114,7 @@ void Writer::loop() {
       }
     }
     committer_.commit_all(std::move(submissions), [this](std::vector<Submission>& taken) { top_up(taken); });
-    if (const Duration wait = until_tick(); wait <= Duration::zero() || wait > kLongestWait)
-      committer_.tick();
+    if (until_tick() <= Duration::zero()) committer_.tick();
   }
 }
 

@@ -60,7 +60,7 @@ struct Standpoint {
   std::string id;
   SharedRulebook rulebook;
   Position position = 0;
-  Instant clock = kDawn;    ///< The server's time at that record. It never goes back.
+  Instant clock = kDawn;    ///< The server's time at that record. Only a recount takes it back.
   std::int64_t events = 0;  ///< How many the log has taken.
   Position rules = 0;       ///< That of the last record that changed the rulebook.
   Mark mark = 0;

@@ -99,7 +99,11 @@ class SqlOutbox final : public Outbox {
                                   "JOIN alerts ON alerts.id = alert JOIN sites ON sites.site = alerts.site "
                                   "WHERE webhook = ? ORDER BY notices.id LIMIT 1",
                                   webhook);
-      if (!row->next() || row->instant(12) > now) return std::nullopt;
+      if (!row->next()) return std::nullopt;
+      // No courier puts a notice off for longer, so then the clock has been set back since.
+      constexpr std::chrono::minutes kLongestWait{10};
+      if (const Duration wait = row->instant(12) - now; wait > Duration::zero() && wait <= kLongestWait)
+        return std::nullopt;
       notice = {row->integer(8), row->integer(9) != 0, row->integer(10) + 1, row->text(11), alert_at(*row)};
     }
     database_.write(Database::Commit::lazy, [&](Connection& db) {

@@ -150,7 +150,7 @@ void Mender::resolve_alerts() {
   try {
     for (const Alert& alert : stores_.alerts.open()) {
       if (!is_about_a_fault(alert) || troubles_.contains(alert.site)) continue;
-      if (stores_.now() - alert.raised > kConvalescence) resolve_alert(stores_, alert);
+      if (std::chrono::abs(stores_.now() - alert.raised) > kConvalescence) resolve_alert(stores_, alert);
     }
   } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch)
     // The lookout tells of a database that is down.

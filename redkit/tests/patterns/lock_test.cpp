@@ -46,6 +46,15 @@ TEST_P(Locks, AThreadEntersAgainAndOnlyItsLastHoldFrees) {
   EXPECT_FALSE(lost.stop_requested());
 }
 
+TEST_P(Locks, AClockThatStepsBackDoesNotProlongALease) {
+  const std::optional<Hold> first = Lock(redis, "door", {.lease = 1s, .watchdog = false}).try_acquire();
+  // What an hour's step does to a key.
+  ASSERT_EQ(redis.call("PEXPIRE", Key("lock:door"), 3'600'000).integer(), 1);
+  const std::optional<Hold> second = Lock(another_client(), "door").acquire(30s);
+  EXPECT_TRUE(second);
+  EXPECT_FALSE(first->held());
+}
+
 TEST_P(Locks, AFixedLeaseEndsAndItsHolderCannotFreeTheNext) {
   const Lock lock(redis, "door", {.lease = 500ms, .watchdog = false, .poll = 1h});
   std::optional<Hold> first = lock.try_acquire();
