@@ -101,7 +101,8 @@ void KnownPeople::apply(std::span<const Event> events, Instant now, const Backlo
     change(*person,
            [&](Whereabouts& own) { own.end_if([&](const Move& stay) { return stay.deadline <= now; }); });
   }
-  if (!doubted_.empty()) settle_doubts(backlog);
+  // Doubts outlast a call whose backlog failed, and time may pass with none at hand before it is repeated.
+  if (!doubted_.empty() && backlog) settle_doubts(backlog);
 }
 
 void KnownPeople::merge(const std::string& id, Move move) {

@@ -44,10 +44,11 @@ Proxy::~Proxy() {
   close(listener_);
 }
 
-void Proxy::on_request(std::string text, Fault fault) {
+void Proxy::on_request(std::string text, Fault fault, When when) {
   const std::lock_guard lock(mutex_);
   trigger_ = std::move(text);
   fault_ = fault;
+  when_ = when;
   struck_ = false;
 }
 
@@ -115,14 +116,18 @@ void Proxy::accept_one() {
 }
 
 void Proxy::take_request(Pipe& pipe, std::string_view bytes) {
+  pipe.dropped = refusing_;
+  if (pipe.dropped) return;
   if (bytes.find("PING") == std::string_view::npos && std::exchange(pipe.answered, false)) ++round_trips_;
-  if (!trigger_.empty() && bytes.find(trigger_) != std::string_view::npos) {
+  if (!trigger_.empty() && bytes.find(trigger_) != std::string_view::npos && when_.skip-- == 0) {
     trigger_.clear();
     pipe.drops_reply = fault_ == Fault::drop_reply;
     pipe.holds_replies = fault_ == Fault::hold_reply;
     pipe.holds_requests = fault_ == Fault::hold_request;
     swallowing_ |= fault_ == Fault::swallow;
-    struck_ = pipe.holds_requests || swallowing_;
+    pipe.dropped = fault_ == Fault::drop_request;
+    refusing_ |= when_.for_good;
+    struck_ = pipe.holds_requests || pipe.dropped || swallowing_;
   }
   pipe.damaged |= swallowing_;
   if (!pipe.damaged) pipe.requests += bytes;
@@ -130,6 +135,7 @@ void Proxy::take_request(Pipe& pipe, std::string_view bytes) {
 
 bool Proxy::pump(Pipe& pipe) {
   if (const std::string bytes = receive(pipe.client); !bytes.empty()) take_request(pipe, bytes);
+  if (pipe.dropped) return false;
   if (!pipe.holds_requests) forward(pipe.requests, pipe.server);
   if (const std::string bytes = receive(pipe.server); !bytes.empty()) {
     struck_ |= pipe.drops_reply || pipe.holds_replies;

@@ -16,6 +16,7 @@ class Proxy {
  public:
   enum class Fault : std::uint8_t {
     drop_reply,    ///< The request goes through, and the connection is cut in place of the reply.
+    drop_request,  ///< The connection is cut in place of the request.
     hold_reply,    ///< The connection's replies wait for `restore`.
     hold_request,  ///< Its requests do, even after the client has hung up.
     swallow,       ///< From the request on, as `blackhole`.
@@ -28,8 +29,13 @@ class Proxy {
   Address address() const { return {"127.0.0.1", port_}; }
   std::string url() const { return url_of(port_); }
 
-  /// Applies to the next request that holds `text`.
-  void on_request(std::string text, Fault fault);
+  struct When {
+    int skip;       ///< So many such requests pass first.
+    bool for_good;  ///< After the drop, as `cut`.
+  };
+
+  /// Applies to the next request that holds `text`. With no text, to none.
+  void on_request(std::string text, Fault fault, When when = {});
   /// Whether that request has come; for a fault of replies, whether the reply has.
   bool struck();
 
@@ -47,7 +53,7 @@ class Proxy {
   struct Pipe {
     int client, server;
     std::string requests, replies;
-    bool holds_requests = false, holds_replies = false, drops_reply = false;
+    bool holds_requests = false, holds_replies = false, drops_reply = false, dropped = false;
     bool damaged = false, answered = true;
   };
 
@@ -63,6 +69,7 @@ class Proxy {
   std::list<Pipe> pipes_;
   std::string trigger_;
   Fault fault_ = Fault::drop_reply;
+  When when_{};
   bool struck_ = false, swallowing_ = false, refusing_ = false;
   std::atomic<int> round_trips_ = 0;
   std::jthread thread_;

@@ -119,8 +119,9 @@ std::string SentinelGroup::url() const {
 }
 
 std::string SentinelGroup::ask_sentinel(const Words& words) const {
-  Words command{program("cli"), "-h",         "127.0.0.1",         "-p",      std::to_string(sentinel_.port()),
-                "-a",        "watch/word", "--no-auth-warning", "SENTINEL"};
+  Words command{
+      program("cli"), "-h",         "127.0.0.1",         "-p",      std::to_string(sentinel_.port()),
+      "-a",           "watch/word", "--no-auth-warning", "SENTINEL"};
   command.insert(command.end(), words.begin(), words.end());
   return output_of(command);
 }
@@ -139,8 +140,9 @@ Cluster::Cluster(bool with_replica) {
   for (int index = 0; index < 3; ++index) {
     const Server& node = nodes.emplace_back(node_settings());
     // A client cannot use a Cluster that has no slots yet.
-    output_of({program("cli"), "-h", "127.0.0.1", "-p", std::to_string(node.port()), "CLUSTER", "ADDSLOTSRANGE",
-               std::to_string(kSlots * index / 3), std::to_string(kSlots * (index + 1) / 3 - 1)});
+    output_of({program("cli"), "-h", "127.0.0.1", "-p", std::to_string(node.port()), "CLUSTER",
+               "ADDSLOTSRANGE", std::to_string(kSlots * index / 3),
+               std::to_string(kSlots * (index + 1) / 3 - 1)});
     node.ask("CLUSTER", "SET-CONFIG-EPOCH", index + 1);
   }
   for (const Server& node : nodes) {

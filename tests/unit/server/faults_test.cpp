@@ -106,15 +106,6 @@ TEST(Writer, AnEventIdWithoutATimeIsRememberedForADayAcrossRestarts) {
   EXPECT_EQ(node.send({stamped(crossings("s", 0s, 1)), stamped(crossings("s", 0s, 1))}).accepted, 2);
 }
 
-TEST(Writer, StampsKeepTheirOrderWhenTheClockStepsBack) {
-  Node node({}, kStart + 2h);
-  node.send({stamped(in("a", "r", 0s))});
-  node.move_clock(kStart + 1h);
-  node.restart();
-  node.send({stamped(out("a", "r", 0s))});
-  EXPECT_EQ(node.counts(), CountsById{});
-}
-
 TEST(Writer, AdmitsThatShareACommitTakeOnlyThePlacesThereAre) {
   Node node(
       settings_from(R"({"zones": {"hall": {"capacity": 3}, "lab": {"parent_id": "hall", "capacity": 5}}})"),

@@ -70,6 +70,7 @@ class Trial {
       const bool last = round > rounds;
       node_.move_clock(last ? kStart + kLength + dice_.time() / 4 + 1h
                             : std::max(node_.now(), kStart + kLength * round / rounds - dice_.time() / 8));
+      if (shared_by_ == 0 && !forgetful_ && dice_.one_in(3)) run_ahead_and_back();
       // Some are held back, to arrive hours or days late.
       const auto ready = std::ranges::stable_partition(unsent, [&](const Event& event) {
         return !last && (event.timestamp > node_.now() + 5min || dice_.one_in(3));
@@ -88,6 +89,16 @@ class Trial {
     SiteSettings settings = dice_.settings();
     if (forgetful_) settings.retention = 24h;
     return settings;
+  }
+
+  /// The machine's clock is wrong for a while.
+  void run_ahead_and_back() {
+    Instant now = node_.now();
+    for (const Event& event : site_.events) now = std::max(now, event.timestamp);
+    node_.move_clock(now + dice_.pick<Duration>({1h, 1h, 30h, 9000h}));
+    disturb(false);
+    dice_.one_in(2) ? node_.move_clock(now) : node_.restart_at(now);
+    check();
   }
 
   Instant kept_from() { return node_.journal().sites().front().kept_from; }

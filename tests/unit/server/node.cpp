@@ -14,31 +14,8 @@
 
 namespace headcount {
 
-void FaultyJournal::append(std::span<const Record> records) {
-  if (appends_fail) throw StoreError("the disk is full");
-  ++appends;
-  real->append(records);
-  if (replies_get_lost) throw CommitUnknown("the connection broke");
-}
-
-void FaultyJournal::read_tail(const Standpoint& site, Position after,
-                              const std::function<void(Position, std::span<const Event>)>& visit) {
-  real->read_tail(site, after, [&](Position position, std::span<const Event> events) {
-    events_read += std::ssize(events);
-    visit(position, events);
-  });
-}
-
-void FaultyJournal::scan(const Standpoint& site, const Scan& scan,
-                         const std::function<bool(const Event&)>& visit) {
-  if (scans_fail) throw StoreError("the disk cannot be read");
-  real->scan(site, scan, [&](const Event& event) {
-    ++events_read;
-    return visit(event);
-  });
-}
-
-Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int shared_by)
+Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int shared_by,
+           const std::optional<redkit::Client>& live_redis)
     : now_(now), servers_(std::max(shared_by, 1)) {
   const std::string url = shared_by != 0 ? new_postgres_database() : "";
   if (shared_by > 0) redis_.emplace(redis_url(), redkit::ClientOptions{.prefix = new_prefix()});
@@ -49,7 +26,7 @@ Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int s
       server.database = std::make_unique<postgres::Database>(url, postgres::Database::Company::shared);
     }
     if (redis_) {
-      server.live = std::make_unique<redis::RedisStore>(*redis_);
+      server.live = std::make_unique<redis::RedisStore>(live_redis.value_or(*redis_));
       server.peers = std::make_unique<redis::RedisPeers>(*redis_, "node");
     } else {
       server.live = std::make_unique<MemoryStore>();
@@ -65,23 +42,34 @@ Node::Node(const SiteSettings& settings, Instant now, SlicePolicy slicing, int s
   }
 }
 
+void Node::start_afresh(const SiteSettings& settings, Instant now) {
+  writer().run([&](Committer& committer) { committer.delete_site(site()); });
+  journal().create_site(std::string(kDefaultSite), settings, now);
+  restart_at(now);
+}
+
 void Node::restart_at(Instant now) {
+  restart_unmended(now);
+  mend();
+}
+
+void Node::restart_unmended(Instant now) {
   here_->writer.reset();
   now_ = now;
   here_->writer.emplace(stores(), here_->sites.emplace());
   here_->site = sites().find(kDefaultSite);
-  mend();
 }
 
 void Node::mend() {
+  if (!redkit::test::eventually([&] { return try_to_mend(), true; }))
+    throw std::runtime_error("live state was not mended");
+}
+
+void Node::try_to_mend() {
   if (!redis_) return;
-  const bool mended = redkit::test::eventually([&] {
-    writer().run([&](Committer& committer) { follow_head(stores(), site(), committer.enter(site()), true); });
-    if (site().state()->behind) const Mender once(stores(), sites(), writer());
-    writer().run([&](Committer& committer) { committer.settle(site()); });
-    return true;
-  });
-  if (!mended) throw std::runtime_error("live state was not mended");
+  writer().run([&](Committer& committer) { follow_head(stores(), site(), committer.enter(site()), true); });
+  if (site().state()->behind) const Mender once(stores(), sites(), writer());
+  writer().run([&](Committer& committer) { committer.settle(site()); });
 }
 
 void Node::lose_keys(const std::string& glob) {

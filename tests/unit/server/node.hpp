@@ -10,43 +10,10 @@
 #include "redis/redis_store.hpp"
 #include "sql/stores.hpp"
 #include "support/events.hpp"
+#include "support/faulty_journal.hpp"
 #include "support/scratch.hpp"
 
 namespace headcount {
-
-/// A real journal whose calls can be made to fail, and are counted.
-class FaultyJournal final : public Journal {
- public:
-  std::unique_ptr<Journal> real;
-  std::atomic<bool> appends_fail = false;
-  std::atomic<bool> replies_get_lost = false;
-  std::atomic<bool> scans_fail = false;
-  std::atomic<int> appends = 0;
-  std::atomic<std::int64_t> events_read = 0;
-
-  std::vector<Standpoint> sites() override { return real->sites(); }
-  std::optional<Standpoint> site(SiteKey key) override { return real->site(key); }
-  std::vector<Standpoint> heads(std::span<const std::string> ids) override { return real->heads(ids); }
-  Turn take_turn(std::span<const SiteKey> sites) override { return real->take_turn(sites); }
-  std::vector<RosterEdit> roster_edits() override { return real->roster_edits(); }
-  Standpoint create_site(const std::string& id, const SiteSettings& settings, Instant clock) override {
-    return real->create_site(id, settings, clock);
-  }
-  void delete_site(SiteKey site) override { real->delete_site(site); }
-  void append(std::span<const Record> records) override;
-  void read_tail(const Standpoint& site, Position after,
-                 const std::function<void(Position, std::span<const Event>)>& visit) override;
-  Changes changes(const Standpoint& site, Position after) override { return real->changes(site, after); }
-  void scan(const Standpoint& site, const Scan& scan,
-            const std::function<bool(const Event&)>& visit) override;
-  void count_minutes(const Standpoint& site, Window window,
-                     const std::function<bool(Minute, std::int64_t)>& visit) override {
-    real->count_minutes(site, window, visit);
-  }
-  std::optional<Instant> first_swipe(SiteKey site, std::span<const std::string> cards) override {
-    return real->first_swipe(site, cards);
-  }
-};
 
 /// A server with one site and no HTTP. Its clock stands still, and its background work happens only when
 /// asked.
@@ -55,18 +22,27 @@ class Node {
   /// For `shared_by`: one server on PostgreSQL, with live state in memory.
   static constexpr int kOnPostgresAlone = -1;
 
-  /// With `shared_by` above 0 it is so many servers on PostgreSQL and Redis, of which calls go to one.
-  explicit Node(const SiteSettings& settings, Instant now, SlicePolicy slicing = {}, int shared_by = 0);
+  /// With `shared_by` above 0 it is so many servers on PostgreSQL and Redis, of which calls go to one. They
+  /// keep live state in `live_redis`, if that is given.
+  explicit Node(const SiteSettings& settings, Instant now, SlicePolicy slicing = {}, int shared_by = 0,
+                const std::optional<redkit::Client>& live_redis = std::nullopt);
+
+  /// Deletes the site and makes it again, which is quicker than a new database.
+  void start_afresh(const SiteSettings& settings, Instant now);
 
   void go_to(int server) { here_ = &servers_.at(server); }
   /// Looks at all of the shared live state, and repairs it.
   void mend();
+  /// One try at that. Throws if it fails.
+  void try_to_mend();
   void lose_keys(const std::string& glob);
   redkit::Client& redis() { return redis_.value(); }
 
   /// As after a power cut: nothing is saved on the way down.
   void restart() { restart_at(now_); }
   void restart_at(Instant now);
+  /// Throws if it cannot start. Then only a restart may follow.
+  void restart_unmended(Instant now);
 
   Instant now() const { return now_; }
   void move_clock(Instant now);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "history/moments.hpp"
+#include "rig/process.hpp"
 #include "server/node.hpp"
 #include "upkeep/keeper.hpp"
 #include "upkeep/reconcile.hpp"
@@ -10,11 +11,7 @@
 namespace headcount {
 namespace {
 
-bool eventually(const std::function<bool()>& holds) {
-  const auto deadline = std::chrono::steady_clock::now() + 60s;
-  while (!holds() && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(10ms);
-  return holds();
-}
+using redkit::test::eventually;
 
 /// Gives live state events that the journal never had.
 void damage(Node& node, const std::vector<Event>& events) {
