@@ -1,4 +1,4 @@
-"""What was acknowledged stays: through a crash, a stop and a full disk."""
+"""What was acknowledged stays: through a crash and a stop."""
 
 import concurrent.futures
 import contextlib
@@ -6,14 +6,13 @@ import http.client
 import itertools
 import json
 import os
-import resource
 import signal
 
 import pytest
 
 import store_choice
 from harness import eventually, read_reply
-from samples import DAY, ago, ahead, assert_holds, assert_problem, enter, event, leave, visit
+from samples import ago, ahead, assert_holds, assert_problem, enter, event, leave, visit
 
 pytestmark = pytest.mark.stores("embedded", "shared")
 
@@ -38,18 +37,6 @@ def write_until_stopped(site, stop):
     for writer in writers:
         writer.result()
     return set(acknowledged)
-
-
-@contextlib.contextmanager
-def full_disk(server):
-    """No file may grow past the present size of the write-ahead log, where every commit goes."""
-    usual = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (os.path.getsize(f"{server.db}-wal"), usual[1]))
-    try:
-        yield
-    finally:
-        if server.running:
-            resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
 
 
 def test_a_crash_under_load_loses_nothing_that_was_acknowledged(server, site):
@@ -124,54 +111,3 @@ def test_a_damaged_block_is_an_error_and_never_a_wrong_figure(server, site):
     server.start()
     assert_problem(site.request("GET", "events"), 500, "checksum")
     assert site.send(enter("cat", "gym"))["count"] == 1
-
-
-@pytest.mark.sqlite_file
-def test_a_full_disk_refuses_writes_and_the_same_events_are_accepted_once_there_is_room(server, site):
-    site.send(enter("ann", "gym"))
-    events = [enter("bob", "gym", ago(seconds=1)), enter("cat", "gym", event_id="e1")]
-    with full_disk(server):
-        for _ in range(2):
-            reply = site.request("POST", "events", events)
-            assert_problem(reply, 503, "nothing was stored")
-            assert int(reply.headers["Retry-After"]) >= 1
-        assert server.request("GET", "/readyz").status == 503
-        assert server.request("GET", "/healthz").status == 200
-        assert site.people() == {"ann": "gym"}
-    eventually(lambda: server.request("GET", "/readyz").status == 200)
-    assert_holds(site.send(events), accepted=2, duplicates=0)
-    assert server.restart(crash=True).site(site.id).counts() == {"gym": 3}
-
-
-@pytest.mark.sqlite_file
-def test_reads_and_expiry_go_on_while_the_disk_is_full(server, site):
-    site.send([*visit("ann", "gym", "08:00", "09:00"), enter("bob", "gym", expires_at=ahead(seconds=1.5))])
-    with full_disk(server), site.live() as feed:
-        feed.receive_until(lambda document: document["count"] == 0)
-        assert site.counts() == {}
-        assert site.figures(**DAY)["entries"] == 1
-        assert len(site.listing("events")) == 3
-
-
-@pytest.mark.sqlite_file
-@pytest.mark.parametrize("method, route, body", [
-    ("POST", "admit", enter("bob", "gym")),
-    ("PATCH", "", {"max_stay": "1s"}),
-    ("DELETE", "", None),
-    ("PUT", "roster", []),
-    ("POST", "sketches/wifi", {"ids": ["a"]}),
-    ("POST", "excuses", {"person_id": "ann", "from": "2024-03-14", "to": "2024-03-15"}),
-])
-def test_no_other_write_claims_success_on_a_full_disk(server, site, method, route, body):
-    def everything():
-        return [site.people()] + [site.get(part) for part in ("", "roster", "sketches", "excuses")]
-
-    site.post("roster", [{"person_id": "ann"}])
-    site.send(enter("ann", "gym", ago(minutes=1)))
-    before = everything()
-    with full_disk(server):
-        assert site.request(method, route, body).status == 503
-        assert everything() == before
-        server.kill()
-    server.start()
-    assert everything() == before

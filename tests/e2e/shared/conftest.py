@@ -2,7 +2,7 @@
 
 import pytest
 
-pytest.register_assert_rewrite("nodes", "probes", "traffic")
+pytest.register_assert_rewrite("nodes", "probes", "replay", "traffic")
 
 import engines  # noqa: E402 (see the conftest.py above this one)
 import samples  # noqa: E402

@@ -6,6 +6,8 @@ It leaves out what traffic.py never causes: events of one instant, the start of 
 import collections
 from datetime import datetime, timezone
 
+from samples import column
+
 NEVER = datetime.max.replace(tzinfo=timezone.utc)
 
 Stay = collections.namedtuple("Stay", "session_id zone_id deadline")
@@ -71,3 +73,12 @@ class Replay:
         below = [child for child, parent in self._parents.items() if parent == zone_id]
         unidentified = sum(self._count(child) - self._identified(child) for child in below)
         return max(self._sensed[zone_id], self._identified(zone_id) + unidentified)
+
+
+def live_state_of(site):
+    """(counts, people), in the shapes that Replay gives."""
+    occupancy, people = site.get("occupancy"), site.get("people", limit=10_000)
+    assert not occupancy["stale"] and not people["stale"]
+    zones = [occupancy | {"zone_id": None}, *occupancy["zones"]]
+    counts = dict(zip(column(zones, "zone_id"), column(zones, "count", "identified")))
+    return counts, dict(column(people["people"], "person_id", "zone_id"))

@@ -13,7 +13,7 @@ import pytest
 
 from harness import eventually
 from nodes import LIVE_KEYS
-from replay import Replay
+from replay import Replay, live_state_of
 from samples import ago, column, mid_period
 from traffic import LONGEST_EXPIRY, ZONES, Traffic
 
@@ -71,15 +71,6 @@ def restart_postgresql(deployment, *_):
 
 def crash_postgresql(deployment, *_):
     deployment.postgres.restart(immediate=True)
-
-
-def live_state_of(site):
-    """(counts, people), in the shapes that Replay gives."""
-    occupancy, people = site.get("occupancy"), site.get("people", limit=10_000)
-    assert not occupancy["stale"] and not people["stale"]
-    zones = [occupancy | {"zone_id": None}, *occupancy["zones"]]
-    counts = dict(zip(column(zones, "zone_id"), column(zones, "count", "identified")))
-    return counts, dict(column(people["people"], "person_id", "zone_id"))
 
 
 def assert_recovered(sites, traffic, deadline):
