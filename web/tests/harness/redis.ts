@@ -23,7 +23,8 @@ export class Redis {
       "--dbfilename",
       `none-${this.port}.rdb`,
     ];
-    this.process = spawn("redis-server", args, { cwd: tmpdir(), stdio: "ignore" });
+    const program = process.env.REDKIT_REDIS_SERVER ?? "redis-server";
+    this.process = spawn(program, args, { cwd: tmpdir(), stdio: "ignore" });
     await once(this.process, "spawn");
     const ping = () => spawnSync("redis-cli", ["-u", this.url, "ping"], { encoding: "utf8" }).stdout;
     await expect.poll(ping, { intervals: [50] }).toBe("PONG\n");
