@@ -1,6 +1,6 @@
 """Half an hour of a fleet's heartbeats, in which five days pass for the server. It must not grow or miscount.
 
-Its memory rises and falls with each period and each night's reconciliation, so whole days are compared.
+Its memory swings severalfold with work on history, so a leak is looked for in each day's lowest reading.
 """
 
 import time
@@ -108,15 +108,17 @@ def reconciliations(server: Server) -> dict[str, int]:
 
 def growth(days: list[list[Sample]]) -> Iterator[Figure]:
     memory = [median(each.memory for each in day) / MIB for day in days]
+    lows = [min(each.memory for each in day) / MIB for day in days]
     peaks = [max(each.memory for each in day) / MIB for day in days]
     descriptors = [median(each.descriptors for each in day) for day in days]
     for number, day in enumerate(days):
+        yield Figure(f"day {number + 1}: resident memory, lowest", lows[number], "MiB")
         yield Figure(f"day {number + 1}: resident memory, median", memory[number], "MiB")
         yield Figure(f"day {number + 1}: resident memory, highest", peaks[number], "MiB")
         yield Figure(f"day {number + 1}: descriptors, median", descriptors[number], "files")
         yield Figure(f"day {number + 1}: the database at its end", day[-1].database / MIB, "MiB")
     name = f"day {DAYS} against day {WARM_UP_DAYS + 1}"
-    yield Figure(f"{name}: median memory", memory[-1] / memory[WARM_UP_DAYS], "x", at_most=MOST_GROWTH)
+    yield Figure(f"{name}: lowest memory", lows[-1] / lows[WARM_UP_DAYS], "x", at_most=MOST_GROWTH)
     more = descriptors[-1] - descriptors[WARM_UP_DAYS]
     yield Figure(f"{name}: descriptors", more, "more", at_most=MOST_NEW_DESCRIPTORS)
 
