@@ -72,9 +72,7 @@ struct Sum {
 };
 
 json::object row_of(const Attendee& attendee, const Rulebook& rulebook) {
-  const auto time = [&](std::optional<Instant> at) {
-    return text_or_null(at ? format_time(*at, rulebook.timezone()) : "");
-  };
+  const auto time = [&](std::optional<Instant> at) { return time_or_null(at, rulebook.timezone()); };
   json::object row = person_row(attendee.person_id, rulebook.roster());
   row["status"] = kStatuses.at(static_cast<std::size_t>(attendee.status));
   row["arrived"] = time(attendee.arrived);

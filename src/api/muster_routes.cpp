@@ -14,10 +14,6 @@ constexpr std::size_t kMostPeople = 100'000;
 /// In the order of Muster::Person::Status.
 constexpr std::array<std::string_view, 3> kMusterStatuses{"inside", "expired", "added"};
 
-json::value time_or_null(std::optional<Instant> time, const TimeZone& zone) {
-  return text_or_null(time ? format_time(*time, zone) : "");
-}
-
 json::object heading_of(const Muster& muster, const TimeZone& zone) {
   return {{"id", muster.id > 0 ? json::value(muster.id) : json::value()},
           {"zone_id", text_or_null(muster.zone_id)},

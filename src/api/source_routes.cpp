@@ -27,8 +27,7 @@ Answer list_sources(Call& call) {
                     {"accepted", status.accepted},
                     {"duplicates", status.duplicates},
                     {"rejected", status.rejected},
-                    {"last_message_at",
-                     text_or_null(status.last_message ? format_time(*status.last_message, zone) : "")}});
+                    {"last_message_at", time_or_null(status.last_message, zone)}});
   }
   return http::json_response(json::object{{"sources", std::move(rows)}});
 }

@@ -55,13 +55,12 @@ Answer list_alerts(Call& call) {
                                  : call.services.stores.alerts.of_site(site.key, page);
       },
       [&](const Alert& alert) {
-        return json::object{
-            {"id", alert.id},
-            {"kind", alert.kind},
-            {"subject", text_or_null(alert.subject)},
-            {"message", alert.message},
-            {"raised_at", format_time(alert.raised, zone)},
-            {"resolved_at", text_or_null(alert.resolved ? format_time(*alert.resolved, zone) : "")}};
+        return json::object{{"id", alert.id},
+                            {"kind", alert.kind},
+                            {"subject", text_or_null(alert.subject)},
+                            {"message", alert.message},
+                            {"raised_at", format_time(alert.raised, zone)},
+                            {"resolved_at", time_or_null(alert.resolved, zone)}};
       },
       {"id", "kind", "message", "raised_at", "resolved_at", "subject"});
 }

@@ -6,6 +6,7 @@
 #include "cli/client.hpp"
 #include "cli/exit_status.hpp"
 #include "formats/event_json.hpp"
+#include "http/message.hpp"
 
 namespace headcount {
 namespace {
@@ -13,7 +14,6 @@ namespace {
 constexpr std::size_t kBatchEvents = 5000;
 /// Well under the server's 16 MiB, and under what proxies allow by default.
 constexpr std::size_t kBatchBytes = 1'000'000;
-constexpr std::size_t kMaxBodyBytes = std::size_t{16} << 20;
 
 /// A bar on standard error, if that is a terminal.
 class ProgressBar {
@@ -68,7 +68,7 @@ class Upload {
  private:
   Result<void> add(const Event& event, files::Place place) {
     const std::string line = to_text(to_json(event, zone_)) + '\n';
-    if (line.size() > kMaxBodyBytes) {
+    if (line.size() > http::kMaxBodyBytes) {
       log_.rejected.push_back({place, "the event is larger than the 16 MiB that a request may have"});
       return {};
     }

@@ -159,24 +159,7 @@ Result<void> read_config(ServeOptions& options) {
       });
 }
 
-}  // namespace
-
-std::string ServeSetting::flag() const { return "--" + absl::StrReplaceAll(key, {{"_", "-"}}); }
-std::string ServeSetting::variable() const {
-  return std::string(kVariablePrefix) + absl::AsciiStrToUpper(key);
-}
-
-std::span<const ServeSetting> serve_settings() { return kSettings; }
-
-Result<void> complete(ServeOptions& options) {
-  for (const ServeSetting& setting : kSettings) {
-    const char* text = std::getenv(setting.variable().c_str());
-    if (!text || *text == '\0' || options.given.contains(setting.key)) continue;
-    if (Result<void> read = read_variable(setting, text, options); !read) return read;
-  }
-  return check_variables().and_then([&] { return read_config(options); });
-}
-
+/// Refuses a HEADCOUNT_ variable that is nearly the name of a setting. Others may be another program's.
 Result<void> check_variables() {
   std::vector<std::string> known{"HEADCOUNT_CONFIG", "HEADCOUNT_URL", "HEADCOUNT_SITE", "HEADCOUNT_KEY",
                                  "HEADCOUNT_CA_FILE"};
@@ -202,6 +185,24 @@ Result<void> check_variables() {
                     fmt::format("the variable {} is no setting; did you mean {}?", printable(name), nearest));
   }
   return {};
+}
+
+}  // namespace
+
+std::string ServeSetting::flag() const { return "--" + absl::StrReplaceAll(key, {{"_", "-"}}); }
+std::string ServeSetting::variable() const {
+  return std::string(kVariablePrefix) + absl::AsciiStrToUpper(key);
+}
+
+std::span<const ServeSetting> serve_settings() { return kSettings; }
+
+Result<void> complete(ServeOptions& options) {
+  for (const ServeSetting& setting : kSettings) {
+    const char* text = std::getenv(setting.variable().c_str());
+    if (!text || *text == '\0' || options.given.contains(setting.key)) continue;
+    if (Result<void> read = read_variable(setting, text, options); !read) return read;
+  }
+  return check_variables().and_then([&] { return read_config(options); });
 }
 
 Result<std::string> read_secret(const std::string& value, std::string_view what) {

@@ -61,9 +61,6 @@ std::span<const ServeSetting> serve_settings();
 /// or the file and the key.
 Result<void> complete(ServeOptions& options);
 
-/// Refuses a HEADCOUNT_ variable that is nearly the name of a setting. Others may be another program's.
-Result<void> check_variables();
-
 /// The value itself, or for @PATH what that file holds. A refusal names `what`.
 Result<std::string> read_secret(const std::string& value, std::string_view what);
 

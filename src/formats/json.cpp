@@ -1,6 +1,6 @@
 #include "formats/json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
@@ -36,6 +36,8 @@ void write_json(std::string& text, const json::value& value) {
     text += ']';
   } else if (const auto* string = value.if_string()) {
     write_json_string(text, *string);
+  } else if (const std::int64_t* whole = value.if_int64()) {
+    write_json_number(text, *whole);
   } else if (const double* number = value.if_double()) {
     text += std::isfinite(*number) ? fmt::format("{}", *number) : "null";
   } else {
@@ -77,7 +79,16 @@ void write_json_string(std::string& out, std::string_view text) {
   }
 }
 
+void write_json_number(std::string& out, std::int64_t number) {
+  const fmt::format_int digits(number);
+  out.append(digits.data(), digits.size());
+}
+
 json::value text_or_null(std::string_view text) { return text.empty() ? json::value() : json::value(text); }
+
+json::value time_or_null(std::optional<Instant> time, const TimeZone& zone) {
+  return text_or_null(time ? format_time(*time, zone) : "");
+}
 
 Result<std::string> read_id(const json::value& value, std::string_view field) {
   if (const auto* text = value.if_string()) return required_id(*text, field);

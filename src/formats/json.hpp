@@ -21,9 +21,11 @@ Result<json::value> parse_json(std::string_view text, json::storage_ptr storage 
 std::string to_text(const json::value& value);
 /// Appends it in quotes.
 void write_json_string(std::string& out, std::string_view text);
+void write_json_number(std::string& out, std::int64_t number);
 
 /// A string, or null for an empty one.
 json::value text_or_null(std::string_view text);
+json::value time_or_null(std::optional<Instant> time, const TimeZone& zone);
 
 // Typed values. Each refusal names `field`.
 

@@ -43,11 +43,10 @@ AuditEntry audit_of_settings(std::string actor, const SiteSettings& before, cons
   list_changes("", to_json(before), to_json(after), changes);
   const std::size_t more = changes.size() - std::min(changes.size(), kMostListed);
   changes.resize(changes.size() - more);
-  return audit_entry(
-      std::move(actor), "settings_changed",
-      {{"changes", std::move(changes)},
-       {"more", more},
-       {"from", text_or_null(from ? format_time(*from, TimeZone::named(after.timezone).value()) : "")}});
+  return audit_entry(std::move(actor), "settings_changed",
+                     {{"changes", std::move(changes)},
+                      {"more", more},
+                      {"from", time_or_null(from, TimeZone::named(after.timezone).value())}});
 }
 
 bool corrects_the_count(const Event& event) {
