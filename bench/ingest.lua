@@ -8,7 +8,8 @@
 -- is the next step of a random person, at a microsecond of its own, so no two are duplicates.
 -- wrk shares the cores with the server, so the text goes into one reused buffer and an event
 -- allocates nothing. A request takes neighbouring slots of `places`, whose people are far apart, so
--- that it costs as little here with ten million people as with a few.
+-- that it costs as little here with ten million people as with a few. Replies are not read in Lua
+-- either: the caller checks that the journal holds every event of each request that was answered.
 
 local ffi = require("ffi")
 local buffer = require("string.buffer")
@@ -30,7 +31,7 @@ local now = ffi.new("struct timeval")
 local last_time, opening_second, opening = 0, 0, ""
 
 -- Global, because done() runs in another interpreter and fetches it by name.
-tally = { sent = 0, accepted = 0, inside = 0, faults = 0, first_fault = "" }
+tally = { sent = 0, inside = 0 }
 
 local digits = ffi.new("char[?]", 4 * 10000)
 for number = 0, 9999 do
@@ -54,7 +55,7 @@ function init(arguments)
   local building_id, room_id = arguments[7], arguments[8]
   before_id = 'Z","person_id":"' .. arguments[6]
 
-  places, tally.inside = ffi.new("int8_t[?]", people), people
+  places, tally.inside, tally.batch = ffi.new("int8_t[?]", people), people, batch
   stride = math.floor(people * 0.618)
   while common_divisor(people, stride) ~= 1 do
     stride = stride + 1
@@ -129,17 +130,6 @@ function request()
   return head .. #body .. "\r\n\r\n" .. body:tostring()
 end
 
-function response(status, _, reply)
-  if status == 200 and tonumber(reply:match('"accepted":%s*(%d+)')) == batch then
-    tally.accepted = tally.accepted + batch
-    return
-  end
-  tally.faults = tally.faults + 1
-  if tally.faults == 1 then
-    tally.first_fault = status .. " " .. reply:sub(1, 500)
-  end
-end
-
 local worker
 
 function setup(thread)
@@ -148,14 +138,11 @@ end
 
 function done(summary, latency)
   local result, errors = worker:get("tally"), summary.errors
-  if result.faults > 0 then
-    print("The first bad reply: " .. result.first_fault)
-  end
   print(('{"sent": %d, "accepted": %d, "inside": %d, "faults": %d, "seconds": %f, "p99_ms": %f}'):format(
     result.sent,
-    result.accepted,
+    summary.requests * result.batch,
     result.inside,
-    result.faults + errors.connect + errors.read + errors.write + errors.timeout,
+    errors.status + errors.connect + errors.read + errors.write + errors.timeout,
     summary.duration / 1e6,
     latency:percentile(99) / 1e3
   ))
