@@ -9,8 +9,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# No NDEBUG: a broken invariant must stop the program rather than miscount.
-set(CMAKE_CXX_FLAGS_RELEASE -O2)
+# NDEBUG is for the libraries' headers. The project's own assertions stay: see counting/insist.hpp.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_program(CCACHE ccache)
 if(CCACHE)

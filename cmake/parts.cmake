@@ -1,15 +1,19 @@
-# headcount_part(NAME SOURCES ... USES ...) makes the library headcount_NAME of the folder src/NAME.
+# headcount_part(NAME [HOT] SOURCES ... USES ...) makes the library headcount_NAME of the folder src/NAME. A HOT
+# one runs for every event, and is worth the longer compile of more inlining.
 #
 # A part's headers are reachable only through its own include root, which holds a link to that one
 # folder. So including a part that is not among USES does not compile.
 function(headcount_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 part HOT "" "SOURCES;USES")
   set(root ${PROJECT_BINARY_DIR}/include/${name}/src)
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${name} SYMBOLIC)
   add_library(headcount_${name} STATIC ${part_SOURCES})
   target_include_directories(headcount_${name} PUBLIC ${root})
   target_link_libraries(headcount_${name} PUBLIC ${part_USES})
+  if(part_HOT AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(headcount_${name} PRIVATE --param=max-inline-insns-auto=30 --param=inline-unit-growth=100)
+  endif()
 endfunction()
 
 # headcount_tests(NAME [AS_ONE] SOURCES ... USES ...) makes the GoogleTest program NAME_tests. With AS_ONE,

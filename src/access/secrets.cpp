@@ -5,6 +5,7 @@
 #include <openssl/rand.h>
 
 #include <array>
+#include <memory>
 #include <stdexcept>
 
 namespace headcount {
@@ -32,11 +33,14 @@ std::string new_secret(std::string_view prefix) {
 }
 
 std::string hash_of(std::string_view secret) {
-  // Looking it up takes longer than using it.
+  // Getting these two takes longer than using them.
   static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  thread_local const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
+                                                                                EVP_MD_CTX_free);
   Digest digest;
-  require_crypto(EVP_Digest(secret.data(), secret.size(), digest.bytes.data(), nullptr, sha256, nullptr) ==
-                 1);
+  require_crypto(context && EVP_DigestInit_ex(context.get(), sha256, nullptr) == 1 &&
+                 EVP_DigestUpdate(context.get(), secret.data(), secret.size()) == 1 &&
+                 EVP_DigestFinal_ex(context.get(), digest.bytes.data(), nullptr) == 1);
   return absl::BytesToHexString(digest.view());
 }
 

@@ -1,7 +1,5 @@
 // Events in.
 
-#include <fmt/compile.h>
-
 #include <boost/json/monotonic_resource.hpp>
 
 #include "api/routes.hpp"
@@ -23,16 +21,17 @@ std::optional<std::string_view> trace_id_in(std::string_view traceparent) {
 
 /// The usual reply. The writer makes it between two commits, where building a document would hold up all.
 std::optional<http::Response> plain_response_of(const Receipt& receipt) {
-  const auto is_plain = [](char c) { return c >= '-' && c <= 'z' && c != '\\'; };
-  if (!receipt.rejected.empty() || !std::ranges::all_of(receipt.trace_id, is_plain)) return std::nullopt;
-  fmt::memory_buffer body;
-  fmt::format_to(
-      fmt::appender(body),
-      FMT_COMPILE(R"({{"accepted":{},"duplicates":{},"rejected":[],"version":{},"trace_id":"{}","stale":{})"),
-      receipt.accepted, receipt.duplicates, receipt.version, receipt.trace_id, receipt.stale);
-  if (receipt.count) fmt::format_to(fmt::appender(body), FMT_COMPILE(R"(,"count":{})"), *receipt.count);
-  body.append(std::string_view("}\n"));
-  return http::Response{200, "application/json", fmt::to_string(body)};
+  if (!receipt.rejected.empty()) return std::nullopt;
+  constexpr std::size_t kUsualBytes = 160;
+  std::string body;
+  body.reserve(kUsualBytes);
+  write_json_number(body += R"({"accepted":)", receipt.accepted);
+  write_json_number(body += R"(,"duplicates":)", receipt.duplicates);
+  write_json_number(body += R"(,"rejected":[],"version":)", receipt.version);
+  write_json_string(body += R"(,"trace_id":)", receipt.trace_id);
+  body += receipt.stale ? R"(,"stale":true)" : R"(,"stale":false)";
+  if (receipt.count) write_json_number(body += R"(,"count":)", *receipt.count);
+  return http::Response{200, "application/json", std::move(body += "}\n")};
 }
 
 Answer submit(Call& call, Framing framing) {
@@ -41,7 +40,8 @@ Answer submit(Call& call, Framing framing) {
   if (!read && framing == Framing::json && read.error().message.find("extra data") != std::string::npos) {
     read.error().message += "; for one event a line, send Content-Type: application/x-ndjson";
   }
-  Submission submission = need(std::move(read));
+  if (!read) throw Refusal(std::move(read.error()));
+  Submission& submission = *read;
   submission.actor = call.actor();
   submission.by_hand = call.flag("correction");
   submission.done = [respond = std::move(call.respond)](const Result<Receipt>& receipt) {

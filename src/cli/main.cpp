@@ -23,6 +23,9 @@
 #include "cli/status.hpp"
 #include "counting/overloaded.hpp"
 
+/// jemalloc reads this. Without that thread, memory that a thread has freed stays resident while it is idle.
+extern "C" const char* const malloc_conf = "background_thread:true,max_background_threads:1";
+
 namespace headcount {
 namespace {
 

@@ -1,4 +1,4 @@
-headcount_part(counting
+headcount_part(counting HOT
   SOURCES bytes.cpp calendar.cpp closing.cpp distinct.cpp event.cpp figures.cpp hyperloglog.cpp ledger.cpp
           occupancy.cpp pseudonym.cpp recent_readings.cpp replay.cpp roster.cpp rulebook.cpp sensor.cpp settings.cpp
           stays.cpp tally.cpp whereabouts.cpp zones.cpp

@@ -22,6 +22,8 @@ void ByteWriter::grow(std::size_t more) {
   buffer_.resize(std::min(buffer_.capacity(), size_ + more + kMostAhead));
 }
 
+void ByteReader::fail(const char* cause) { throw DamagedData(cause); }
+
 std::string with_checksum(std::string bytes) {
   bytes += checksum_of(bytes);
   return bytes;

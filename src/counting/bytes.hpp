@@ -3,6 +3,7 @@
 // The primitives of every stored format: LEB128 whole numbers, zigzag for signed ones, and strings
 // with their length in front.
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -23,9 +24,11 @@ class DamagedData : public std::runtime_error {
 std::string with_checksum(std::string bytes);
 std::string_view checked(std::string_view bytes);
 
+inline constexpr std::size_t kLongestNumber = 10;
+
 class ByteWriter {
  public:
-  void number(std::uint64_t value) {
+  [[gnu::always_inline]] void number(std::uint64_t value) {
     char* at = room_for(kLongestNumber);
     for (; value >= 0x80; value >>= 7) *at++ = static_cast<char>(value | 0x80);
     *at++ = static_cast<char>(value);
@@ -53,10 +56,9 @@ class ByteWriter {
   void reserve(std::size_t size) { buffer_.reserve(size + kLongestNumber); }
 
  private:
-  static constexpr std::size_t kLongestNumber = 10;
-
   char* room_for(std::size_t more) {
-    if (size_ + more > buffer_.size()) grow(more);
+    if (size_ + more > buffer_.size()) [[unlikely]]
+      grow(more);
     return buffer_.data() + size_;
   }
   void grow(std::size_t more);
@@ -71,15 +73,16 @@ class ByteReader {
  public:
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
-  std::uint64_t number() {
+  [[gnu::always_inline]] std::uint64_t number() {
     std::uint64_t value = 0;
-    for (int shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
-      const auto byte = static_cast<unsigned char>(rest_.front());
-      rest_.remove_prefix(1);
-      value |= std::uint64_t{byte & 0x7FU} << shift;
-      if (byte < 0x80) return value;
+    for (std::size_t at = 0; at < std::min(rest_.size(), kLongestNumber); ++at) {
+      const auto byte = static_cast<unsigned char>(rest_[at]);
+      value |= std::uint64_t{byte & 0x7FU} << (7 * at);
+      if (byte >= 0x80) continue;
+      rest_.remove_prefix(at + 1);
+      return value;
     }
-    throw DamagedData("a stored number is cut short");
+    fail("a stored number is cut short");
   }
   std::int64_t integer() {
     const std::uint64_t value = number();
@@ -90,7 +93,7 @@ class ByteReader {
   Instant instant() { return Instant{duration()}; }
   std::string_view text() {
     const std::size_t size = length();
-    const std::string_view value = rest_.substr(0, size);
+    const std::string_view value(rest_.data(), size);
     rest_.remove_prefix(size);
     return value;
   }
@@ -98,24 +101,26 @@ class ByteReader {
   /// The number of items in a list, each of which takes at least a byte.
   std::size_t length() {
     const std::uint64_t value = number();
-    if (value > rest_.size()) throw DamagedData("a stored list is cut short");
+    if (value > rest_.size()) fail("a stored list is cut short");
     return value;
   }
   /// A number that must be less than `limit`, such as an index.
   std::size_t below(std::size_t limit) {
     const std::uint64_t value = number();
-    if (value >= limit) throw DamagedData("a stored number is out of range");
+    if (value >= limit) fail("a stored number is out of range");
     return value;
   }
   /// Reads the format's version, which must be `version`.
   void expect_format(std::uint64_t version) {
-    if (number() != version) throw DamagedData("stored data is in a format that this version does not know");
+    if (number() != version) fail("stored data is in a format that this version does not know");
   }
 
   std::string_view rest() const { return rest_; }
   bool done() const { return rest_.empty(); }
 
  private:
+  [[noreturn]] static void fail(const char* cause);
+
   std::string_view rest_;
 };
 

@@ -1,9 +1,9 @@
 #include "counting/ledger.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <numeric>
 
+#include "counting/insist.hpp"
 #include "counting/limits.hpp"
 #include "counting/tally.hpp"
 
@@ -19,7 +19,7 @@ Ledger::Ledger(SiteSettings settings) : replay_(std::make_shared<const Rulebook>
 Result<bool> Ledger::add(const Event& event, bool alone) {
   if (replay_.zones().end() > kMaxZones && !replay_.zones().find(event.zone_id))
     return refuse(too_many_zones());
-  assert(event.timestamp + kMoment >= events_.to);
+  insist(event.timestamp + kMoment >= events_.to, "a ledger gets its events in order");
   if (event.timestamp >= events_.to && !fingerprints_.empty()) fingerprints_.clear();
   const bool compared = !alone || event.device_id.ends_with(kFarSide);
   if (compared && !fingerprints_.insert(fingerprint_of(event)).second) return false;

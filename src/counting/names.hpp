@@ -17,6 +17,8 @@ void prefetch(const T& object) {
   const auto* bytes = reinterpret_cast<const char*>(&object);
   for (std::size_t offset = 0; offset < sizeof(T); offset += kCacheLine) __builtin_prefetch(bytes + offset);
   __builtin_prefetch(bytes + sizeof(T) - 1);
+  // Else GCC takes a function that only prefetches for one without effect, and drops the calls to it.
+  asm volatile("");
 }
 
 /// Gives each id a small number, so that what is known about it can live in a vector. Each id is held once,

@@ -1,7 +1,8 @@
 #include "counting/replay.hpp"
 
 #include <algorithm>
-#include <cassert>
+
+#include "counting/insist.hpp"
 
 namespace headcount {
 namespace {
@@ -39,7 +40,7 @@ PersonIndex Replay::intern_person(std::string_view id) {
 }
 
 void Replay::add(const Event& event, Tag tag) {
-  assert(event.timestamp >= time_);
+  insist(event.timestamp >= time_, "a replay gets its events in order");
   sorted_ = false;
   const DoorIndex door = event.device_id.empty() ? kNoDoor : door_ids_.intern(event.device_id);
   if (const auto* pass = std::get_if<Pass>(&event.what)) {
@@ -102,7 +103,7 @@ void Replay::sort_queues() {
 }
 
 void Replay::run_until(Instant time) {
-  assert(time >= time_ && time <= kNever);
+  insist(time >= time_ && time <= kNever, "a replay runs forward");
   if (!sorted_) sort_queues();
   while (true) {
     Instant next = std::min({deadlines_.next(), resets_.next(), layout_->span().to});

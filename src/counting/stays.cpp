@@ -6,6 +6,12 @@
 namespace headcount {
 namespace {
 
+// A move's bytes open with its action, and below that a bit for each thing that is so.
+constexpr unsigned kHolds = 1;
+constexpr unsigned kWholeMinutes = 2;  ///< From its time to its deadline.
+constexpr unsigned kUnusual = 4;       ///< It has a seq or a session.
+constexpr unsigned kActionShift = 3;
+
 auto rank(const Move& move, std::uint32_t depth, const Zones& zones) {
   return std::tuple(move.time, move.seq, move.action, depth, std::string_view{zones.id(move.zone)},
                     move.deadline, move.session.id());
@@ -33,8 +39,8 @@ void each_chain(std::span<const Move> moves, const auto& visit) {
 
 }  // namespace
 
-Move move_of(const Event& event, Zones& zones) {
-  Move move{.time = event.timestamp, .seq = event.seq, .zone = zones.intern(event.zone_id)};
+Move move_of(const Event& event, ZoneIndex zone, Zones& zones) {
+  Move move{.time = event.timestamp, .seq = event.seq, .zone = zone};
   const auto* pass = std::get_if<Pass>(&event.what);
   move.action = !pass ? Action::roll_call : pass->direction == Direction::in ? Action::in : Action::out;
   if (pass) move.session = Session(pass->session_id);
@@ -47,25 +53,39 @@ Move move_of(const Event& event, Zones& zones) {
   return move;
 }
 
-void write_move(ByteWriter& out, const Move& move, const Zones& zones) {
-  out.instant(move.time);
+void write_all_but_zone(ByteWriter& out, const Move& move, Instant base) {
+  const Duration stay = move.deadline - move.time;
+  const auto minutes = std::chrono::duration_cast<std::chrono::minutes>(stay);
+  const bool unusual = move.seq != 0 || !move.session.none();
+  out.number(static_cast<unsigned>(move.action) << kActionShift | (move.holds ? kHolds : 0) |
+             (minutes == stay ? kWholeMinutes : 0) | (unusual ? kUnusual : 0));
+  out.duration(move.time - base);
+  out.integer(minutes == stay ? minutes.count() : stay.count());
+  if (!unusual) return;
   out.integer(move.seq);
-  out.duration(move.deadline - move.time);
   out.text(move.session.id());
-  out.text(zones.id(move.zone));
-  out.number(static_cast<std::uint64_t>(move.action));
-  out.flag(move.holds);
 }
 
-Move read_move(ByteReader& in, Zones& zones) {
-  const Instant time = in.instant();
-  return {.time = time,
-          .seq = in.integer(),
-          .deadline = time + in.duration(),
-          .session = Session(in.text()),
-          .zone = zones.intern(in.text()),
-          .action = static_cast<Action>(in.below(3)),
-          .holds = in.flag()};
+void read_all_but_zone(ByteReader& in, Move& move, Instant base) {
+  const std::size_t head = in.below(3U << kActionShift);
+  move.action = static_cast<Action>(head >> kActionShift);
+  move.holds = head & kHolds;
+  move.time = base + in.duration();
+  move.deadline = move.time + (head & kWholeMinutes ? std::chrono::minutes{in.integer()} : in.duration());
+  if (!(head & kUnusual)) return;
+  move.seq = in.integer();
+  move.session = Session(in.text());
+}
+
+void write_move(ByteWriter& out, const Move& move, const Zones& zones, Instant base) {
+  out.text(zones.id(move.zone));
+  write_all_but_zone(out, move, base);
+}
+
+Move read_move(ByteReader& in, Zones& zones, Instant base) {
+  Move move{.zone = zones.intern(in.text())};
+  read_all_but_zone(in, move, base);
+  return move;
 }
 
 std::strong_ordering order_within_instant(const Move& one, const Move& other, Zones& zones) {

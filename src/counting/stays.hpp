@@ -53,10 +53,18 @@ struct Move {
 };
 
 /// The move of a pass or a roll call.
-Move move_of(const Event& event, Zones& zones);
+Move move_of(const Event& event, ZoneIndex zone, Zones& zones);
+inline Move move_of(const Event& event, Zones& zones) {
+  return move_of(event, zones.intern(event.zone_id), zones);
+}
 
-void write_move(ByteWriter& out, const Move& move, const Zones& zones);
-Move read_move(ByteReader& in, Zones& zones);
+// A move's time is written as its distance from `base`, which is shortest if that is the move before.
+
+void write_all_but_zone(ByteWriter& out, const Move& move, Instant base);
+void read_all_but_zone(ByteReader& in, Move& move, Instant base);
+
+void write_move(ByteWriter& out, const Move& move, const Zones& zones, Instant base = {});
+Move read_move(ByteReader& in, Zones& zones, Instant base = {});
 
 std::strong_ordering order_within_instant(const Move& one, const Move& other, Zones& zones);
 

@@ -103,12 +103,14 @@ std::optional<Instant> Whereabouts::last_ended() const {
 
 void Whereabouts::write(ByteWriter& out, const Zones& zones) const {
   out.number(moves_.size());
-  for (const Move& move : moves_) write_move(out, move, zones);
+  for (Instant base; const Move& move : moves_) write_move(out, move, zones, std::exchange(base, move.time));
 }
 
 Whereabouts Whereabouts::read(ByteReader& in, Zones& zones) {
   Whereabouts person;
-  for (std::size_t left = in.length(); left > 0; --left) person.moves_.push_back(read_move(in, zones));
+  Instant base;
+  for (std::size_t left = in.length(); left > 0; --left)
+    base = person.moves_.emplace_back(read_move(in, zones, base)).time;
   return person;
 }
 

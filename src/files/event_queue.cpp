@@ -3,9 +3,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
-#include <cassert>
 #include <span>
 
+#include "counting/insist.hpp"
 #include "counting/overloaded.hpp"
 
 namespace headcount::files {
@@ -106,7 +106,7 @@ class Numbering {
 }  // namespace
 
 void EventQueue::add(const Event& event, Place place, Seq seq) {
-  assert(!event.stamped);
+  insist(!event.stamped, "a file's events have times of their own");
   if (blocks_.empty()) blocks_.emplace_back();
   if (blocks_.back().bytes().size() + kUsualEventBytes >= kBlockBytes)
     blocks_.emplace_back().reserve(kBlockBytes);

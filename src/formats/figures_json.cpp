@@ -1,7 +1,5 @@
 #include "formats/figures_json.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "counting/hyperloglog.hpp"
@@ -62,8 +60,8 @@ std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, c
     value.empty() ? static_cast<void>(out += "null") : write_json_string(out, value);
   };
   const auto number = [&](std::string_view before, std::optional<std::int64_t> value) {
-    const fmt::format_int digits(value.value_or(0));
-    (out += before) += value ? std::string_view(digits.data(), digits.size()) : "null";
+    out += before;
+    value ? write_json_number(out, *value) : static_cast<void>(out += "null");
   };
   const auto flag = [&](std::string_view before, bool value) { (out += before) += value ? "true" : "false"; };
 

@@ -1,6 +1,6 @@
 #include "formats/ids.hpp"
 
-#include <fmt/compile.h>
+#include <fmt/core.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
@@ -98,7 +98,13 @@ std::string new_trace_id() {
     std::seed_seq seed{device(), device(), device(), device()};
     return std::mt19937_64(seed);
   }();
-  return fmt::format(FMT_COMPILE("{:016x}{:016x}"), random(), random());
+  std::string id(32, '0');
+  std::uint64_t bits = 0;
+  for (std::size_t at = 0; at < id.size(); ++at, bits >>= 4) {
+    if (at % 16 == 0) bits = random();
+    id[at] = "0123456789abcdef"[bits % 16];
+  }
+  return id;
 }
 
 std::string in_quotes(std::string_view text) {

@@ -1,7 +1,7 @@
 // One HTTP connection: read a request, hand it over, write the response, and again.
 
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/write.hpp>
@@ -9,13 +9,14 @@
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
 
+#include "counting/insist.hpp"
 #include "http/loop.hpp"
 #include "http/request_parser.hpp"
 
 namespace headcount::http {
 namespace {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 using beast::error_code;
 
 constexpr auto kIdleTimeout = 120s;
@@ -28,20 +29,26 @@ constexpr std::size_t kIdleBufferBytes = 2048;
 /// Beast's serializer takes as long as all the rest of a small request.
 void write_head(std::string& head, const Response& response, std::string_view connection,
                 std::string_view date) {
-  head.clear();
   const auto add = [&](std::string_view name, std::string_view value) {
-    assert(value.find('\n') == std::string_view::npos && value.find('\r') == std::string_view::npos);
+    insist(value.find('\n') == std::string_view::npos && value.find('\r') == std::string_view::npos,
+           "a header is one line");
     head.append(name).append(": ").append(value).append("\r\n");
   };
-  const std::string_view reason = beast::http::obsolete_reason(beast::http::int_to_status(response.status));
-  head.append("HTTP/1.1 ").append(std::to_string(response.status)).append(" ").append(reason).append("\r\n");
-  add("Date", date);
-  if (!response.content_type.empty()) add("Content-Type", response.content_type);
-  if (response.status != 204 && response.status != 304)
-    add("Content-Length", std::to_string(response.body.size()));
+  if (response.status == 200) {
+    head = "HTTP/1.1 200 OK\r\nDate: ";
+  } else {
+    const std::string_view reason = obsolete_reason(beast::http::int_to_status(response.status));
+    head = fmt::format("HTTP/1.1 {} {}\r\nDate: ", response.status, reason);
+  }
+  head += date;
+  if (!response.content_type.empty()) head.append("\r\nContent-Type: ").append(response.content_type);
+  if (response.status != 204 && response.status != 304) {
+    const fmt::format_int length(response.body.size());
+    head.append("\r\nContent-Length: ").append(length.data(), length.size());
+  }
+  head.append(response.may_be_kept ? "\r\nCache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"sv
+                                   : "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"sv);
   if (!connection.empty()) add("Connection", connection);
-  head.append(response.may_be_kept ? "Cache-Control: no-cache\r\n" : "Cache-Control: no-store\r\n");
-  head.append("X-Content-Type-Options: nosniff\r\n");
   for (const auto& [name, value] : response.headers) add(name, value);
   head.append("\r\n");
 }
@@ -79,7 +86,11 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
 
   void start() {
     allow(one_too_many_ ? Duration(1s) : loop_.options->request_timeout);
-    if (!stream_.encrypted()) return read_header({});
+    if (!stream_.encrypted()) {
+      error_code error;
+      std::ignore = stream_.next_layer().non_blocking(true, error);
+      return read_header(error);
+    }
     phase_ = Phase::handshake;
     stream_.shake_hands(then(&Connection::read_header));
   }
@@ -212,7 +223,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     Request request = std::move(parser_->request());
     request.unread = !whole;
     if (!whole) request.body.clear();
-    loop_.handler->handle(std::move(request), [self = shared_from_this(), whole](Response response) {
+    loop_.handler->handle(std::move(request), [self = shared_from_this(), whole](Response&& response) {
       asio::dispatch(self->loop_.context, [self, whole, response = std::move(response)]() mutable {
         self->respond(std::move(response), whole);
       });
@@ -243,7 +254,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   }
 
   /// Unless the request was `whole`, the connection cannot go on.
-  void respond(Response response, bool whole) {
+  void respond(Response&& response, bool whole) {
     phase_ = Phase::answer;
     std::string().swap(parser_->request().body);
     // The reply to a change must not be withheld.
@@ -263,7 +274,15 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
                : parser_->is_http_1_0() ? "keep-alive"
                                         : "",
                loop_.date);
-    if (parser_->verb() != beast::http::verb::head) body_ = std::move(response.body);
+    if (parser_->verb() == beast::http::verb::head) response.body.clear();
+    if (keep_alive_ && response.body.size() <= kIdleBufferBytes && !stream_.encrypted()) {
+      // A short reply nearly always fits into the socket, and then needs no trip through the loop.
+      error_code later;
+      head_.erase(0, stream_.next_layer().write_some(asio::buffer(head_ += response.body), later));
+      if (head_.empty()) return on_written({});
+    } else {
+      body_ = std::move(response.body);
+    }
     hold(body_.size() > kIdleBufferBytes ? body_.size() : 0);
     allow(kWriteTimeout);
     asio::async_write(stream_, std::array{asio::buffer(head_), asio::buffer(body_)},

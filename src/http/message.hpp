@@ -62,7 +62,7 @@ Response json_response(const json::value& document, int status = 200);
 Response problem_response(int status, const Problem& problem, json::object more = {});
 
 /// Called exactly once for each request, from any thread.
-using Respond = std::function<void(Response)>;
+using Respond = std::function<void(Response&&)>;
 
 /// Its calls come on network threads, so they must not block.
 class Handler {

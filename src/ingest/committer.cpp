@@ -118,7 +118,7 @@ void Committer::commit_all(std::vector<Submission> submissions,
   end_turn();
 }
 
-void Committer::stage(Submission submission) {
+void Committer::stage(Submission&& submission) {
   try {
     // Another node may have made it again.
     if (stores_.peers && submission.site->state()->deleted) {
@@ -381,11 +381,11 @@ void Committer::log_commit(const Record& record) const {
   for (const Event& event : events) {
     if (&event != events.data() && event.trace_id == (&event - 1)->trace_id) continue;
     if (++shown > kMostTraces) break;
-    traces.append(traces.empty() ? "" : ",").append(printable(event.trace_id.view()));
+    traces.append(traces.empty() ? "" : ",").append(event.trace_id.view());
   }
   log::info(fmt::format("site={} stored events={} version={} trace_id={}{}",
-                        in_quotes(gates_.at(record.site).site().id()), events.size(), record.position, traces,
-                        shown > kMostTraces ? ",..." : ""));
+                        in_quotes(gates_.at(record.site).site().id()), events.size(), record.position,
+                        printable(traces), shown > kMostTraces ? ",..." : ""));
 }
 
 void Committer::keep_rejections(const Submission& submission) {

@@ -27,7 +27,7 @@ class Committer {
   void commit_all(std::vector<Submission> submissions,
                   const std::function<void(std::vector<Submission>&)>& top_up = nullptr);
   bool has_turn_at(const Site& site) const;
-  void stage(Submission submission);
+  void stage(Submission&& submission);
   /// Commits what is staged, and answers each submission.
   void flush();
   /// Lets other nodes write again. Nothing may be staged.

@@ -30,7 +30,8 @@ bool Duplicates::Bucket::insert(const Event& event) {
   bool added = false;
   if (by_time_.empty()) {
     added = first_.insert(fingerprint).second;
-  } else if (!first_.contains(fingerprint)) {
+    first_until_ = std::max(first_until_, event.timestamp);
+  } else if (event.timestamp > first_until_ || !first_.contains(fingerprint)) {
     const std::size_t part = part_of(event.timestamp);
     // It will likely be about as busy as the one before.
     if (part > 0 && by_time_[part].empty()) by_time_[part].reserve(by_time_[part - 1].size());

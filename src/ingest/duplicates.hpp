@@ -56,7 +56,8 @@ class Duplicates {
     using Set = absl::flat_hash_set<Fingerprint, HalfHash>;
 
     Set first_;
-    std::vector<Set> by_time_;  ///< Those that came once `first_` was full.
+    Instant first_until_ = kDawn;  ///< None of those is later.
+    std::vector<Set> by_time_;     ///< Those that came once `first_` was full.
     std::size_t size_ = 0;
   };
   using Stamped = absl::flat_hash_map<Fingerprint, Instant>;

@@ -160,13 +160,13 @@ void Submission::read_again_if_outdated(const SharedRulebook& rulebook) {
 Result<Submission> read_submission(std::shared_ptr<Site> site, std::string body, Framing framing,
                                    std::string trace_id) {
   SharedRulebook rulebook = site->state()->head.rulebook;
-  Submission submission{.site = std::move(site),
-                        .admit = framing == Framing::admit,
-                        .receipt = {.trace_id = std::move(trace_id)},
-                        .body = std::move(body),
-                        .framing = framing,
-                        .read_under = std::move(rulebook)};
-  if (Result<void> read = read_body(submission); !read) return refuse(std::move(read.error()));
+  Result<Submission> submission = Submission{.site = std::move(site),
+                                             .admit = framing == Framing::admit,
+                                             .receipt = {.trace_id = std::move(trace_id)},
+                                             .body = std::move(body),
+                                             .framing = framing,
+                                             .read_under = std::move(rulebook)};
+  if (Result<void> read = read_body(*submission); !read) submission = refuse(std::move(read.error()));
   return submission;
 }
 

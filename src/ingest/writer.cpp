@@ -26,7 +26,7 @@ Writer::~Writer() {
   thread_.join();
 }
 
-void Writer::submit(Submission submission) {
+void Writer::submit(Submission&& submission) {
   std::unique_lock lock(mutex_);
   if (queued_ + weight_of(submission) > kMostQueued) {
     lock.unlock();
@@ -58,25 +58,12 @@ void Writer::enqueue(Task task) {
 
 bool Writer::has_gathered() const { return 4 * queue_.size() >= senders_ || queued_ >= kEventsPerCommit / 8; }
 
-std::vector<Writer::Job> Writer::take_jobs() {
-  std::vector<Job> jobs;
-  for (std::size_t taken = 0; !queue_.empty() && taken < kEventsPerCommit; queue_.pop_front()) {
-    if (const auto* submission = std::get_if<Submission>(&queue_.front())) {
-      taken += weight_of(*submission);
-      queued_ -= weight_of(*submission);
-    }
-    jobs.push_back(std::move(queue_.front()));
-  }
-  return jobs;
-}
-
-void Writer::top_up(std::vector<Submission>& taken) {
+void Writer::take(std::vector<Submission>& taken, const auto& wanted) {
   std::size_t weight = 0;
   for (const Submission& submission : taken) weight += weight_of(submission);
-  const std::lock_guard lock(mutex_);
   for (; !queue_.empty() && weight < kEventsPerCommit; queue_.pop_front()) {
     auto* next = std::get_if<Submission>(&queue_.front());
-    if (!next || !committer_.has_turn_at(*next->site)) return;
+    if (!next || !wanted(*next)) return;
     weight += weight_of(*next);
     queued_ -= weight_of(*next);
     taken.push_back(std::move(*next));
@@ -96,24 +83,28 @@ void Writer::loop() {
     // them. A lone sender never waits, but for once when the others have gone.
     if (!queue_.empty() && !wake_.wait_for(lock, kLongestGathering, [&] { return has_gathered(); }))
       senders_ = 0;
-    std::vector<Job> jobs = take_jobs();
-    senders_ = std::max(senders_ - senders_ / 16, jobs.size() + std::exchange(last_jobs_, jobs.size()));
+    std::vector<Submission> submissions;
+    submissions.reserve(std::min(queue_.size(), kEventsPerCommit));
+    take(submissions, [](const Submission&) { return true; });
+    senders_ = std::max(senders_ - senders_ / 16,
+                        submissions.size() + std::exchange(last_taken_, submissions.size()));
+    Task task;
+    if (submissions.empty() && !queue_.empty()) {
+      task = std::get<Task>(std::move(queue_.front()));
+      queue_.pop_front();
+    }
     lock.unlock();
 
     // First, or a stamp from before the clock was set back would keep the site there.
     if (until_tick() > kLongestWait) committer_.tick();
-    std::vector<Submission> submissions;
-    submissions.reserve(jobs.size());
-    for (Job& job : jobs) {
-      if (auto* submission = std::get_if<Submission>(&job)) {
-        submissions.push_back(std::move(*submission));
-      } else {
-        committer_.commit_all(std::exchange(submissions, {}));
-        std::get<Task>(job)();
-        committer_.end_turn();
-      }
+    if (task.valid()) {
+      task();
+      committer_.end_turn();
     }
-    committer_.commit_all(std::move(submissions), [this](std::vector<Submission>& taken) { top_up(taken); });
+    committer_.commit_all(std::move(submissions), [this](std::vector<Submission>& taken) {
+      const std::lock_guard held(mutex_);
+      take(taken, [&](const Submission& next) { return committer_.has_turn_at(*next.site); });
+    });
     if (until_tick() <= Duration::zero()) committer_.tick();
   }
 }

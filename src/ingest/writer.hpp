@@ -22,7 +22,7 @@ class Writer {
   /// Finishes all that is queued.
   ~Writer();
 
-  void submit(Submission submission);
+  void submit(Submission&& submission);
   /// The same, and returns what `done` would have been given.
   Result<Receipt> submit_and_wait(Submission submission);
 
@@ -43,8 +43,9 @@ class Writer {
 
   void enqueue(Task task);
   bool has_gathered() const;
-  std::vector<Job> take_jobs();
-  void top_up(std::vector<Submission>& taken);
+  /// Moves the submissions at the head of the queue to `taken`, while they fit into a commit and are
+  /// `wanted`.
+  void take(std::vector<Submission>& taken, const auto& wanted);
   void loop();
 
   Committer committer_;
@@ -54,7 +55,7 @@ class Writer {
   std::size_t queued_ = 0;
   bool stopping_ = false;
   std::size_t senders_ = 0;  ///< A guess at how many are at work, from the sizes of recent commits.
-  std::size_t last_jobs_ = 0;
+  std::size_t last_taken_ = 0;
   std::thread thread_;
 };
 

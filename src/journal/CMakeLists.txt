@@ -1,1 +1,1 @@
-headcount_part(journal SOURCES blocks.cpp USES headcount_counting)
+headcount_part(journal HOT SOURCES blocks.cpp USES headcount_counting)

@@ -1,2 +1,3 @@
-headcount_part(live SOURCES known_people.cpp memory_store.cpp person_record.cpp sensor_counts.cpp site_state.cpp
+headcount_part(live HOT
+  SOURCES known_people.cpp memory_store.cpp person_record.cpp sensor_counts.cpp site_state.cpp
   USES headcount_journal)

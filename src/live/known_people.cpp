@@ -56,16 +56,13 @@ Instant KnownPeople::due_of(const Whereabouts& whereabouts) const {
 void KnownPeople::open(const Replay& opening) {
   horizon_ = opened_at_ = opening.time();
   for (const PersonIndex theirs : opening.inside()) {
-    // Through bytes, since the stays are already settled among themselves and zones are numbered differently.
-    ByteWriter stays;
-    stays.number(opening.stays_of(theirs).size());
-    for (const Move& stay : opening.stays_of(theirs)) {
-      write_move(stays, stay, opening.zones());
-      sessions_ |= !stay.session.none();
-    }
-    ByteReader in(stays.bytes());
-    change(people_.intern(opening.person_ids()[theirs]),
-           [&](Whereabouts& mine) { mine = Whereabouts::read(in, zones_); });
+    change(people_.intern(opening.person_ids()[theirs]), [&](Whereabouts& mine) {
+      // The stays are already settled among themselves, but zones are numbered differently.
+      for (const Move& stay : opening.stays_of(theirs)) {
+        (mine.append() = stay).zone = zones_.intern(opening.zones().id(stay.zone));
+        sessions_ |= !stay.session.none();
+      }
+    });
   }
 }
 
@@ -85,16 +82,18 @@ void KnownPeople::prefetch_people(std::span<const Event> run) const {
   }
 }
 
-void KnownPeople::apply(std::span<const Event> events, Instant now, const Backlog& backlog) {
+void KnownPeople::apply(std::span<const Event> events, std::span<const ZoneIndex> where, Instant now,
+                        const Backlog& backlog) {
   now_ = now;
   advance_horizon(now);
   for (std::size_t place = 0; place < events.size(); ++place) {
     if (place % kRun == 0) prefetch_people(events.subspan(place, std::min(kRun, events.size() - place)));
     const Event& event = events[place];
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
-      merge(zones_.rulebook().roster().person_of(*pass, event.timestamp), move_of(event, zones_));
+      merge(zones_.rulebook().roster().person_of(*pass, event.timestamp),
+            move_of(event, where[place], zones_));
     } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
-      take_roll_call(move_of(event, zones_), call->present, backlog);
+      take_roll_call(move_of(event, where[place], zones_), call->present, backlog);
     }
   }
   while (const auto person = agenda_.take(now)) {

@@ -47,7 +47,9 @@ class KnownPeople {
   void open(const Replay& opening);
 
   /// Takes in the passes and roll calls among `events`, and ends the stays that are over at `now`.
-  void apply(std::span<const Event> events, Instant now, const Backlog& backlog);
+  /// `where` has each event's zone.
+  void apply(std::span<const Event> events, std::span<const ZoneIndex> where, Instant now,
+             const Backlog& backlog);
 
   bool changes_by(Instant now);
   Instant quiet_until() const { return agenda_.next(); }

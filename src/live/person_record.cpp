@@ -5,13 +5,6 @@
 namespace headcount {
 namespace {
 
-// A move opens with its zone, and below that its action and a bit for each thing that is so.
-constexpr unsigned kActionMask = 3;
-constexpr unsigned kHolds = 1U << 2;
-constexpr unsigned kWholeSeconds = 1U << 3;  ///< From its time to its deadline.
-constexpr unsigned kUnusual = 1U << 4;       ///< It has a seq or a session.
-constexpr unsigned kZoneShift = 5;
-
 ByteWriter& scratch_writer() {
   thread_local ByteWriter out;
   out.clear();
@@ -48,17 +41,11 @@ Whereabouts PersonRecord::load() const {
   if (bytes().empty()) return whereabouts;
   ByteReader in(bytes());
   in.text();
-  for (Instant time; !in.done();) {
-    const std::uint64_t head = in.number();
+  for (Instant base; !in.done();) {
     Move& move = whereabouts.append();
-    move.zone = static_cast<ZoneIndex>(head >> kZoneShift);
-    move.action = static_cast<Action>(head & kActionMask);
-    move.holds = head & kHolds;
-    move.time = time += in.duration();
-    move.deadline = time + (head & kWholeSeconds ? std::chrono::seconds{in.integer()} : in.duration());
-    if (!(head & kUnusual)) continue;
-    move.seq = in.integer();
-    move.session = Session(in.text());
+    move.zone = static_cast<ZoneIndex>(in.number());
+    read_all_but_zone(in, move, base);
+    base = move.time;
   }
   return whereabouts;
 }
@@ -66,18 +53,9 @@ Whereabouts PersonRecord::load() const {
 void PersonRecord::store(const Whereabouts& whereabouts) {
   ByteWriter& out = scratch_writer();
   out.text(id());
-  Instant time;
-  for (const Move& move : whereabouts.moves()) {
-    const Duration stay = move.deadline - move.time;
-    const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(stay);
-    const bool unusual = move.seq != 0 || !move.session.none();
-    out.number(std::uint64_t{move.zone} << kZoneShift | static_cast<unsigned>(move.action) |
-               (move.holds ? kHolds : 0) | (seconds == stay ? kWholeSeconds : 0) | (unusual ? kUnusual : 0));
-    out.duration(move.time - std::exchange(time, move.time));
-    out.integer(seconds == stay ? seconds.count() : stay.count());
-    if (!unusual) continue;
-    out.integer(move.seq);
-    out.text(move.session.id());
+  for (Instant base; const Move& move : whereabouts.moves()) {
+    out.number(move.zone);
+    write_all_but_zone(out, move, std::exchange(base, move.time));
   }
   set(out.bytes());
 }

@@ -7,13 +7,16 @@ namespace headcount {
 void SiteState::advance(Instant clock, std::span<const Event> events, const Backlog& backlog,
                         const auto& touched) {
   clock_ = std::max(clock_, clock);
+  std::vector<ZoneIndex> where;
+  where.reserve(events.size());
+  for (const Event& event : events) where.push_back(zones_.intern(event.zone_id));
   // People first: that can fail and be repeated, and a reading must be taken only once.
-  people_.apply(events, clock_, backlog);
+  people_.apply(events, where, clock_, backlog);
   sensors_.apply(events, clock_);
   for (const Event& event : events) {
     const auto* pass = std::get_if<Pass>(&event.what);
     const bool ran_out = pass && pass->expires_at && *pass->expires_at <= clock_;
-    const ZoneIndex zone = zones_.intern(event.zone_id);
+    const ZoneIndex zone = where[&event - events.data()];
     note_activity(zone, ran_out ? *pass->expires_at : event.timestamp);
     touched(zone);
   }

@@ -214,7 +214,7 @@ Connection::Answer Connection::collect() {
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
       prepared_.erase(owed.prepares);
       if (!refusal) refusal = std::move(last);
-    } else if (!unmet && PQntuples(last.get()) == 0) {
+    } else if (!unmet && std::string_view(PQcmdTuples(last.get())) == "0") {
       unmet = owed.without_a_row;
     }
     check(next_answer() == nullptr);

@@ -1,4 +1,4 @@
-headcount_part(redis
+headcount_part(redis HOT
   SOURCES device_relay.cpp draft.cpp live_keys.cpp people_table.cpp redis_peers.cpp redis_rankings.cpp
           redis_store.cpp redis_unique.cpp roster_cache.cpp stored_people.cpp
   USES headcount_sites redkit::redkit PkgConfig::xxhash)

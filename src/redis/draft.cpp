@@ -7,30 +7,42 @@ namespace headcount::redis {
 Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRulebook& rulebook,
              std::span<const Event> events, Instant clock)
     : before_(table), table_(table) {
-  named_.reserve(events.size());
+  std::vector<Named> named;
+  named.reserve(events.size());
+  const auto name = [&](std::string_view id) { named.push_back({before_.bucket_of(id), id}); };
   for (const Event& event : events) {
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
-      named_.insert(rulebook->roster().person_of(*pass, event.timestamp));
+      name(rulebook->roster().person_of(*pass, event.timestamp));
     } else if (const auto* call = std::get_if<RollCall>(&event.what)) {
-      named_.insert(call->present.begin(), call->present.end());
+      std::ranges::for_each(call->present, name);
     }
   }
+  std::ranges::sort(named);
+  named.erase(std::unique(named.begin(), named.end()), named.end());
 
   std::vector<BucketIndex> wanted = keys.take_due(table_, clock);
   for (const BucketIndex index : called_buckets(keys, rulebook, events)) wanted.push_back(index);
   whole_.insert(wanted.begin(), wanted.end());
 
-  table_.grow_for(table_.people + std::ssize(named_));
+  table_.grow_for(table_.people + std::ssize(named));
   for (BucketIndex added = before_.buckets; added < table_.buckets; ++added)
     splitting_.insert(before_.fold(added));
   wanted.insert(wanted.end(), splitting_.begin(), splitting_.end());
-  for (const std::string_view id : named_) wanted.push_back(before_.bucket_of(id));
   std::ranges::sort(wanted);
+  const auto others = std::ssize(wanted);
+  for (const Named& each : named) wanted.push_back(each.bucket);
+  std::ranges::inplace_merge(wanted, wanted.begin() + others);
   wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+  if (wanted.empty()) return;
 
   buckets_.reserve(wanted.size() + table_.buckets - before_.buckets);
-  if (!wanted.empty())
-    keys.read_buckets(wanted, [&](BucketIndex index, std::string_view bytes) { take_apart(index, bytes); });
+  auto last = named.cbegin();
+  keys.read_buckets(wanted, [&](BucketIndex index, std::string_view bytes) {
+    const auto first =
+        std::find_if(last, named.cend(), [&](const Named& each) { return each.bucket >= index; });
+    last = std::find_if(first, named.cend(), [&](const Named& each) { return each.bucket > index; });
+    take_apart(index, bytes, {first, last});
+  });
 }
 
 /// There is no index by zone, which every pass would pay for. So a roll call reads everyone.
@@ -60,16 +72,16 @@ std::vector<BucketIndex> Draft::called_buckets(const LiveKeys& keys, const Share
   return found;
 }
 
-void Draft::take_apart(BucketIndex index, std::string_view bytes) {
-  const bool whole = whole_.contains(index);
-  const bool splits = splitting_.contains(index);
+void Draft::take_apart(BucketIndex index, std::string_view bytes, std::span<const Named> named) {
+  const bool whole = !whole_.empty() && whole_.contains(index);
+  const bool splits = !splitting_.empty() && splitting_.contains(index);
   const Instant due = ByteReader(bytes).instant();
   NewBucket kept{.stored_due = due};
   kept.people.reserve(bytes.size() + bytes.size() / 4);
   // An earlier due time stands until it comes, so that a heartbeat costs no ZADD.
   if (!whole) kept.due = due;
   read_bucket(bytes, [&](std::string_view id, std::string_view moves) {
-    if (whole || named_.contains(id)) {
+    if (whole || std::ranges::find(named, id, &Named::id) != named.end()) {
       lent_.text(id);
       lent_.text(moves);
       --table_.people;

@@ -26,13 +26,19 @@ class Draft {
   const NewBuckets& buckets() const { return buckets_; }
 
  private:
+  struct Named {
+    BucketIndex bucket;  ///< Before any split.
+    std::string_view id;
+
+    auto operator<=>(const Named&) const = default;
+  };
+
   std::vector<BucketIndex> called_buckets(const LiveKeys& keys, const SharedRulebook& rulebook,
                                           std::span<const Event> events) const;
-  void take_apart(BucketIndex index, std::string_view bytes);
+  void take_apart(BucketIndex index, std::string_view bytes, std::span<const Named> named);
 
   const PeopleTable& before_;
   PeopleTable table_;
-  absl::flat_hash_set<std::string_view> named_;
   absl::flat_hash_set<BucketIndex> whole_;  ///< Everyone in these is lent.
   absl::flat_hash_set<BucketIndex> splitting_;
   ByteWriter lent_;

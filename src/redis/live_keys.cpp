@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <map>
-#include <random>
 
+#include "formats/ids.hpp"
 #include "live_scripts.hpp"
 #include "metrics/metrics.hpp"
 
@@ -59,14 +59,7 @@ Command& add_all(Command& command, PageEdits::Arguments& arguments) {
 
 }  // namespace
 
-std::string LiveKeys::new_token() {
-  thread_local std::mt19937_64 random = [] {
-    std::random_device device;
-    std::seed_seq seed{device(), device(), device(), device()};
-    return std::mt19937_64(seed);
-  }();
-  return fmt::format("{:016x}", random());
-}
+std::string LiveKeys::new_token() { return new_trace_id().substr(0, kTokenBytes); }
 
 LiveKeys::LiveKeys(redkit::Client client, SiteKey site)
     : client_(std::move(client)), site_(site), stem_(fmt::format("live:{{{}}}:", site)) {}
@@ -120,15 +113,17 @@ std::string LiveKeys::read_token() const {
 }
 
 void LiveKeys::read_buckets(std::span<const BucketIndex> buckets, const BucketVisitor& visit) const {
-  std::vector<Command> commands;
-  for (std::size_t at = 0; at < buckets.size(); ++at) {
-    const PageIndex page = page_of(buckets[at]);
-    if (at == 0 || page != page_of(buckets[at - 1]))
-      commands.emplace_back("HMGET", people_key(page), kKeeper).idempotent();
-    commands.back().add(field_of(buckets[at]));
+  // Not one pipeline, so that the first pages are worked on while Redis looks up the rest.
+  std::vector<std::future<Reply>> replies;
+  for (auto next = buckets.begin(); next != buckets.end();) {
+    const PageIndex page = page_of(*next);
+    Command command("HMGET", people_key(page), kKeeper);
+    for (; next != buckets.end() && page_of(*next) == page; ++next) command.add(field_of(*next));
+    replies.push_back(client_.call_async(std::move(command.idempotent()), deadline_for(buckets.size())));
   }
   auto bucket = buckets.begin();
-  for (const Reply& page : client_.pipeline(commands, deadline_for(buckets.size()))) {
+  for (std::future<Reply>& reply : replies) {
+    const Reply page = reply.get();
     if (page[0].is_nil()) throw PageMissing();
     for (const Reply& bytes : std::span(page.array()).subspan(1)) {
       if (!bytes.is_nil()) visit(*bucket, bytes.string());

@@ -9,7 +9,7 @@ namespace headcount::redis {
 namespace {
 
 constexpr std::uint64_t kFormat = 1;
-constexpr std::int64_t kPeopleInABucket = 6;
+constexpr std::int64_t kPeopleInABucket = 4;
 
 }  // namespace
 
@@ -56,10 +56,12 @@ PeopleTable PeopleTable::unpack(std::string_view bytes) {
 }
 
 std::string NewBucket::pack() const {
-  ByteWriter out;
-  out.reserve(people.bytes().size() + 10);
-  out.instant(due);
-  return out.take().append(people.bytes());
+  ByteWriter time;
+  time.instant(due);
+  std::string bytes;
+  bytes.reserve(time.bytes().size() + people.bytes().size());
+  bytes.append(time.bytes()).append(people.bytes());
+  return bytes;
 }
 
 }  // namespace headcount::redis

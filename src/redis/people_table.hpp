@@ -2,7 +2,7 @@
 
 // How a site's people are laid out in Redis: a hash table that grows a bucket at a time (linear hashing).
 //
-// A *bucket* is one string with about six people, which spares each of them most of Redis's overhead. A
+// A *bucket* is one string with about four people, which spares each of them most of Redis's overhead. A
 // *page* is a Redis hash of 1,024 buckets, beside a sorted set that says when each is next due. So no key
 // grows with the site, a commit makes a few calls a page rather than a person, and there are few enough keys
 // to check them all every second. Empty buckets are not stored, so the table need not shrink.

@@ -69,7 +69,7 @@ void write_record(Connection& db, const Record& record) {
   const auto* events = std::get_if<std::vector<Event>>(&record.what);
   db.demand("another record has taken the position",
             "UPDATE sites SET position = ?2, clock = ?3, events = events + ?4, mark = ?5 "
-            "WHERE site = ?1 AND position = ?2 - 1 RETURNING 1",
+            "WHERE site = ?1 AND position = ?2 - 1",
             record.site, record.position, record.clock, events ? std::ssize(*events) : 0,
             static_cast<std::int64_t>(record.mark));
   if (record.changes_rules()) db.run("UPDATE sites SET rules = position WHERE site = ?", record.site);
