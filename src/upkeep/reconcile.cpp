@@ -1,6 +1,7 @@
 #include "upkeep/reconcile.hpp"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include <set>
 
@@ -33,9 +34,20 @@ std::vector<Reconciliation::Zone> differences(std::map<std::string, std::int64_t
   return zones;
 }
 
-}  // namespace
+/// The same for the same people and stays, in any order.
+Fingerprint digest_of_people(LiveState& state) {
+  Fingerprint sum;
+  state.each_person([&](std::string_view id, std::string_view stays) {
+    const XXH128_hash_t hash =
+        XXH3_128bits_withSeed(stays.data(), stays.size(), XXH3_64bits(id.data(), id.size()));
+    sum = {sum.first + hash.low64, sum.second + hash.high64};
+  });
+  return sum;
+}
 
-void compare(LiveState& live, LiveState& recount, Instant now, Reconciliation& run) {
+void compare_people(LiveState& live, LiveState& recount, Reconciliation& run) {
+  // The writer waits, and they nearly always agree, which takes no copy of everyone to find out.
+  if (digest_of_people(live) == digest_of_people(recount)) return;
   std::set<std::string> people;
   const auto differs = [&](std::string_view id) {
     ++run.difference;
@@ -50,7 +62,12 @@ void compare(LiveState& live, LiveState& recount, Instant now, Reconciliation& r
   });
   for (const auto& [id, stays] : unmatched) differs(id);
   run.people.assign(people.begin(), people.end());
+}
 
+}  // namespace
+
+void compare(LiveState& live, LiveState& recount, Instant now, Reconciliation& run) {
+  compare_people(live, recount, run);
   for (const auto& sensor : differences(live.sensor_counts(), recount.sensor_counts()))
     run.difference += std::abs(sensor.live - sensor.recount);
   run.zones = differences(counts_of(live, now), counts_of(recount, now));

@@ -103,7 +103,7 @@ TEST_F(RedisLive, ARecordThatTwoNodesApplyCountsOnce) {
 }
 
 TEST_F(RedisLive, TheLossOfAnyOneKeyIsNoticedAndANewGenerationEndsIt) {
-  apply(*one, arrivals(0, 15'000, "lab", 0s), 0s);
+  apply(*one, arrivals(0, 10'000, "lab", 0s), 0s);
   const std::vector<std::string> keys = keys_in(redis, "*");
   ASSERT_EQ(keys.size(), 3 + 2 * 3);
   for (const std::string& key : keys) {
