@@ -57,7 +57,7 @@ void Committer::follow_clock_back(Site& site) {
     if (clock - head.clock > kLongestStandstill) {
       Past past(stores_.journal, stores_.history, site.key(), [&](Position) { return head; });
       past.distrust_from(head.clock);
-      const std::shared_ptr<LiveState> fresh = recount(stores_, past);
+      std::shared_ptr<LiveState> fresh = recount(stores_, past);
       fresh->set_activity(site.state()->live->activity());
       gate_of(site).turn_back(head.clock);
       commit(site, Tick{}, {.live = [&] { return fresh; }, .recount_from = head.clock});

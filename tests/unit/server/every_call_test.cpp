@@ -68,6 +68,7 @@ class Scenario {
     }));
     check();
     std::vector<Event> all;
+    all.reserve(events_.size());
     for (const auto& [id, event] : events_) all.push_back(event);
     const std::size_t missing = all.size() - stored().size();
     Result<Receipt> receipt;
