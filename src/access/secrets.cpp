@@ -1,11 +1,11 @@
 #include "access/secrets.hpp"
 
 #include <absl/strings/escaping.h>
+#include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <openssl/rand.h>
 
 #include <array>
-#include <memory>
 #include <stdexcept>
 
 namespace headcount {
@@ -33,15 +33,16 @@ std::string new_secret(std::string_view prefix) {
 }
 
 std::string hash_of(std::string_view secret) {
-  // Getting these two takes longer than using them.
+  // Looking it up takes longer than using it.
   static const EVP_MD* const sha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-  thread_local const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
-                                                                                EVP_MD_CTX_free);
   Digest digest;
-  require_crypto(context && EVP_DigestInit_ex(context.get(), sha256, nullptr) == 1 &&
-                 EVP_DigestUpdate(context.get(), secret.data(), secret.size()) == 1 &&
-                 EVP_DigestFinal_ex(context.get(), digest.bytes.data(), nullptr) == 1);
+  require_crypto(EVP_Digest(secret.data(), secret.size(), digest.bytes.data(), nullptr, sha256, nullptr) ==
+                 1);
   return absl::BytesToHexString(digest.view());
+}
+
+bool same_secret(std::string_view one, std::string_view other) {
+  return one.size() == other.size() && CRYPTO_memcmp(one.data(), other.data(), one.size()) == 0;
 }
 
 std::string signature_of(std::string_view message, std::string_view key) {

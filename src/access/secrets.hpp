@@ -11,6 +11,9 @@ std::string new_secret(std::string_view prefix);
 /// SHA-256, in hexadecimal. A secret is too random to be guessed, so a slow hash would add nothing.
 std::string hash_of(std::string_view secret);
 
+/// It takes as long wherever they differ.
+bool same_secret(std::string_view one, std::string_view other);
+
 /// HMAC-SHA256, in base 64.
 std::string signature_of(std::string_view message, std::string_view key);
 

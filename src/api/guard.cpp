@@ -92,10 +92,16 @@ void check_place(const Call& call) {
 SharedCredential credential_of(const Call& call) {
   if (!call.locked) return nullptr;
   const std::string_view authorization = call.request.header("Authorization");
-  const std::string secret =
-      authorization.empty() ? session_cookie_of(call.request) : secret_in(authorization);
-  SharedCredential found =
-      secret.empty() ? nullptr : call.services.keyring.find(hash_of(secret), call.services.stores.now());
+  http::Memo own;
+  http::Memo& memo = call.request.memo && !authorization.empty() ? *call.request.memo : own;
+  // Behind a proxy, the connection's last request may have been someone else's.
+  if (memo.of.empty() || !same_secret(memo.of, authorization)) {
+    const std::string secret =
+        authorization.empty() ? session_cookie_of(call.request) : secret_in(authorization);
+    if (secret.empty()) return nullptr;
+    memo = {std::string(authorization), hash_of(secret)};
+  }
+  SharedCredential found = call.services.keyring.find(memo.result, call.services.stores.now());
   // A session's secret is good only as a cookie, and no other is.
   return found && found->is(Ticket::Kind::session) == authorization.empty() ? found : nullptr;
 }

@@ -34,7 +34,7 @@ void store_events(const Call& call, files::Log& log, json::object& reply) {
   std::vector<Event> events;
   std::vector<files::Place> places;
   const auto send = [&] {
-    std::vector<std::int64_t> indexes(events.size());
+    decltype(Submission::indexes) indexes(events.size());
     std::iota(indexes.begin(), indexes.end(), 0);
     const Receipt receipt = need(call.services.writer.submit_and_wait({.site = call.site(),
                                                                        .events = std::exchange(events, {}),

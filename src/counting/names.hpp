@@ -8,18 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace headcount {
+#include "counting/prefetch.hpp"
 
-/// Asks for the memory of `object`, ahead of its use.
-template <class T>
-void prefetch(const T& object) {
-  constexpr std::size_t kCacheLine = 64;
-  const auto* bytes = reinterpret_cast<const char*>(&object);
-  for (std::size_t offset = 0; offset < sizeof(T); offset += kCacheLine) __builtin_prefetch(bytes + offset);
-  __builtin_prefetch(bytes + sizeof(T) - 1);
-  // Else GCC takes a function that only prefetches for one without effect, and drops the calls to it.
-  asm volatile("");
-}
+namespace headcount {
 
 /// Gives each id a small number, so that what is known about it can live in a vector. Each id is held once,
 /// in an Item, which converts from it and to it.
@@ -28,6 +19,10 @@ class Numbered {
  public:
   using Index = std::uint32_t;
   using Hash = std::uint32_t;
+
+  static Hash hash_of(std::string_view name) {
+    return static_cast<Hash>(absl::Hash<absl::string_view>{}({name.data(), name.size()}));
+  }
 
   Index intern(std::string_view name) {
     const Key key{hash_of(name), name, &names_};
@@ -58,6 +53,7 @@ class Numbered {
   Hash prefetch_entry(std::string_view name) const {
     const Hash hash = hash_of(name);
     index_.prefetch(Entry{hash});
+    keep_prefetches();
     return hash;
   }
 
@@ -91,10 +87,6 @@ class Numbered {
              (!key.names || std::string_view((*key.names)[entry.index]) == key.name);
     }
   };
-
-  static Hash hash_of(std::string_view name) {
-    return static_cast<Hash>(absl::Hash<absl::string_view>{}({name.data(), name.size()}));
-  }
 
   std::optional<Index> find(const Key& key) const {
     const auto found = index_.find(key);

@@ -177,6 +177,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     if (parser_->upgrade()) upgrade_ = std::make_unique<WireRequest>(parser_->wire_request());
     request.websocket = parser_->upgrade() && beast::websocket::is_upgrade(*upgrade_);
     request.peer = peer_;
+    request.memo = &memo_;
     request.secure = stream_.encrypted();
     if (proxy_) look_behind_proxies(request, loop_.options->proxies);
   }
@@ -321,6 +322,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   beast::flat_buffer buffer_;
   std::optional<RequestParser> parser_;
   std::unique_ptr<WireRequest> upgrade_;  ///< Of the last request that asked for a WebSocket.
+  Memo memo_;
   std::string head_;
   std::string body_;
   std::int64_t held_ = 0;

@@ -18,6 +18,13 @@ inline constexpr std::size_t kMaxHeaderBytes = std::size_t{16} << 10;
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
+/// What a handler made of some text, kept with the connection since its next request will likely bring the
+/// same.
+struct Memo {
+  std::string of;
+  std::string result;
+};
+
 struct Request {
   std::string method;  ///< HEAD comes as GET.
   std::string target;
@@ -27,6 +34,7 @@ struct Request {
   std::string peer;        ///< The client's IP address, in its canonical spelling.
   bool secure = false;     ///< The client uses TLS.
   bool unread = false;     ///< Its body was not wanted, so it can only be refused.
+  Memo* memo = nullptr;    ///< Only for the thread that the request comes on, until the handler returns.
 
   /// Empty if there is none. Letter case does not matter.
   std::string_view header(std::string_view name) const;

@@ -24,15 +24,14 @@ std::size_t part_of(Instant time) { return (time - minute_of(time)) / kPartOfAMi
 
 }  // namespace
 
-bool Duplicates::Bucket::insert(const Event& event) {
-  const Fingerprint fingerprint = fingerprint_of(event);
+bool Duplicates::Bucket::insert(Instant time, Fingerprint fingerprint) {
   if (first_.size() >= kQuietMinute) by_time_.resize(1min / kPartOfAMinute);
   bool added = false;
   if (by_time_.empty()) {
     added = first_.insert(fingerprint).second;
-    first_until_ = std::max(first_until_, event.timestamp);
-  } else if (event.timestamp > first_until_ || !first_.contains(fingerprint)) {
-    const std::size_t part = part_of(event.timestamp);
+    first_until_ = std::max(first_until_, time);
+  } else if (time > first_until_ || !first_.contains(fingerprint)) {
+    const std::size_t part = part_of(time);
     // It will likely be about as busy as the one before.
     if (part > 0 && by_time_[part].empty()) by_time_[part].reserve(by_time_[part - 1].size());
     added = by_time_[part].insert(fingerprint).second;
@@ -47,11 +46,10 @@ void Duplicates::Bucket::erase(const Event& event) {
   if (!by_time_.empty()) size_ -= by_time_[part_of(event.timestamp)].erase(fingerprint);
 }
 
-bool Duplicates::add(const Event& event, const Standpoint& head) {
+bool Duplicates::add(const Event& event, Fingerprint fingerprint, const Standpoint& head) {
   if (!event.has_identity()) return true;
-  if (!event.stamped) return bucket_of(minute_of(event.timestamp), head).insert(event);
-  const auto [known, added] =
-      stamped(event.timestamp, head).try_emplace(fingerprint_of(event), event.timestamp);
+  if (!event.stamped) return bucket_of(minute_of(event.timestamp), head).insert(event.timestamp, fingerprint);
+  const auto [known, added] = stamped(event.timestamp, head).try_emplace(fingerprint, event.timestamp);
   if (!added && event.timestamp - known->second <= kStampedMemory) return false;
   known->second = event.timestamp;
   return true;
@@ -70,7 +68,7 @@ void Duplicates::note(const Event& event) {
   if (event.stamped) {
     if (stamped_ && event.has_identity()) (*stamped_)[fingerprint_of(event)] = event.timestamp;
   } else if (const auto found = minutes_.find(key_of(minute_of(event.timestamp))); found != minutes_.end()) {
-    found->second.insert(event);
+    found->second.insert(event.timestamp, fingerprint_of(event));
   }
 }
 
@@ -84,7 +82,7 @@ Duplicates::Bucket& Duplicates::bucket_of(Minute minute, const Standpoint& head)
   if (found == minutes_.end()) {
     Bucket bucket;
     journal_.scan(head, {{minute, minute + 1min}}, [&](const Event& event) {
-      if (!event.stamped) bucket.insert(event);
+      if (!event.stamped) bucket.insert(event.timestamp, fingerprint_of(event));
       return true;
     });
     found = minutes_.emplace(key_of(minute), std::move(bucket)).first;

@@ -22,7 +22,7 @@ class Duplicates {
   explicit Duplicates(Journal& journal) : journal_(journal) {}
 
   /// Takes note of an event that is about to be appended after `head`. False for a duplicate.
-  bool add(const Event& event, const Standpoint& head);
+  bool add(const Event& event, Fingerprint fingerprint, const Standpoint& head);
   /// Undoes an add, for an event that was not appended after all.
   void remove(const Event& event);
 
@@ -41,7 +41,7 @@ class Duplicates {
   /// need stay in the processor's cache, and no set takes long to grow.
   class Bucket {
    public:
-    bool insert(const Event& event);
+    bool insert(Instant time, Fingerprint fingerprint);
     void erase(const Event& event);
     std::size_t size() const { return size_; }
 

@@ -115,6 +115,8 @@ Result<void> Gate::make_room(const Event& event) {
 void Gate::fetch_sessions(std::span<const Event> events, const Site::State& state) {
   std::vector<std::string> people;
   for (const Event& event : events) {
+    // Another thread wrote them, and this is the first look.
+    prefetch(event);
     const auto* pass = std::get_if<Pass>(&event.what);
     if (!pass || pass->session_id.empty()) continue;
     const std::string& person_id =
@@ -153,6 +155,7 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
   const Site::SharedState state = site_->state();
   const Rulebook& rulebook = *head_.rulebook;
   const SiteSettings& settings = rulebook.settings();
+  submission.take_fingerprints();
   clock(now);
   list_zones(*state);
   if (held_.empty()) sessions_.clear();
@@ -160,11 +163,11 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
   const std::size_t held_before = held_.size();
   const std::size_t noted_before = devices_.noted();
   if (held_.empty()) held_.reserve(std::max(last_released_, submission.events.size()));
-  const auto take_one = [&](Event& event) -> Result<void> {
+  const auto take_one = [&](Event& event, Fingerprint fingerprint) -> Result<void> {
     if (event.stamped) event.timestamp = clock_ += kMoment;
     if (submission.hears_devices) devices_.hear(event.device_id, settings, now, &event);
     // A retry of an event that was accepted is a duplicate, whatever has changed since.
-    if (!duplicates_.add(event, head_)) {
+    if (!duplicates_.add(event, fingerprint, head_)) {
       ++submission.receipt.duplicates;
       devices_.note(event.device_id, settings, &DeviceCount::duplicates);
       return {};
@@ -183,14 +186,15 @@ void Gate::take(Submission& submission, Instant now, const std::string& full) {
     held_.push_back(std::move(event));
     ++submission.receipt.accepted;
     // An export of the journal has it already.
-    if (far_side && duplicates_.add(*far_side, head_)) held_.push_back(*std::move(far_side));
+    if (far_side && duplicates_.add(*far_side, fingerprint_of(*far_side), head_))
+      held_.push_back(*std::move(far_side));
     return {};
   };
 
   try {
     for (std::size_t place = 0; place < submission.events.size(); ++place) {
       Event& event = submission.events[place];
-      if (Result<void> taken = take_one(event); !taken) {
+      if (Result<void> taken = take_one(event, submission.fingerprints[place]); !taken) {
         submission.reject(submission.indexes[place], std::move(taken.error()), event.trace_id.view(),
                           [&] { return to_text(to_json(event, rulebook.timezone())); });
       }

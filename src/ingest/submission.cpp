@@ -143,10 +143,17 @@ void Submission::reject(std::int64_t index, Problem problem, std::string_view tr
   if (receipt.rejected.size() <= kMostPayloads) rejection.payload = excerpt_of(payload());
 }
 
+void Submission::take_fingerprints() {
+  if (!fingerprints.empty()) return;
+  fingerprints.reserve(events.size());
+  for (const Event& event : events) fingerprints.push_back(fingerprint_of(event));
+}
+
 void Submission::read_again_if_outdated(const SharedRulebook& rulebook) {
   if (!read_under || &read_under->settings() == &rulebook->settings()) return;
   events.clear();
   indexes.clear();
+  fingerprints.clear();
   receipt.rejected.clear();
   count_zone.clear();
   alive.clear();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <functional>
 #include <memory>
 #include <optional>
@@ -40,7 +42,8 @@ enum class Framing : std::uint8_t {
 struct Submission {
   std::shared_ptr<Site> site;
   std::vector<Event> events;
-  std::vector<std::int64_t> indexes;  ///< Each event's place among all that were sent.
+  absl::InlinedVector<std::int64_t, 1> indexes;      ///< Each event's place among all that were sent.
+  absl::InlinedVector<Fingerprint, 1> fingerprints;  ///< Empty until take_fingerprints.
   /// Its one event is an `in` that needs room in its zone and those above, or is rejected as "no_room".
   bool admit = false;
   std::string count_zone;
@@ -67,6 +70,9 @@ struct Submission {
   std::function<void(Submission&)>
       reader;  ///< If set, it fills it in under `read_under`, in place of `body`.
   SharedRulebook read_under;
+
+  /// Unless it has them. It is work that the sender's thread can spare the writer.
+  void take_fingerprints();
 
   /// Settings fill in events, and another node may have changed them before this one heard of it.
   void read_again_if_outdated(const SharedRulebook& rulebook);

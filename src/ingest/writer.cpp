@@ -3,8 +3,8 @@
 namespace headcount {
 namespace {
 
-/// Enough to make the sync's cost small, and few enough to stay in the processor's cache.
-constexpr std::size_t kEventsPerCommit = 8192;
+/// Enough to make the cost of a sync or of Redis's pages small, and few enough to take milliseconds.
+constexpr std::size_t kEventsPerCommit = 16'384;
 
 /// The longest that a request waits for others to share its commit.
 constexpr std::chrono::microseconds kLongestGathering{700};
@@ -27,6 +27,7 @@ Writer::~Writer() {
 }
 
 void Writer::submit(Submission&& submission) {
+  submission.take_fingerprints();
   std::unique_lock lock(mutex_);
   if (queued_ + weight_of(submission) > kMostQueued) {
     lock.unlock();
@@ -56,7 +57,9 @@ void Writer::enqueue(Task task) {
   wake_.notify_one();
 }
 
-bool Writer::has_gathered() const { return 4 * queue_.size() >= senders_ || queued_ >= kEventsPerCommit / 8; }
+bool Writer::has_gathered() const {
+  return 4 * queue_.size() >= senders_ || queued_ >= kEventsPerCommit / 16;
+}
 
 void Writer::take(std::vector<Submission>& taken, const auto& wanted) {
   std::size_t weight = 0;

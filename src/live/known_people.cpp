@@ -7,7 +7,27 @@ namespace headcount {
 namespace {
 
 /// So many events' people are fetched from memory together.
-constexpr std::size_t kRun = 32;
+constexpr std::size_t kRun = 16;
+
+/// Above the site.
+constexpr ZoneIndex kOutside = -1;
+
+/// For someone with no sessions, who is within this zone and those above it, and no other.
+ZoneIndex innermost_zone(std::span<const Move> moves) {
+  ZoneIndex zone = kOutside;
+  for (const Move& move : moves) zone = move.holds ? move.zone : zone;
+  return zone;
+}
+
+void count_step(Counts& counts, const Layout& layout, ZoneIndex from, ZoneIndex to) {
+  const auto level = [&](ZoneIndex zone) { return zone == kOutside ? 0 : layout[zone].depth + 1; };
+  while (from != to) {
+    const bool leaves = level(from) >= level(to);
+    ZoneIndex& zone = leaves ? from : to;
+    counts.add_identified(layout, zone, leaves ? -1 : 1);
+    zone = zone == kSite ? kOutside : layout[zone].parent;
+  }
+}
 
 }  // namespace
 
@@ -18,12 +38,18 @@ KnownPeople::KnownPeople(Zones& zones, Counts& counts)
 void KnownPeople::change(PersonIndex person, const auto& edit) {
   const Layout& layout = zones_.today();
   Whereabouts whereabouts = people_[person].load();
-  const Places before = places_of(whereabouts.moves(), layout);
-  edit(whereabouts);
-  compare_places(
-      before, places_of(whereabouts.moves(), layout),
-      [&](ZoneIndex zone) { counts_.add_identified(layout, zone, -1); },
-      [&](ZoneIndex zone) { counts_.add_identified(layout, zone, 1); });
+  if (sessions_) {
+    const Places before = places_of(whereabouts.moves(), layout);
+    edit(whereabouts);
+    compare_places(
+        before, places_of(whereabouts.moves(), layout),
+        [&](ZoneIndex zone) { counts_.add_identified(layout, zone, -1); },
+        [&](ZoneIndex zone) { counts_.add_identified(layout, zone, 1); });
+  } else {
+    const ZoneIndex before = innermost_zone(whereabouts.moves());
+    edit(whereabouts);
+    count_step(counts_, layout, before, innermost_zone(whereabouts.moves()));
+  }
   put_back(person, whereabouts);
 }
 
@@ -56,12 +82,12 @@ Instant KnownPeople::due_of(const Whereabouts& whereabouts) const {
 void KnownPeople::open(const Replay& opening) {
   horizon_ = opened_at_ = opening.time();
   for (const PersonIndex theirs : opening.inside()) {
+    const std::span<const Move> stays = opening.stays_of(theirs);
+    sessions_ |= std::ranges::any_of(stays, [](const Move& stay) { return !stay.session.none(); });
     change(people_.intern(opening.person_ids()[theirs]), [&](Whereabouts& mine) {
       // The stays are already settled among themselves, but zones are numbered differently.
-      for (const Move& stay : opening.stays_of(theirs)) {
+      for (const Move& stay : stays)
         (mine.append() = stay).zone = zones_.intern(opening.zones().id(stay.zone));
-        sessions_ |= !stay.session.none();
-      }
     });
   }
 }
@@ -72,14 +98,19 @@ void KnownPeople::advance_horizon(Instant now) {
   absl::erase_if(own_horizons_, [&](const auto& own) { return own.second <= horizon_; });
 }
 
-void KnownPeople::prefetch_people(std::span<const Event> run) const {
-  absl::InlinedVector<Names::Hash, kRun> hashes;
-  for (const Event& event : run) {
-    if (const auto* pass = std::get_if<Pass>(&event.what)) hashes.push_back(people_.prefetch_entry(pass->id));
-  }
-  for (const Names::Hash hash : hashes) {
-    if (const std::optional<PersonIndex> person = people_.prefetch_name(hash)) agenda_.prefetch_for(*person);
-  }
+/// A person is found in two steps, each of which waits for memory. So they are taken two runs and one run
+/// ahead.
+void KnownPeople::prefetch_people(std::span<const Event> events, std::size_t place) const {
+  const auto each_pass = [&](std::size_t runs_ahead, const auto& visit) {
+    const std::size_t end = std::min(events.size(), place + (runs_ahead + 1) * kRun);
+    for (std::size_t at = place == 0 ? 0 : place + runs_ahead * kRun; at < end; ++at) {
+      if (const auto* pass = std::get_if<Pass>(&events[at].what)) visit(pass->id);
+    }
+  };
+  each_pass(2, [&](const std::string& id) { people_.prefetch_entry(id); });
+  each_pass(1, [&](const std::string& id) {
+    if (const auto person = people_.prefetch_name(Records::hash_of(id))) agenda_.prefetch_for(*person);
+  });
 }
 
 void KnownPeople::apply(std::span<const Event> events, std::span<const ZoneIndex> where, Instant now,
@@ -87,7 +118,7 @@ void KnownPeople::apply(std::span<const Event> events, std::span<const ZoneIndex
   now_ = now;
   advance_horizon(now);
   for (std::size_t place = 0; place < events.size(); ++place) {
-    if (place % kRun == 0) prefetch_people(events.subspan(place, std::min(kRun, events.size() - place)));
+    if (place % kRun == 0) prefetch_people(events, place);
     const Event& event = events[place];
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
       merge(zones_.rulebook().roster().person_of(*pass, event.timestamp),

@@ -82,7 +82,7 @@ class KnownPeople {
 
   void advance_horizon(Instant now);
   Instant horizon_of(std::string_view id) const;
-  void prefetch_people(std::span<const Event> run) const;
+  void prefetch_people(std::span<const Event> events, std::size_t place) const;
   void merge(const std::string& id, Move move);
   void take_roll_call(const Move& move, const std::vector<std::string>& present, const Backlog& backlog);
   bool ends_by_roll_call(const Move& call, const std::vector<std::string>& present, PersonIndex person,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "counting/prefetch.hpp"
+
 namespace headcount::redis {
 
 Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRulebook& rulebook,
@@ -35,14 +37,28 @@ Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRuleboo
   wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
   if (wanted.empty()) return;
 
-  buckets_.reserve(wanted.size() + table_.buckets - before_.buckets);
+  buckets_.indexes = wanted;
+  for (BucketIndex added = before_.buckets; added < table_.buckets; ++added)
+    buckets_.indexes.push_back(added);
+  buckets_.buckets.resize(buckets_.indexes.size());
   auto last = named.cbegin();
   keys.read_buckets(wanted, [&](BucketIndex index, std::string_view bytes) {
     const auto first =
         std::find_if(last, named.cend(), [&](const Named& each) { return each.bucket >= index; });
     last = std::find_if(first, named.cend(), [&](const Named& each) { return each.bucket > index; });
+    if (constexpr int kAhead = 4; named.cend() - last > kAhead) prefetch_bytes(last[kAhead].id);
     take_apart(index, bytes, {first, last});
   });
+}
+
+NewBucket& Draft::bucket(BucketIndex index) {
+  const std::vector<BucketIndex>& indexes = buckets_.indexes;
+  // They are mostly asked for in their order.
+  if (at_ + 1 < indexes.size() && indexes[at_ + 1] == index) ++at_;
+  if (at_ < indexes.size() && indexes[at_] != index)
+    at_ = std::ranges::lower_bound(indexes, index) - indexes.begin();
+  if (at_ >= indexes.size() || indexes[at_] != index) throw DamagedData("someone is in the wrong bucket");
+  return buckets_.buckets[at_];
 }
 
 /// There is no index by zone, which every pass would pay for. So a roll call reads everyone.
@@ -76,7 +92,8 @@ void Draft::take_apart(BucketIndex index, std::string_view bytes, std::span<cons
   const bool whole = !whole_.empty() && whole_.contains(index);
   const bool splits = !splitting_.empty() && splitting_.contains(index);
   const Instant due = ByteReader(bytes).instant();
-  NewBucket kept{.stored_due = due};
+  NewBucket& kept = bucket(index);
+  kept.stored_due = due;
   kept.people.reserve(bytes.size() + bytes.size() / 4);
   // An earlier due time stands until it comes, so that a heartbeat costs no ZADD.
   if (!whole) kept.due = due;
@@ -88,9 +105,8 @@ void Draft::take_apart(BucketIndex index, std::string_view bytes, std::span<cons
       return;
     }
     const BucketIndex home = splits ? table_.bucket_of(id) : index;
-    (home == index ? kept : buckets_[home]).add(id, moves, due);
+    (home == index ? kept : bucket(home)).add(id, moves, due);
   });
-  buckets_[index] = std::move(kept);
 }
 
 void Draft::lend_to(KnownPeople& people) const {
@@ -102,12 +118,14 @@ void Draft::lend_to(KnownPeople& people) const {
 
 void Draft::take_back(const KnownPeople& people) {
   people.each_packed([&](const PackedPerson& person) {
-    buckets_[table_.bucket_of(person.id)].add(person.id, person.moves, person.due);
+    bucket(table_.bucket_of(person.id)).add(person.id, person.moves, person.due);
+    if (constexpr std::size_t kAhead = 4; at_ + kAhead < buckets_.buckets.size())
+      prefetch_bytes(buckets_.buckets[at_ + kAhead].people.bytes());
     ++table_.people;
   });
-  for (const auto& [index, bucket] : buckets_) {
-    Instant& page_due = table_.page_due[page_of(index)];
-    if (!bucket.empty()) page_due = std::min(page_due, bucket.due);
+  for (std::size_t at = 0; at < buckets_.indexes.size(); ++at) {
+    Instant& page_due = table_.page_due[page_of(buckets_.indexes[at])];
+    if (!buckets_.buckets[at].empty()) page_due = std::min(page_due, buckets_.buckets[at].due);
   }
 }
 

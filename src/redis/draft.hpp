@@ -35,6 +35,7 @@ class Draft {
 
   std::vector<BucketIndex> called_buckets(const LiveKeys& keys, const SharedRulebook& rulebook,
                                           std::span<const Event> events) const;
+  NewBucket& bucket(BucketIndex index);
   void take_apart(BucketIndex index, std::string_view bytes, std::span<const Named> named);
 
   const PeopleTable& before_;
@@ -43,6 +44,7 @@ class Draft {
   absl::flat_hash_set<BucketIndex> splitting_;
   ByteWriter lent_;
   NewBuckets buckets_;
+  std::size_t at_ = 0;  ///< The place of the bucket that was last asked for.
 };
 
 }  // namespace headcount::redis

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "counting/prefetch.hpp"
 #include "formats/ids.hpp"
 #include "live_scripts.hpp"
 #include "metrics/metrics.hpp"
@@ -125,6 +126,10 @@ void LiveKeys::read_buckets(std::span<const BucketIndex> buckets, const BucketVi
   for (std::future<Reply>& reply : replies) {
     const Reply page = reply.get();
     if (page[0].is_nil()) throw PageMissing();
+    // Another thread has received them.
+    for (const Reply& bytes : page.array()) {
+      if (!bytes.is_nil()) prefetch_bytes(bytes.string());
+    }
     for (const Reply& bytes : std::span(page.array()).subspan(1)) {
       if (!bytes.is_nil()) visit(*bucket, bytes.string());
       ++bucket;
@@ -171,7 +176,11 @@ LiveKeys::Stored LiveKeys::commit(const std::string& read, const Change& change,
   static const redkit::Script commit(lua::commit_script);
   std::map<PageIndex, PageEdits> pages;
   for (PageIndex page = old_pages; page < change.table.pages(); ++page) pages[page].add_keeper();
-  for (const auto& [index, bucket] : buckets) pages[page_of(index)].add(index, bucket);
+  for (std::size_t at = 0; at < buckets.indexes.size(); ++at) {
+    constexpr std::size_t kAhead = 4;
+    if (at + kAhead < buckets.indexes.size()) prefetch_bytes(buckets.buckets[at + kAhead].people.bytes());
+    pages[page_of(buckets.indexes[at])].add(buckets.indexes[at], buckets.buckets[at]);
+  }
 
   Command command = script(commit);
   add_head(command.add(read), change);
@@ -182,7 +191,7 @@ LiveKeys::Stored LiveKeys::commit(const std::string& read, const Change& change,
       add_all(command.add(list->size()), *list);
   }
   const metrics::Stopwatch stopwatch(metrics::Timed::commit_script);
-  return static_cast<Stored>(client_.call(command, deadline_for(buckets.size())).integer());
+  return static_cast<Stored>(client_.call(command, deadline_for(buckets.indexes.size())).integer());
 }
 
 void LiveKeys::replace(const Change& change, std::span<const NewBucket> buckets) const {

@@ -14,7 +14,11 @@ namespace headcount::redis {
 /// Each commit is announced here, as the site's key, a space and its position.
 inline constexpr std::string_view kNewsChannel = "news";
 
-using NewBuckets = absl::flat_hash_map<BucketIndex, NewBucket>;
+struct NewBuckets {
+  std::vector<BucketIndex> indexes;  ///< Ascending.
+  std::vector<NewBucket> buckets;    ///< One for each of those.
+};
+
 using BucketVisitor = std::function<void(BucketIndex, std::string_view bytes)>;
 
 /// A page's key is not there. That is a loss, unless a new generation has just replaced it.
