@@ -70,7 +70,7 @@ function init(arguments)
   end
   head = ("POST %s HTTP/1.1\r\nHost: %s:%s\r\nAuthorization: %s\r\n"):format(
     wrk.path, wrk.host, wrk.port, wrk.headers.Authorization
-  ) .. "Content-Type: application/json\r\nContent-Length: "
+  ) .. "Content-Type: application/json\r\nContent-Length: 00000000\r\n\r\n"
 end
 
 -- Returns the place that the next pass names, its direction, and where that leaves the person.
@@ -112,7 +112,7 @@ function request()
   last_time = time + batch - 1
 
   local slot = math.random(people) - 1
-  body:reset()
+  body:reset():put(head)
   if batch == 1 then
     put_event(time, slot)
   else
@@ -127,7 +127,8 @@ function request()
   if tally.sent >= most_events then
     wrk.thread:stop()
   end
-  return head .. #body .. "\r\n\r\n" .. body:tostring()
+  ffi.copy(body:ref() + (#head - 12), ("%08d"):format(#body - #head), 8)
+  return body:tostring()
 end
 
 local worker

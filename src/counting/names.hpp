@@ -50,7 +50,8 @@ class Numbered {
   // With many ids, a look-up is mostly two waits for memory. Whoever has a run of them to do can take each
   // step for the whole run, so that the waits overlap.
 
-  Hash prefetch_entry(std::string_view name) const {
+  /// Flattened, for the reason that keep_prefetches gives.
+  [[gnu::flatten]] Hash prefetch_entry(std::string_view name) const {
     const Hash hash = hash_of(name);
     index_.prefetch(Entry{hash});
     keep_prefetches();

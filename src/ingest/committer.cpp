@@ -6,6 +6,7 @@
 #include <random>
 
 #include "formats/ids.hpp"
+#include "ingest/publish.hpp"
 #include "ingest/side_by_side.hpp"
 #include "live/memory_store.hpp"
 #include "log/log.hpp"
@@ -24,6 +25,8 @@ constexpr Duration kLongestTick = 1s;
 /// Expiry is the leader's work. Others do it when it is this late, so that a count is never wrong for want of
 /// one.
 constexpr Duration kLeadersHeadStart = 200ms;
+
+constexpr std::int64_t kEventsWorthAThread = 1024;
 
 tl::unexpected<Problem> unavailable(const std::exception& error) {
   const bool unknown = dynamic_cast<const CommitUnknown*>(&error) != nullptr;
@@ -113,8 +116,9 @@ void Committer::commit_all(std::vector<Submission> submissions,
     }
     if (top_up) top_up(submissions);
   }
+  staged_.reserve(submissions.size());
   for (Submission& submission : submissions) stage(std::move(submission));
-  flush();
+  flush(!takes_turns_);
   end_turn();
 }
 
@@ -132,6 +136,8 @@ void Committer::stage(Submission&& submission) {
       return submission.done(refuse("not_found", "the site has been deleted"));
     Gate& gate = gate_of(*submission.site);
     submission.read_again_if_outdated(gate.head().rulebook);
+    const Instant now = stores_.now();
+    if (publishing_.valid() && gate.asks_live_state(submission, now)) finish();
     std::string full;
     const auto room = [&] {
       return gate.room_for(submission.events.front(), gate.clock(stores_.now()), full);
@@ -142,7 +148,7 @@ void Committer::stage(Submission&& submission) {
       full.clear();
       room();
     }
-    gate.take(submission, stores_.now(), full);
+    gate.take(submission, now, full);
   } catch (const std::runtime_error& error) {
     log::error(fmt::format("site={} cannot take events: {}", in_quotes(submission.site->id()), error.what()));
     return submission.done(unavailable(error));
@@ -182,7 +188,7 @@ void Committer::append(std::span<const Record> records) {
   if (failing_.exchange(false)) log::info("the database takes writes again");
 }
 
-void Committer::flush() {
+void Committer::flush(bool may_overlap) {
   std::vector<Record> records;
   for (const Submission& submission : staged_) {
     Gate& gate = gate_of(*submission.site);
@@ -201,40 +207,42 @@ void Committer::flush() {
     return;
   }
 
-  follow_all(records);
-  for (const Record& record : records) log_commit(record);
-  for (Submission& submission : staged_) {
-    gate_of(*submission.site).devices().confirm();
-    keep_rejections(submission);
-    const Site::SharedState state = submission.site->state();
-    Receipt& receipt = submission.receipt;
-    Site::Outcomes& outcomes = submission.site->outcomes();
-    outcomes.accepted += receipt.accepted;
-    outcomes.duplicates += receipt.duplicates;
-    outcomes.rejected += std::ssize(receipt.rejected);
-    receipt.version = state->head.position;
-    receipt.stale = state->lags() || state->live->sensors_stale_from();
-    if (!submission.count_zone.empty()) receipt.count = state->live->count(submission.count_zone);
-    submission.done(std::move(receipt));
-  }
-  staged_.clear();
+  for (const Submission& submission : staged_) gate_of(*submission.site).devices().confirm();
+  follow_all(std::move(records), std::exchange(staged_, {}), may_overlap);
 }
 
-void Committer::follow(Gate& gate, const Record& record, SharedRulebook rulebook,
-                       std::shared_ptr<LiveState> fresh) {
-  const auto* batch = std::get_if<std::vector<Event>>(&record.what);
-  gate.appended(record, std::move(rulebook));
-  follow_record(stores_, gate.site(), gate.head(), batch ? std::span(*batch) : std::span<const Event>{},
-                std::move(fresh));
+void Committer::follow_all(std::vector<Record> records, std::vector<Submission> submissions,
+                           bool may_overlap) {
+  finish();
+  std::vector<Appended> appended;
+  appended.reserve(records.size());
+  std::int64_t events = 0;
+  for (Record& record : records) {
+    Gate& gate = gates_.at(record.site);
+    events -= gate.head().events;
+    gate.appended(record, nullptr);
+    events += gate.head().events;
+    unplanned_.push_back(gate.site().shared_from_this());
+    appended.push_back({unplanned_.back(), gate.head(), std::move(record)});
+  }
+  if (!may_overlap || events < kEventsWorthAThread) {
+    publish(stores_, appended, submissions);
+    return finish();
+  }
+  // Shared, since std::async goes on with a copy of the work if it can start no thread.
+  auto both = std::make_shared<std::pair<std::vector<Appended>, std::vector<Submission>>>(
+      std::move(appended), std::move(submissions));
+  const auto work = [this, both] {
+    auto [all, waiting] = std::move(*both);
+    publish(stores_, all, waiting);
+  };
+  publishing_ = std::async(work);
 }
 
-void Committer::follow_all(std::span<const Record> records) {
-  const auto follow_one = [&](std::size_t at) { follow(gates_.at(records[at].site), records[at]); };
-  if (stores_.live.shared()) side_by_side(records.size(), follow_one);
-  for (std::size_t at = 0; at < records.size(); ++at) {
-    if (!stores_.live.shared()) follow_one(at);
-    plan_tick(gates_.at(records[at].site).site());
-  }
+void Committer::finish() {
+  if (publishing_.valid()) publishing_.get();
+  for (const std::shared_ptr<Site>& site : unplanned_) plan_tick(*site);
+  unplanned_.clear();
 }
 
 void Committer::plan_tick(const Site& site) {
@@ -265,7 +273,7 @@ void Committer::tick(std::span<const std::shared_ptr<Site>> sites, bool recorded
   } catch (const StoreError&) {
     recorded = false;
   }
-  if (recorded) return follow_all(records);
+  if (recorded) return follow_all(std::move(records));
   // A stay is over at its deadline, whether or not that can be written down.
   for (const Record& record : records) {
     Site& site = gates_.at(record.site).site();
@@ -274,6 +282,7 @@ void Committer::tick(std::span<const std::shared_ptr<Site>> sites, bool recorded
 }
 
 void Committer::tick() {
+  finish();
   const Instant now = stores_.now();
   const bool round = now - trimmed_at_ >= kLongestTick || now < trimmed_at_;
   clock_went_back_ |= now + kLongestStandstill < trimmed_at_;
@@ -337,7 +346,9 @@ void Committer::commit(Site& site, decltype(Record::what) what, Consequences con
   record.recount_from = consequences.recount_from;
   if (record.recount_from) record.mark += std::random_device()();
   append({&record, 1});
-  follow(gate, record, std::move(consequences.rulebook), consequences.live ? consequences.live() : nullptr);
+  std::shared_ptr<LiveState> fresh = consequences.live ? consequences.live() : nullptr;
+  gate.appended(record, std::move(consequences.rulebook));
+  follow_record(stores_, site, gate.head(), events_of(record), std::move(fresh));
   plan_tick(site);
 }
 
@@ -369,38 +380,6 @@ void Committer::delete_site(Site& site) {
   } catch (const StoreError& error) {
     log::warn(fmt::format("site={} is deleted, but its keys live:{{{}}}:* are left: {}", in_quotes(site.id()),
                           site.key(), error.what()));
-  }
-}
-
-void Committer::log_commit(const Record& record) const {
-  if (!log::shows_info()) return;
-  constexpr std::size_t kMostTraces = 256;
-  const auto& events = std::get<std::vector<Event>>(record.what);
-  std::string traces;
-  std::size_t shown = 0;
-  for (const Event& event : events) {
-    if (&event != events.data() && event.trace_id == (&event - 1)->trace_id) continue;
-    if (++shown > kMostTraces) break;
-    traces.append(traces.empty() ? "" : ",").append(event.trace_id.view());
-  }
-  log::info(fmt::format("site={} stored events={} version={} trace_id={}{}",
-                        in_quotes(gates_.at(record.site).site().id()), events.size(), record.position,
-                        printable(traces), shown > kMostTraces ? ",..." : ""));
-}
-
-void Committer::keep_rejections(const Submission& submission) {
-  const std::vector<Rejection>& rejected = submission.receipt.rejected;
-  if (rejected.empty() || !submission.lists_rejections) return;
-  const std::string site = in_quotes(submission.site->id());
-  log::warn(fmt::format("site={} rejected events={} trace_id={} first: {}", site, rejected.size(),
-                        printable(rejected.front().trace_id), rejected.front().problem.message));
-  std::vector<Rejection> kept;
-  std::ranges::copy_if(rejected, std::back_inserter(kept),
-                       [](const Rejection& each) { return !each.payload.empty(); });
-  try {
-    stores_.logbook.add_rejections(submission.site->key(), kept);
-  } catch (const StoreError& error) {
-    log::warn(fmt::format("site={} cannot list them as rejected: {}", site, error.what()));
   }
 }
 

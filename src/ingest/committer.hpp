@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <future>
 #include <map>
 #include <memory>
 #include <vector>
@@ -24,12 +25,17 @@ class Committer {
 
   /// Stages and flushes them, all in one turn. If it had to take one, it first lets `top_up` add those that
   /// have come meanwhile for sites at which it has the turn.
+  ///
+  /// With no turns to take, a large commit is published on another thread, while the next is checked and
+  /// written. So until `finish`, only this, `tick` and `end_turn` may be called.
   void commit_all(std::vector<Submission> submissions,
                   const std::function<void(std::vector<Submission>&)>& top_up = nullptr);
+  /// Returns when the last commit is answered.
+  void finish();
   bool has_turn_at(const Site& site) const;
   void stage(Submission&& submission);
   /// Commits what is staged, and answers each submission.
-  void flush();
+  void flush() { flush(false); }
   /// Lets other nodes write again. Nothing may be staged.
   void end_turn() { turn_.reset(); }
 
@@ -81,19 +87,17 @@ class Committer {
   void join(Gate& gate, const Standpoint& known, const Turn& turn);
   std::shared_ptr<Site> find_in_journal(const std::string& id);
 
+  void flush(bool may_overlap);
   Record next_record(Gate& gate, decltype(Record::what) what, std::vector<AuditEntry> audit = {});
   void in_journal(const std::function<void()>& write);
   void append(std::span<const Record> records);
-  void follow(Gate& gate, const Record& record, SharedRulebook rulebook = nullptr,
-              std::shared_ptr<LiveState> fresh = nullptr);
-  void follow_all(std::span<const Record> records);
+  void follow_all(std::vector<Record> records, std::vector<Submission> submissions = {},
+                  bool may_overlap = false);
   void plan_tick(const Site& site);
   void tick(std::span<const std::shared_ptr<Site>> sites, bool recorded);
   void follow_clock_back();
   void follow_clock_back(Site& site);
   Instant due_time(const Site& site) const;
-  void log_commit(const Record& record) const;
-  void keep_rejections(const Submission& submission);
 
   const Stores& stores_;
   Sites& sites_;
@@ -107,6 +111,8 @@ class Committer {
   Instant trimmed_at_ = kDawn;
   bool clock_went_back_ = true;  ///< It may have while the server was down.
   std::atomic<bool> failing_ = false;
+  std::vector<std::shared_ptr<Site>> unplanned_;  ///< Their next ticks are known once they are published.
+  std::future<void> publishing_;
 };
 
 }  // namespace headcount

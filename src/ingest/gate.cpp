@@ -90,9 +90,22 @@ Result<void> Gate::check(const Event& event, const Rulebook& rulebook) const {
   return check_times(event, clock_, kMaxLead);
 }
 
+bool Gate::has_zones_listed() const {
+  return clock_ < zones_until_ && zones_under_ == head_.rulebook->epochs().back().settings;
+}
+
+bool Gate::asks_live_state(const Submission& submission, Instant now) {
+  clock(now);
+  return submission.admit || !has_zones_listed() ||
+         std::ranges::any_of(submission.events, [](const Event& event) {
+           const auto* pass = std::get_if<Pass>(&event.what);
+           return pass && !pass->session_id.empty();
+         });
+}
+
 void Gate::list_zones(const Site::State& state) {
+  if (has_zones_listed()) return;
   const Rulebook& rulebook = *head_.rulebook;
-  if (clock_ < zones_until_ && zones_under_ == rulebook.epochs().back().settings) return;
   zones_.clear();
   old_zones_.clear();
   listed_from_ = rulebook.period_before(clock_).from;

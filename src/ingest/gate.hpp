@@ -46,6 +46,9 @@ class Gate {
   /// For an admit. With Room::no, `full` is the zone that has no room.
   Room room_for(const Event& entry, Instant now, std::string& full) const;
 
+  /// Whether `room_for` or `take` would, which must then show every record.
+  bool asks_live_state(const Submission& submission, Instant now);
+
   /// Stamps and checks each event, holds those that are new, and fills in the receipt. `full` names a zone
   /// that an admit found no room in. If it throws, it holds none of them.
   void take(Submission& submission, Instant now, const std::string& full = {});
@@ -61,6 +64,7 @@ class Gate {
 
  private:
   Result<void> check(const Event& event, const Rulebook& rulebook) const;
+  bool has_zones_listed() const;
   void list_zones(const Site::State& state);
   /// Counts the event's zone and session against their limits.
   Result<void> make_room(const Event& event);

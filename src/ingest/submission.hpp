@@ -49,7 +49,8 @@ struct Submission {
   std::string count_zone;
   /// So far: the trace id, and the events that could not be read.
   Receipt receipt;
-  /// Called once, on the writer's thread. With a receipt, the accepted events are on disk. With a refusal
+  /// Called once, on a thread that others wait for. With a receipt, the accepted events are on disk. With a
+  /// refusal
   /// ("unavailable" or "not_found"), none is, unless it says that this is not known.
   std::function<void(Result<Receipt>)> done;
 

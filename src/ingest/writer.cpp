@@ -79,6 +79,11 @@ void Writer::loop() {
   constexpr std::chrono::seconds kLongestWait{1};
   while (true) {
     std::unique_lock lock(mutex_);
+    if (queue_.empty()) {
+      lock.unlock();
+      committer_.finish();
+      lock.lock();
+    }
     wake_.wait_for(lock, std::min<Duration>(until_tick(), kLongestWait),
                    [&] { return stopping_ || !queue_.empty(); });
     if (stopping_ && queue_.empty()) return;
@@ -101,6 +106,7 @@ void Writer::loop() {
     // First, or a stamp from before the clock was set back would keep the site there.
     if (until_tick() > kLongestWait) committer_.tick();
     if (task.valid()) {
+      committer_.finish();
       task();
       committer_.end_turn();
     }

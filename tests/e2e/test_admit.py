@@ -62,6 +62,23 @@ def test_callers_that_race_get_exactly_the_places_there_are(site):
     assert site.counts().get("lab", 0) <= 4
 
 
+def test_admits_amid_large_batches_get_exactly_the_places_there_are(site):
+    limit(site, gym=10)
+
+    def send(n):
+        if n % 2:
+            return admit(site, f"p{n}", "gym").status
+        crowd = [enter(f"p{n}-{each}", "lab") for each in range(1500)]
+        assert site.send(crowd)["accepted"] == 1500
+        assert len(site.get("people", person_id=f"p{n}-1499")["people"]) == 1
+
+    with concurrent.futures.ThreadPoolExecutor(16) as pool:
+        statuses = [status for status in pool.map(send, range(80)) if status]
+    assert sorted(statuses) == [200] * 10 + [409] * 30
+    assert_holds(site.counts(), gym=10, lab=60_000)
+    assert site.post("reconcile")["difference"] == 0
+
+
 def test_a_retry_of_an_admitted_entry_is_a_duplicate_even_when_the_zone_has_filled(site):
     limit(site, gym=1)
     admit(site, "ann", "gym", event_id="e1")

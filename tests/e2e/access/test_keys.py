@@ -13,7 +13,7 @@ import pytest
 from harness import eventually, read_reply
 from samples import assert_problem, column, enter, mid_period
 from signing_in import KEY, name_of, signed_in, stored_bytes, with_headers
-from wire import EVENTS, announce, await_queued, documents_until_closed, padded
+from wire import EVENTS, announce, ask, await_queued, documents_until_closed, padded
 
 
 def basic(pair):
@@ -59,6 +59,21 @@ def test_the_list_has_every_key_oldest_first_and_a_revoked_name_is_free_again(ma
     assert lines[-2].split() == ["sign", "counts", "(all)", rows[1]["created_at"]]
     server.start()
     assert [name_of(server.with_key(key)) for key in (old, new)] == [None, "东门 door"]
+
+
+def test_each_request_of_a_connection_is_judged_by_its_own_key(locked, keys):
+    server = locked()
+    sign = server.add_key("sign", "counts")
+    wrong = server.key[:-1] + ("0" if server.key[-1] != "0" else "1")
+    with server.connect() as connection:
+        def status(key, path="/v1/audit"):
+            return ask(connection, path, key and {"Authorization": f"Bearer {key}"}).status
+
+        turns = [server.key, server.key, sign, server.key, wrong, wrong, server.key, None]
+        assert [status(key) for key in turns] == [200, 200, 403, 200, 401, 401, 200, 401]
+        assert status(sign, "/v1/sites/default/occupancy") == 200
+        keys(server, "revoke", "sign")
+        assert status(sign, "/v1/sites/default/occupancy") == 401
 
 
 def test_an_empty_list_says_what_it_means(server, keys):

@@ -38,6 +38,33 @@ TEST(Writer, RequestsThatWaitTogetherShareOneCommit) {
   EXPECT_EQ(receipts[0]->version, receipts[2]->version);
 }
 
+TEST(Writer, ALargeCommitIsNotUndoneByTheNextOnesFailureAndAnAdmitWaitsForIt) {
+  constexpr int kCrowd = 20'000;
+  Node node(settings_from(R"({"zones": {"r": {"capacity": 20000}}})"), kStart + 1h);
+  std::vector<Event> crowd;
+  crowd.reserve(kCrowd);
+  for (int person = 0; person < kCrowd; ++person) crowd.push_back(in(std::to_string(person), "r", 1min));
+  std::array<Result<Receipt>, 3> receipts;
+  node.writer().run([&](Committer& committer) {
+    const auto commit = [&](Result<Receipt>& receipt, const std::vector<Event>& events, bool admit) {
+      std::vector<Submission> one;
+      one.push_back(node.submission(events, [to = &receipt](Result<Receipt> got) { *to = std::move(got); }));
+      one.front().admit = admit;
+      committer.commit_all(std::move(one));
+    };
+    commit(receipts[0], crowd, false);
+    node.journal().appends_fail = true;
+    commit(receipts[1], {out("0", "r", 2min)}, false);
+    node.journal().appends_fail = false;
+    commit(receipts[2], {in("late", "r", 3min)}, true);
+    committer.finish();
+  });
+  EXPECT_EQ(receipts[0]->accepted, kCrowd);
+  EXPECT_EQ(receipts[1].error().code, "unavailable");
+  EXPECT_EQ(receipts[2]->rejected.at(0).problem.code, "no_room");
+  EXPECT_EQ(node.counts(), (CountsById{{"", kCrowd}, {"r", kCrowd}}));
+}
+
 TEST(Writer, AFailedAppendAcknowledgesNothingAndLeavesNoFalseDuplicate) {
   Node node({}, kStart + 1h);
   const std::vector events{in("a", "r", 1min), stamped(crossings("s", 0s, 1), "id"), in("a", "r", 1min)};

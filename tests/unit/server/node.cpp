@@ -86,7 +86,7 @@ void Node::move_clock(Instant now) {
 Submission Node::submission(const std::vector<Event>& events, std::function<void(Result<Receipt>)> done) {
   Submission submission{.site = here_->site,
                         .events = events,
-                        .indexes = std::vector<std::int64_t>(events.size()),
+                        .indexes = decltype(Submission::indexes)(events.size()),
                         .done = std::move(done)};
   std::iota(submission.indexes.begin(), submission.indexes.end(), 0);
   return submission;
