@@ -48,7 +48,9 @@ def read_commands(build: Path) -> dict[Path, dict[str, str]]:
         source = Path(entry["file"]).resolve()
         if joins_sources(source) or not source.is_relative_to(build):
             # .clang-tidy makes every warning an error anyway; without the flag, CI shares our cache.
-            words = [word for word in shlex.split(entry["command"]) if word != "-Werror"]
+            # A --param is only for GCC's optimiser.
+            words = [word for word in shlex.split(entry["command"])
+                     if word != "-Werror" and not word.startswith("--param=")]
             commands[source] = entry | {"command": shlex.join([*words, "-Wno-unknown-warning-option"])}
     return commands
 

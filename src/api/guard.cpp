@@ -15,7 +15,7 @@ namespace {
 /// Of Basic, the password, or without one the user.
 std::string secret_in(std::string_view authorization) {
   const std::size_t space = std::min(authorization.find(' '), authorization.size());
-  const absl::string_view scheme(authorization.data(), space);
+  const std::string scheme(authorization.substr(0, space));
   std::string secret(files::trimmed(authorization.substr(space)));
   if (absl::EqualsIgnoreCase(scheme, "Bearer")) return secret;
   std::string pair;

@@ -93,7 +93,7 @@ class ByteReader {
   Instant instant() { return Instant{duration()}; }
   std::string_view text() {
     const std::size_t size = length();
-    const std::string_view value(rest_.data(), size);
+    const std::string_view value = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return value;
   }
