@@ -21,21 +21,25 @@ class OccupancyFeed final : public http::Feed {
     if (state->deleted) return {.ended = true};
     Occupancy occupancy = site_->occupancy(zone_id_, stores_.now());
 
-    absl::flat_hash_map<std::string, ZoneCount> gone = std::exchange(zones_, {});
-    std::erase_if(occupancy.zones, [&](const ZoneCount& zone) {
-      zones_.emplace(zone.zone_id, zone);
-      const auto known = gone.extract(zone.zone_id);
-      return known && known.mapped() == zone;
-    });
+    const bool lively = std::exchange(seen_, state).lock() != state;
     const std::tuple totals(occupancy.count, occupancy.identified, occupancy.stale, occupancy.silent);
-    if (std::exchange(totals_, totals) == totals && occupancy.zones.empty() && gone.empty()) {
+    if (std::exchange(totals_, totals) == totals && occupancy.zones == zones_) {
+      // Or each commit to other zones would wake every idle reader.
+      if (lively) return {.ask_again = true};
       site_->wait_for_change(this, state, std::move(wake));
       return {};
     }
 
+    const std::vector<ZoneCount> before = std::exchange(zones_, occupancy.zones);
+    absl::flat_hash_map<std::string_view, const ZoneCount*> gone;
+    for (const ZoneCount& zone : before) gone.emplace(zone.zone_id, &zone);
+    std::erase_if(occupancy.zones, [&](const ZoneCount& zone) {
+      const auto known = gone.extract(zone.zone_id);
+      return known && *known.mapped() == zone;
+    });
     std::vector<std::string> removed;
     removed.reserve(gone.size());
-    for (const auto& [zone_id, zone] : gone) removed.push_back(zone_id);
+    for (const auto& [zone_id, zone] : gone) removed.emplace_back(zone_id);
     return {to_json_text(occupancy, site_->id(), state->head.rulebook->timezone(), removed)};
   }
 
@@ -43,7 +47,8 @@ class OccupancyFeed final : public http::Feed {
   const Stores& stores_;
   std::shared_ptr<Site> site_;
   std::string zone_id_;
-  absl::flat_hash_map<std::string, ZoneCount> zones_;
+  std::weak_ptr<const Site::State> seen_;
+  std::vector<ZoneCount> zones_;
   std::optional<std::tuple<std::int64_t, std::int64_t, bool, bool>> totals_;
 };
 

@@ -8,6 +8,7 @@
 #include <memory>
 #include <unordered_set>
 
+#include "http/beat.hpp"
 #include "http/load.hpp"
 #include "http/message.hpp"
 #include "http/stream.hpp"
@@ -38,6 +39,7 @@ class Peer {
 /// One network thread, with the connections that it alone touches.
 struct Loop {
   asio::io_context context{1};
+  Beat beat{context};
   Handler* handler = nullptr;
   const ServerOptions* options = nullptr;
   Load* load = nullptr;

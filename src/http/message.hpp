@@ -47,6 +47,7 @@ class Feed {
   struct Next {
     std::optional<std::string> message;
     bool ended = false;
+    bool ask_again = false;  ///< After a pause, in place of a call of `wake`.
   };
 
   virtual ~Feed() = default;

@@ -2,7 +2,6 @@
 // closes.
 
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
@@ -15,8 +14,6 @@ using namespace std::chrono_literals;
 using beast::error_code;
 namespace websocket = beast::websocket;
 
-/// Changes this close together share a message.
-constexpr auto kPause = 25ms;
 /// A peer that answers no ping for this long is gone.
 constexpr auto kSilenceTimeout = 120s;
 /// Small, since what waits in the kernel for a slow reader is out of date by the time it is read.
@@ -25,7 +22,7 @@ constexpr int kSendBufferBytes = 32 << 10;
 class Subscriber final : public Peer, public std::enable_shared_from_this<Subscriber> {
  public:
   Subscriber(Loop& loop, Stream stream, std::shared_ptr<Feed> feed)
-      : loop_(loop), stream_(std::move(stream)), pause_(loop.context), feed_(std::move(feed)) {
+      : loop_(loop), stream_(std::move(stream)), feed_(std::move(feed)) {
     ++loop_.load->websockets;
   }
 
@@ -51,7 +48,6 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
   void drop() override {
     error_code ignored;
     std::ignore = beast::get_lowest_layer(stream_).close(ignored);
-    pause_.cancel();
     feed_.reset();
     if (loop_.peers.erase(shared_from_this()) > 0) --loop_.load->websockets;
   }
@@ -88,38 +84,32 @@ class Subscriber final : public Peer, public std::enable_shared_from_this<Subscr
       });
     };
     Feed::Next next = ending_ ? Feed::Next{.ended = true} : feed_->next(wake);
-    busy_ = next.ended || next.message;
+    busy_ = next.ended || next.message || next.ask_again;
     if (next.ended) {
       deadline = Steady::now() + 1s;
       stream_.async_close(websocket::close_code::going_away, then(&Subscriber::on_closed));
     } else if (next.message) {
       output_ = *std::move(next.message);
       stream_.async_write(asio::buffer(output_), then(&Subscriber::on_written));
-    } else if (std::exchange(woken_before_, true)) {
-      // Nothing for this reader changed. Without a pause, each commit would wake every idle one.
+    } else if (next.ask_again) {
       on_written({});
     }
   }
 
   void on_written(error_code error) {
     if (error) return drop();
-    busy_ = true;
-    woken_before_ = false;
-    pause_.expires_after(kPause);
-    pause_.async_wait(then(&Subscriber::pump));
+    loop_.beat.join([self = shared_from_this()] { self->pump({}); });
   }
 
   void on_closed(error_code /*error*/) { drop(); }
 
   Loop& loop_;
   websocket::stream<Stream, false> stream_;
-  asio::basic_waitable_timer<Steady, asio::wait_traits<Steady>, Executor> pause_;
   std::shared_ptr<Feed> feed_;
   WireRequest upgrade_;
   beast::flat_buffer input_;
   std::string output_;
   bool busy_ = true;  ///< Something under way will call pump.
-  bool woken_before_ = false;
   bool ending_ = false;
 };
 
