@@ -8,6 +8,8 @@
 #include <openssl/ssl.h>
 
 #include <algorithm>
+#include <thread>
+#include <utility>
 
 #include "sources/consumer.hpp"
 
@@ -17,6 +19,8 @@ namespace {
 constexpr amqp_channel_t kChannel = 1;
 constexpr int kHeartbeatSeconds = 10;
 constexpr timeval kAmqpPatience{5, 0};
+/// The broker hands over a backlog a few messages at a time, and a commit for each few would slow both.
+constexpr std::chrono::milliseconds kLinger{5};
 
 std::string text_of(amqp_bytes_t bytes) {
   return bytes.len ? std::string(static_cast<const char*>(bytes.bytes), bytes.len) : "";
@@ -61,13 +65,18 @@ class AmqpConsumer final : public Consumer {
 
   std::vector<Message> read() override {
     std::vector<Message> messages;
+    bool lingered = false;
     for (std::size_t bytes = 0; messages.size() < kBatch && bytes < kBatchBytes;) {
       amqp_maybe_release_buffers(connection_.get());
       const timeval wait{0, messages.empty() ? std::chrono::microseconds(kWait).count() : 0};
       amqp_envelope_t envelope;
       const amqp_rpc_reply_t reply = amqp_consume_message(connection_.get(), &envelope, &wait, 0);
       const int error = reply.reply_type == AMQP_RESPONSE_LIBRARY_EXCEPTION ? reply.library_error : 0;
-      if (error == AMQP_STATUS_TIMEOUT) break;
+      if (error == AMQP_STATUS_TIMEOUT) {
+        if (messages.empty() || std::exchange(lingered, true)) break;
+        std::this_thread::sleep_for(kLinger);
+        continue;
+      }
       if (error == AMQP_STATUS_UNEXPECTED_STATE) {
         // The next frame is not a message's, so the broker is closing something.
         amqp_frame_t frame;
