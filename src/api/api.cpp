@@ -179,7 +179,10 @@ struct Api::Parts {
     if (route.needs == Route::Needs::known_site && services.sites.find(site_id)) return answer(route, call);
     return hand_over(
         call, [&](auto job) { return services.lookout->when_current(site_id, std::move(job)); },
-        [this, &route](Call& taken) { return answer(route, taken); });
+        [this, &route, spell = services.lookout->spell()](Call& taken) {
+          taken.head_in_doubt = !spell || spell != services.lookout->spell();
+          return answer(route, taken);
+        });
   }
 
   Answer answer(const Route& route, Call& call) {

@@ -27,7 +27,7 @@ http::Response response_to(const Problem& problem, json::object more) {
 std::shared_ptr<Site> Call::site() const {
   std::shared_ptr<Site> found = services.sites.find(arguments.front());
   if (found) return found;
-  if (services.lookout && !services.lookout->journal_answers())
+  if (head_in_doubt)
     throw Refusal("unavailable", "this node has not heard of the site, and the database does not answer");
   throw Refusal("not_found", fmt::format("there is no site {}; a PUT of its settings creates it",
                                          in_quotes(arguments.front())));

@@ -40,6 +40,8 @@ struct Call {
   std::vector<std::string> arguments;
   bool locked = services.keyring.locked();
   SharedCredential credential;  ///< Null unless the server is locked.
+  /// The journal could not be asked for the site's head, so other nodes may have gone further.
+  bool head_in_doubt = false;
 
   /// The name of its key, if any.
   std::string actor() const { return credential ? credential->key.name : ""; }
@@ -53,7 +55,7 @@ struct Call {
 
   /// The site that the first argument names.
   std::shared_ptr<Site> site() const;
-  Past past() const { return site()->past(services.stores); }
+  Past past() const { return site()->past(services.stores, head_in_doubt); }
   json::value body() const { return need(parse_json(request.body)); }
   /// Without parameters, in lower case.
   std::string media_type() const;

@@ -32,9 +32,12 @@ Standpoint Site::standpoint(Instant now) const {
   return standpoint;
 }
 
-Past Site::past(const Stores& stores) const {
-  return {stores.journal, stores.history, key_,
-          [&](Position cursor) { return no_earlier_than(stores.journal, standpoint(stores.now()), cursor); }};
+Past Site::past(const Stores& stores, bool ask_journal) const {
+  return {stores.journal, stores.history, key_, [&](Position cursor) {
+            const Standpoint known = standpoint(stores.now());
+            return ask_journal ? newest_head(stores.journal, known)
+                               : no_earlier_than(stores.journal, known, cursor);
+          }};
 }
 
 Occupancy Site::occupancy(std::string_view zone_id, Instant now) const {

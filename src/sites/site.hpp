@@ -74,7 +74,8 @@ class Site : public std::enable_shared_from_this<Site> {
 
   /// The head, with its clock moved on to `now`.
   Standpoint standpoint(Instant now) const;
-  Past past(const Stores& stores) const;
+  /// With `ask_journal`, up to the journal's head and not just the one that this node knows.
+  Past past(const Stores& stores, bool ask_journal = false) const;
   Occupancy occupancy(std::string_view zone_id, Instant now) const;
   /// Whether a stay may have run out that still counts, since the writer has been held up.
   bool overdue(Instant now) const;

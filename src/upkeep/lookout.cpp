@@ -164,6 +164,7 @@ void Lookout::look(const Readers& readers, bool thorough, bool last_try) {
     if (journal_answers_) ask_journal(ids, targets);
   } catch (const std::runtime_error& error) {
     journal_answers_ = false;
+    ++outages_;
     log::error(fmt::format("live counts come from Redis alone until the database answers: {}", error.what()));
   }
 

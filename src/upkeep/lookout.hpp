@@ -29,6 +29,12 @@ class Lookout {
 
   /// While it does not, readers get what Redis has, up to the last head that was known.
   bool journal_answers() const { return journal_answers_; }
+  /// Nothing during an outage of the journal, and another number after each. If it is the same number before
+  /// `when_current` and in `then`, the journal was asked.
+  std::optional<std::int64_t> spell() const {
+    const std::int64_t outages = outages_;
+    return journal_answers_ ? std::optional(outages) : std::nullopt;
+  }
 
  private:
   /// Calls its reader's function when the last copy is let go.
@@ -64,6 +70,7 @@ class Lookout {
   const Stores& stores_;
   Sites& sites_;
   std::atomic<bool> journal_answers_ = true;
+  std::atomic<std::int64_t> outages_ = 0;
   std::vector<Target> lagging_;
 
   std::mutex mutex_;

@@ -77,6 +77,18 @@ def test_history_is_refused_for_now_and_goes_on_afterwards(postgres, sites):
     assert archived_entries(sites[1]) == 1
 
 
+def test_the_first_history_after_an_outage_has_what_other_nodes_stored_during_it(deployment, sites):
+    with Relay(deployment.postgres.port) as relay:
+        cut_off = sites[0].on(*deployment.start(1, db=relay.reroute(deployment.db)))
+        for number in range(1, 4):
+            eventually(lambda: status_of(cut_off, "/readyz") == 200)
+            relay.cut()
+            eventually(lambda: status_of(cut_off, "/readyz") == 503)
+            sites[0].send(enter(f"p{number}", "gym"))
+            relay.mend()
+            assert eventually(lambda: cut_off.get("stats", by="all"))["buckets"][0]["unique"] == number
+
+
 def test_a_site_that_a_node_does_not_know_is_not_said_not_to_exist(postgres, sites):
     postgres.stop()
     assert_problem(sites[0].server.site("unheard-of").request("GET", "occupancy"), 503, "")
