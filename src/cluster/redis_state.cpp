@@ -163,7 +163,7 @@ RedisState::RedisState(redkit::Client client, const SiteHead& site)
       keys_(std::move(client), site.key),
       rulebook_(site.rulebook),
       rules_(site.rules) {
-  SiteState blank(site.rulebook, Replay(site.rulebook), site.clock);
+  SiteState blank(site.rulebook, Snapshot{}, site.clock);
   show(blank, 0);
 }
 

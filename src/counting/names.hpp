@@ -42,6 +42,9 @@ class Interner {
   /// Reserved room takes no memory until it is used, and spares a copy of all the ids.
   void reserve(std::size_t ids) { names_.reserve(ids); }
 
+  /// Frees the memory that finding an id takes. Afterwards the ids can only be read by their indexes.
+  void drop_index() { index_ = {}; }
+
   const Item& operator[](Index index) const { return names_[index]; }
   /// The caller must not change the item's id.
   Item& edit(Index index) { return names_[index]; }

@@ -118,6 +118,7 @@ void Replay::run_until(Instant time) {
 void Replay::finish() {
   deadlines_ = {};
   arrivals_.clear();
+  person_ids_.drop_index();
   std::exchange(moves_, {});
 }
 

@@ -43,7 +43,8 @@ class Replay {
   Instant time() const { return time_; }
 
   Snapshot snapshot() const;
-  /// Frees the memory that only running needs. Afterwards the replay may only be read.
+  /// Frees the memory that only running needs. Afterwards the replay may only be read, and nobody can be
+  /// found by id.
   void finish();
 
   /// Lists every undeclared zone that it has met.

@@ -53,6 +53,17 @@ void read_half(std::string_view half, const auto& read) {
 
 }  // namespace
 
+void each_person_inside(const Snapshot& snapshot, Zones& zones,
+                        const std::function<void(std::string_view id, std::span<const Move> stays)>& visit) {
+  std::vector<Move> stays;
+  read_half(snapshot.people, [&](ByteReader& in) {
+    const std::string_view id = in.text();
+    stays.resize(in.length());
+    for (Move& stay : stays) stay = read_move(in, zones);
+    visit(id, stays);
+  });
+}
+
 Snapshot Replay::snapshot() const {
   auto occupied = static_cast<std::int64_t>(inside_.size());
   HalfWriter people(inside_.size());

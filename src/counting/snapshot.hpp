@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 
-#include "counting/time.hpp"
+#include "counting/stays.hpp"
 
 namespace headcount {
 
@@ -20,5 +22,9 @@ struct Snapshot {
   /// Equal states have equal digests, in whatever order their people were written.
   std::string digest;
 };
+
+/// Visits everyone who is inside, with their stays. Throws DamagedData.
+void each_person_inside(const Snapshot& snapshot, Zones& zones,
+                        const std::function<void(std::string_view id, std::span<const Move> stays)>& visit);
 
 }  // namespace headcount

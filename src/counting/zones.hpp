@@ -64,6 +64,7 @@ class Zones {
   explicit Zones(SharedRulebook rulebook);
 
   const Rulebook& rulebook() const { return *rulebook_; }
+  const SharedRulebook& shared_rulebook() const { return rulebook_; }
   /// Switches to another rulebook. Zones keep their indexes, and all earlier Layout references become
   /// invalid.
   void use(SharedRulebook rulebook);

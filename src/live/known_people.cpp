@@ -79,17 +79,16 @@ Instant KnownPeople::due_of(const Whereabouts& whereabouts) const {
   return std::min(whereabouts.next_deadline(), ended ? *ended + memory_ + kMoment : kNever);
 }
 
-void KnownPeople::open(const Replay& opening) {
-  horizon_ = opened_at_ = opening.time();
-  for (const PersonIndex theirs : opening.inside()) {
-    const PersonTable::Stays stays = opening.stays_of(theirs);
+void KnownPeople::open(const Snapshot& opening) {
+  horizon_ = opened_at_ = opening.at;
+  people_.reserve(2 * opening.occupied);
+  each_person_inside(opening, zones_, [&](std::string_view id, std::span<const Move> stays) {
     sessions_ |= std::ranges::any_of(stays, [](const Move& stay) { return !stay.session.none(); });
-    change(people_.intern(opening.person_ids()[theirs]), [&](Whereabouts& mine) {
-      // The stays are already settled among themselves, but zones are numbered differently.
-      for (const Move& stay : stays)
-        (mine.append() = stay).zone = zones_.intern(opening.zones().id(stay.zone));
+    change(people_.intern(id), [&](Whereabouts& mine) {
+      // The stays are already settled among themselves.
+      for (const Move& stay : stays) mine.append() = stay;
     });
-  }
+  });
 }
 
 void KnownPeople::advance_horizon(Instant now) {

@@ -45,7 +45,7 @@ class KnownPeople {
   /// `zones` and `counts` must outlive this object.
   KnownPeople(Zones& zones, Counts& counts);
 
-  void open(const Replay& opening);
+  void open(const Snapshot& opening);
 
   /// Takes in the passes and roll calls among `events`, and ends the stays that are over at `now`.
   /// `where` has each event's zone.

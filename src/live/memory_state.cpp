@@ -4,7 +4,7 @@
 
 namespace headcount {
 
-MemoryState::MemoryState(const SiteHead& site, const Replay& opening)
+MemoryState::MemoryState(const SiteHead& site, const Snapshot& opening)
     : LiveState(site.rulebook), state_(std::make_unique<SiteState>(site.rulebook, opening, site.clock)) {
   show(*state_, site.position);
 }

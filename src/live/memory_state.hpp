@@ -10,7 +10,7 @@ namespace headcount {
 class MemoryState final : public LiveState {
  public:
   /// Makes a generation at site.position from `opening`, ready to be filled with the later events.
-  MemoryState(const SiteHead& site, const Replay& opening);
+  MemoryState(const SiteHead& site, const Snapshot& opening);
   /// Restores a checkpoint, whose events must count the same under the site's rulebook. Throws DamagedData.
   MemoryState(const SiteHead& site, std::string_view checkpoint);
 
@@ -37,7 +37,7 @@ class MemoryState final : public LiveState {
 };
 
 inline std::shared_ptr<MemoryState> create_in_memory(const SiteHead& site, const Snapshot& opening) {
-  return std::make_shared<MemoryState>(site, Replay(site.rulebook, opening));
+  return std::make_shared<MemoryState>(site, opening);
 }
 
 inline std::shared_ptr<MemoryState> restore_in_memory(const SiteHead& site, std::string_view checkpoint) {

@@ -2,7 +2,8 @@
 
 namespace headcount {
 
-void SensorCounts::open(const Replay& opening) {
+void SensorCounts::open(const Snapshot& snapshot) {
+  const Replay opening(zones_.shared_rulebook(), {.at = snapshot.at, .sensors = snapshot.sensors});
   from_ = opening.time();
   for (ZoneIndex theirs = 0; theirs < opening.sensors().size(); ++theirs) {
     if (opening.sensors()[theirs].blank()) continue;

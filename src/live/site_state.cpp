@@ -32,7 +32,7 @@ void SiteState::advance(Instant clock, std::span<const Event> events, const Back
   });
 }
 
-SiteState::SiteState(const SharedRulebook& rulebook, const Replay& opening, Instant clock)
+SiteState::SiteState(const SharedRulebook& rulebook, const Snapshot& opening, Instant clock)
     : zones_(rulebook) {
   people_.open(opening);
   sensors_.open(opening);

@@ -19,7 +19,7 @@ namespace headcount {
 /// people.
 class SiteState {
  public:
-  SiteState(const SharedRulebook& rulebook, const Replay& opening, Instant clock);
+  SiteState(const SharedRulebook& rulebook, const Snapshot& opening, Instant clock);
   /// Restores a summary, with no people loaded. Throws DamagedData.
   SiteState(const SharedRulebook& rulebook, std::string_view summary);
   SiteState(const SiteState&) = delete;

@@ -15,10 +15,13 @@ constexpr std::size_t kBatchEvents = 2048;
 std::shared_ptr<MemoryState> recount_from(const Stores& stores, HistoryReader& past, Instant opening,
                                           Among among) {
   const SiteHead& site = past.site();
-  std::unique_ptr<Replay> replay = past.replay_until(opening);
-  replay->finish();
-  auto live = std::make_shared<MemoryState>(site, *replay);
-  replay.reset();
+  // Through a snapshot, so that a large site's replay and its new state are not in memory together.
+  const auto snapshot = [&] {
+    const std::unique_ptr<Replay> replay = past.replay_until(opening);
+    replay->finish();
+    return replay->snapshot();
+  };
+  auto live = create_in_memory(site, snapshot());
   std::vector<Event> batch;
   const auto fill = [&] {
     live->apply({site.position, site.position, site.clock}, batch, backlog_of(stores.journal, site));

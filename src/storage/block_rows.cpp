@@ -6,6 +6,7 @@
 #include <map>
 
 #include "counting/bytes.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -110,14 +111,13 @@ void each_block(Connection& db, SiteKey site, Position until, const Scan& scan, 
 }
 
 void replace_block(Connection& db, SiteKey site, const BlockRow& old, std::span<const Block> blocks) {
-#define WHERE_BLOCK "WHERE site = ?1 AND position = ?2 AND minute = ?3 AND block = ?4"
   if (blocks.size() == 1 && number_of(blocks.front().minute) == old.minute) {
-    return db.run("UPDATE blocks SET kinds = ?5, bytes = ?6 " WHERE_BLOCK, site, old.position, old.minute,
-                  old.block, blocks.front().kinds, Blob{blocks.front().bytes});
+    return db.run(kUpdateBlock, site, old.position, old.minute, old.block, blocks.front().kinds,
+                  Blob{blocks.front().bytes});
   }
   // The new ones first, or SQLite could give one of them the number of the old one.
   for (const Block& block : blocks) insert_block(db, site, old.position, block);
-  db.run("DELETE FROM blocks " WHERE_BLOCK, site, old.position, old.minute, old.block);
+  db.run(kDeleteBlock, site, old.position, old.minute, old.block);
 }
 
 bool has_buffered_blocks(Connection& db) {
@@ -127,8 +127,7 @@ bool has_buffered_blocks(Connection& db) {
 }  // namespace
 
 void insert_block(Connection& db, SiteKey site, Position position, const Block& block) {
-  db.run("INSERT INTO blocks (site, position, minute, kinds, events, bytes) VALUES (?, ?, ?, ?, ?, ?)", site,
-         position, number_of(block.minute), block.kinds, block.events, Blob{block.bytes});
+  db.run(kInsertBlock, site, position, number_of(block.minute), block.kinds, block.events, Blob{block.bytes});
 }
 
 void flush_buffered_blocks(Connection& db) {

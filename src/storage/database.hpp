@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "base/mutex.hpp"
 #include "storage/blocks.hpp"
 #include "storage/connection.hpp"
 
@@ -66,6 +67,10 @@ class Database {
   /// Whether overlapping readers have kept the write-ahead log from starting over for too long.
   virtual bool log_is_long() const { return false; }
 
+  /// Whether large rewrites go through the table `staged_writes`. See storage/staged_writes.hpp.
+  virtual bool stages_writes() const { return false; }
+  Mutex& staging_mutex() { return staging_mutex_; }
+
   /// Notes that a site's record is on disk, for an engine that would not notice its loss. It never throws.
   virtual void note_head(std::int64_t /*site*/, std::int64_t /*position*/) {}
 
@@ -78,6 +83,9 @@ class Database {
   /// Advances the column's sequence past the values that were inserted explicitly.
   virtual void continue_numbering(Connection& connection, const std::string& table,
                                   const std::string& column) = 0;
+
+ private:
+  Mutex staging_mutex_;
 };
 
 }  // namespace headcount::sql

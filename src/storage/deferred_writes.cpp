@@ -1,5 +1,7 @@
 #include "storage/deferred_writes.hpp"
 
+#include "storage/staged_writes.hpp"
+
 namespace headcount::sql {
 
 Connection& DeferredWrites::snapshot() {
@@ -17,7 +19,11 @@ std::vector<Value> DeferredWrites::keep(std::span<const Value> values) {
 }
 
 void DeferredWrites::run_with(const char* sql, std::span<const Value> values) {
-  writes_.emplace_back([sql, kept = keep(values)](Connection& db) { db.run_with(sql, kept); });
+  if (auto packed = database_.stages_writes() ? pack_staged_write(sql, values) : std::nullopt) {
+    staged_.push_back(*std::move(packed));
+  } else {
+    writes_.emplace_back([sql, kept = keep(values)](Connection& db) { db.run_with(sql, kept); });
+  }
 }
 
 void DeferredWrites::demand_with(const char* otherwise, const char* sql, std::span<const Value> values) {

@@ -24,6 +24,8 @@ class DeferredWrites final : public Connection {
   /// Must be called before the transaction begins. No query may follow.
   void release_snapshot() { snapshot_.reset(); }
   void replay(Connection& db) const;
+  /// Returns the writes since the last call that are to be staged, and which `replay` leaves out.
+  std::vector<std::string> take_staged() { return std::exchange(staged_, {}); }
 
  private:
   Connection& snapshot();
@@ -33,6 +35,7 @@ class DeferredWrites final : public Connection {
   Database& database_;
   Database::Borrowed snapshot_;
   std::deque<std::string> texts_;
+  std::vector<std::string> staged_;
   std::vector<std::function<void(Connection&)>> writes_;
 };
 

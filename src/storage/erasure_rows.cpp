@@ -7,26 +7,25 @@
 #include "storage/blocks.hpp"
 #include "storage/rollup_rows.hpp"
 #include "storage/rulebook_rows.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount::sql {
 namespace {
 
 void rename_in_blocks(Connection& db, SiteKey site, Minute minute, const Pseudonym& pseudonym) {
   const std::int64_t number = minute.time_since_epoch().count();
-  std::vector<std::tuple<Position, std::int64_t, std::string>> edited;
-  for (const Query row =
-           db.query("SELECT position, block, bytes FROM blocks WHERE site = ? AND minute = ?", site, number);
+  std::vector<std::tuple<Position, std::int64_t, std::int64_t, std::string>> edited;
+  for (const Query row = db.query(
+           "SELECT position, block, bytes, kinds FROM blocks WHERE site = ? AND minute = ?", site, number);
        row->next();) {
     const std::string_view bytes = row->view(2);
     const auto spelled = [&](const std::string& id) { return bytes.find(id) != std::string_view::npos; };
     if (std::ranges::none_of(pseudonym.ids(), spelled)) continue;
     if (auto renamed = edit_block(bytes, [&](Event& event) { return pseudonym.rename(event); }))
-      edited.emplace_back(row->integer(0), row->integer(1), *std::move(renamed));
+      edited.emplace_back(row->integer(0), row->integer(1), row->integer(3), *std::move(renamed));
   }
-  for (const auto& [position, block, bytes] : edited) {
-    db.run("UPDATE blocks SET bytes = ? WHERE site = ? AND position = ? AND minute = ? AND block = ?",
-           Blob{bytes}, site, position, number, block);
-  }
+  for (const auto& [position, block, kinds, bytes] : edited)
+    db.run(kUpdateBlock, site, position, number, block, kinds, Blob{bytes});
 }
 
 void rename_in_rollups(Connection& db, std::int64_t slice, const Pseudonym& pseudonym) {
@@ -38,8 +37,7 @@ void rename_in_rollups(Connection& db, std::int64_t slice, const Pseudonym& pseu
       edited.push_back({.subject = std::move(rollup.subject), .details = *std::move(renamed)});
   }
   for (const RollupRow& row : edited) {
-    db.run("UPDATE rollups SET details = ? WHERE slice = ? AND door = ? AND subject = ?", Blob{row.details},
-           slice, row.subject.door, row.subject.id);
+    db.run(kUpdateRollup, Blob{row.details}, slice, row.subject.door, row.subject.id);
   }
 }
 
@@ -51,7 +49,7 @@ bool rename_in_snapshot(Connection& db, std::int64_t slice, const Pseudonym& pse
       row->next())
     snapshot = {.people = row->text(0), .digest = row->text(1)};
   if (!pseudonym.rename(snapshot)) return false;
-  db.run("UPDATE closings SET people = ? WHERE slice = ?", Blob{snapshot.people}, slice);
+  db.run(kUpdateSnapshot, Blob{snapshot.people}, slice);
   db.run("UPDATE slices SET digest = ? WHERE slice = ?", snapshot.digest, slice);
   return true;
 }

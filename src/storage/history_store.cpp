@@ -1,6 +1,7 @@
 #include "storage/history_store.hpp"
 
 #include "storage/rollup_rows.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount {
 namespace {
@@ -135,7 +136,7 @@ std::optional<std::string> HistoryView::archive(Window period) {
 }
 
 std::unique_ptr<HistoryView> HistoryStore::view(SiteKey site) const {
-  return std::make_unique<HistoryView>(database_.read(), site);
+  return std::make_unique<HistoryView>(read_site(database_, site), site);
 }
 
 bool HistoryStore::advance(SiteKey site, Position cursor, Position next, std::span<const Instant> dirty_ends,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <random>
 
+#include "base/log.hpp"
 #include "base/mutex.hpp"
 #include "counting/bytes.hpp"
 #include "counting/overloaded.hpp"
@@ -18,6 +19,7 @@
 #include "storage/rewrite_rows.hpp"
 #include "storage/rulebook_rows.hpp"
 #include "storage/source_cursors.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -158,40 +160,27 @@ class SqlJournal final : public Journal {
   }
 
   void append(std::span<const Record> records) override {
-    if (std::ranges::any_of(records, &Record::rewrites)) flush_buffered_blocks(database_);
-    const std::int64_t epoch = database_.connection_epoch();
-    std::vector<IndexesBySite::node_type> indexes = take_indexes(records, epoch);
-    std::vector<RecordRow> rows;
-    rows.reserve(records.size());
-    DeferredWrites deferred(database_);
-    std::vector<std::int64_t> last_slices(records.size());
-    for (std::size_t at = 0; at < records.size(); ++at) {
-      const Record& record = records[at];
-      rows.push_back({record.site, record.position, record.clock, std::ssize(record.events()),
-                      static_cast<std::int64_t>(record.checksum), pack_blocks(record.events())});
-      last_slices[at] = write_record(deferred, record, indexes[at].mapped());
+    for (const Record& record : records) {
+      if (record.rewrites()) flush_buffered_blocks(database_);
+      if (record.rewrites() || record.is_one_of<Truncation>()) clear_staged_writes(database_, record.site);
     }
-    deferred.release_snapshot();
-    database_.write(Database::Commit::synced, [&](Connection& db) {
-      database_.append_rows(db, rows);
-      deferred.replay(db);
-      for (std::size_t at = 0; at < records.size(); ++at) {
-        if (const auto* erasure = std::get_if<Erasure>(&records[at].what))
-          finish_erasure(db, records[at].site, *erasure, last_slices[at]);
-      }
-    });
-    put_back(std::move(indexes), epoch);
-    if (!records.empty()) database_.note_head(records.back().site, records.back().position);
+    try {
+      commit(records);
+    } catch (const StoreError&) {
+      finish_rewrites(records);
+      throw;
+    }
+    finish_rewrites(records);
   }
 
   void read_tail(const SiteHead& site, Position after,
                  const std::function<void(Position, std::span<const Event>)>& visit) override {
-    if (after < site.position) read_records(*database_.read(), site, after, visit);
+    if (after < site.position) read_records(*read_site(database_, site.key), site, after, visit);
   }
 
   Changes changes(const SiteHead& site, Position after) override {
     if (after >= site.position) return {};
-    const Database::Borrowed db = database_.read();
+    const Database::Borrowed db = read_site(database_, site.key);
     Changes changes{minutes_of_records(*db, site, after)};
     const auto from =
         db->number("SELECT min(recount_from) FROM recounts WHERE site = ? AND position > ? AND position <= ?",
@@ -204,7 +193,7 @@ class SqlJournal final : public Journal {
     Scan kept = scan;
     kept.window.from = std::max(scan.window.from, site.kept_from);
     if (kept.window.empty()) return;
-    const Database::Borrowed db = database_.read();
+    const Database::Borrowed db = read_site(database_, site.key);
     db->demand(
         "events were changed or deleted meanwhile; ask again",
         "SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM sites WHERE site = ? AND (rewritten > ? OR kept_from > ?))",
@@ -215,7 +204,7 @@ class SqlJournal final : public Journal {
   void count_minutes(const SiteHead& site, Window window,
                      const std::function<bool(Minute, std::int64_t)>& visit) override {
     window.from = std::max(window.from, site.kept_from);
-    if (!window.empty()) count_events_by_minute(*database_.read(), site, window, visit);
+    if (!window.empty()) count_events_by_minute(*read_site(database_, site.key), site, window, visit);
   }
 
   std::optional<Instant> first_swipe(SiteKey site, std::span<const std::string> cards) override {
@@ -249,6 +238,47 @@ class SqlJournal final : public Journal {
 
  private:
   using IndexesBySite = std::map<SiteKey, EventIndexes>;
+
+  void commit(std::span<const Record> records) {
+    const std::int64_t epoch = database_.connection_epoch();
+    std::vector<IndexesBySite::node_type> indexes = take_indexes(records, epoch);
+    std::vector<RecordRow> rows;
+    rows.reserve(records.size());
+    DeferredWrites deferred(database_);
+    std::vector<std::int64_t> last_slices(records.size());
+    std::vector<std::vector<std::string>> staged(records.size());
+    for (std::size_t at = 0; at < records.size(); ++at) {
+      const Record& record = records[at];
+      rows.push_back({record.site, record.position, record.clock, std::ssize(record.events()),
+                      static_cast<std::int64_t>(record.checksum), pack_blocks(record.events())});
+      last_slices[at] = write_record(deferred, record, indexes[at].mapped());
+      staged[at] = deferred.take_staged();
+    }
+    deferred.release_snapshot();
+    for (std::size_t at = 0; at < records.size(); ++at)
+      stage_writes(database_, records[at].site, records[at].position, std::exchange(staged[at], {}));
+    database_.write(Database::Commit::synced, [&](Connection& db) {
+      database_.append_rows(db, rows);
+      deferred.replay(db);
+      for (std::size_t at = 0; at < records.size(); ++at) {
+        if (const auto* erasure = std::get_if<Erasure>(&records[at].what))
+          finish_erasure(db, records[at].site, *erasure, last_slices[at]);
+      }
+    });
+    put_back(std::move(indexes), epoch);
+    if (!records.empty()) database_.note_head(records.back().site, records.back().position);
+  }
+
+  /// A failure here loses nothing. The site's next reader, its next rewrite or a start does the rest.
+  void finish_rewrites(std::span<const Record> records) noexcept {
+    try {
+      for (const Record& record : records) {
+        if (record.rewrites()) clear_staged_writes(database_, record.site);
+      }
+    } catch (const std::runtime_error& error) {
+      log::warn(std::string("rewriting stored events is put off: ") + error.what());
+    }
+  }
 
   /// Takes each record's indexes out of the map. They are put back only if the append succeeds.
   std::vector<IndexesBySite::node_type> take_indexes(std::span<const Record> records, std::int64_t epoch) {

@@ -90,6 +90,7 @@ std::vector<TableRules> declared_rules() {
       {"former_ids", kErasedByRecord, with_events("DELETE FROM former_ids WHERE site = ? AND time < ?")},
       {"source_cursors", kNamesNobody, kKept, 100},
       {"buffered_blocks", kErasedByRecord, kPurgedInSteps},  // Its rows are filed first.
+      {"staged_writes", kErasedByRecord, kKept, 16},         // It is emptied before either.
   };
 }
 

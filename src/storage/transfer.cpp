@@ -11,6 +11,7 @@
 #include "counting/bytes.hpp"
 #include "storage/block_rows.hpp"
 #include "storage/journal.hpp"
+#include "storage/staged_writes.hpp"
 #include "storage/table_rules.hpp"
 
 namespace headcount::sql {
@@ -175,6 +176,7 @@ Transferred transfer(Database& source, Database& target,
   if (filling_from(source)) throw StoreError(source.name() + " is itself a copy that was not finished");
 
   flush_buffered_blocks(source);
+  clear_staged_writes(source);
   const std::string identity = identity_of(source);
   const std::optional<std::string> begun = filling_from(target);
   if (begun ? *begun != identity : holds_data(target)) {

@@ -104,6 +104,15 @@ CREATE TABLE buffered_blocks (
 ) STRICT;
 ALTER TABLE sites ADD COLUMN buffered INTEGER NOT NULL DEFAULT 0;
 
+-- storage/staged_writes.hpp explains these.
+CREATE TABLE staged_writes (
+  id INTEGER PRIMARY KEY,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  position INTEGER NOT NULL,
+  bytes BLOB NOT NULL
+) STRICT;
+CREATE INDEX staged_writes_by_site ON staged_writes (site, position, id);
+
 -- A deleted site's rows go a few at a time. Checking each new block's site would cost as much as storing the block.
 ALTER TABLE sites ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
 -- postgres: ALTER TABLE blocks DROP CONSTRAINT blocks_site_fkey;

@@ -16,6 +16,7 @@
 #include "storage/journal.hpp"
 #include "storage/sqlite/integrity.hpp"
 #include "storage/sqlite/schema.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount::sqlite {
 
@@ -80,8 +81,10 @@ Database::Database(const std::string& path, OpenAs open_as) : name_(path) {
   try {
     // Absolute, so that SQLite cannot take it for ":memory:" or a URI.
     path_ = std::filesystem::absolute(path);
-    const MutexLock lock(writer_mutex_);
+    MutexLock lock(writer_mutex_);
     open(open_as);
+    lock.unlock();
+    if (open_as == OpenAs::owner) sql::clear_staged_writes(*this);
   } catch (const std::runtime_error& error) {
     throw StoreError(fmt::format("cannot use the database {}: {}", path, error.what()));
   }

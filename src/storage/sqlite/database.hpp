@@ -42,6 +42,7 @@ class Database final : public sql::Database {
   WriteLocks lock_sites(std::span<const SiteKey> sites, bool wait_for_first) override;
   void checkpoint_log() override;
   bool log_is_long() const override;
+  bool stages_writes() const override { return true; }
   void note_head(std::int64_t site, std::int64_t position) override;
   void wipe_log() override;
   void continue_numbering(sql::Connection& /*connection*/, const std::string& /*table*/,

@@ -5,7 +5,9 @@
 #include <thread>
 
 #include "contracts/implementations.hpp"
+#include "storage/block_rows.hpp"
 #include "storage/blocks.hpp"
+#include "storage/staged_writes.hpp"
 #include "support/events.hpp"
 
 namespace headcount {
@@ -357,6 +359,55 @@ TYPED_TEST(JournalContract, UpdatesOfOneSketchThatRaceAllCount) {
   this->database.tables().sketches.read(this->site.key, "s", {},
                                         [&](Instant, std::string_view bytes) { stored = bytes; });
   EXPECT_EQ(stored, "xxxxxx");
+}
+
+/// A rewrite that turns the site's one event into another, and whose process dies after staging it.
+class StagedRewrite : public JournalContract<On<SqliteFile>> {
+ protected:
+  StagedRewrite() {
+    append(std::vector{before});
+    const Block block = pack_blocks({&after, 1}).at(0);
+    const std::int64_t number = database.database->read()->number("SELECT block FROM blocks").value();
+    const std::array<sql::Value, 6> values{site.key, site.position, sql::number_of(block.minute),
+                                           number,   block.kinds,   sql::Blob{block.bytes}};
+    sql::stage_writes(*database.database, site.key, site.position + 1,
+                      std::array{sql::pack_staged_write(sql::kUpdateBlock, values).value()});
+  }
+
+  void commit_its_record() {
+    database.database->write(sql::Database::Commit::synced, [](sql::Connection& db) {
+      db.run("UPDATE sites SET position = position + 1, rewritten = position + 1");
+    });
+    site.rewritten = ++site.position;
+  }
+  bool any_staged() { return database.database->read()->number("SELECT 1 FROM staged_writes").has_value(); }
+
+  const Event before = in("ann", "r", 0s), after = in("alias", "r", 0s);
+};
+
+TEST_F(StagedRewrite, ChangesNothingWithoutItsRecordAndGoesAtTheNextStart) {
+  EXPECT_THAT(scanned({}), ElementsAre(before));
+  site = reopened();
+  EXPECT_FALSE(any_staged());
+  EXPECT_THAT(scanned({}), ElementsAre(before));
+}
+
+TEST_F(StagedRewrite, IsNotTakenForTheNextRewriteAtItsPosition) {
+  append(EventEdit{{{}, [](Event&) { return false; }}});
+  site.rewritten = site.position;
+  EXPECT_THAT(scanned({}), ElementsAre(before));
+}
+
+TEST_F(StagedRewrite, WithItsRecordIsFinishedByTheNextReader) {
+  commit_its_record();
+  EXPECT_THAT(scanned({}), ElementsAre(after));
+}
+
+TEST_F(StagedRewrite, WithItsRecordIsFinishedAtTheNextStart) {
+  commit_its_record();
+  site = reopened();
+  EXPECT_FALSE(any_staged());
+  EXPECT_THAT(scanned({}), ElementsAre(after));
 }
 
 TEST(Blocks, AnyChangedOrMissingByteIsNoticedBeforeAnEventIsRead) {
