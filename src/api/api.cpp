@@ -57,7 +57,7 @@ void check_body_size(const Route& route, const http::Request& request) {
 }
 
 /// A call without a good key counts against its address all the same.
-Answer throttle(const Call& call) {
+Answer throttle(const Call& call, bool is_public) {
   const auto ask = [&](const Limiter& limiter, const auto& client, const char* message) -> Answer {
     if (!limiter.take || (limiter.spares_loopback && http::is_loopback(call.request.peer)))
       return std::nullopt;
@@ -69,8 +69,8 @@ Answer throttle(const Call& call) {
     return response;
   };
   Answer refusal = ask(
-      call.services.by_address, [&] { return http::client_of(call.request.peer); },
-      "this address has sent too many requests");
+      is_public ? call.services.by_visitor : call.services.by_address,
+      [&] { return http::client_of(call.request.peer); }, "this address has sent too many requests");
   if (refusal || !call.credential) return refusal;
   return ask(
       call.services.by_key, [&] { return std::to_string(call.credential->key.id); },
@@ -117,18 +117,18 @@ Answer retry_on_conflict(Call& call, Answer (*answer)(Call&)) {
 struct Api::Parts {
   Services services;
   std::vector<Endpoint> endpoints;
-  const bool limiters_wait = services.by_address.waits || services.by_key.waits;
+  const bool limiters_wait = services.by_address.waits || services.by_key.waits || services.by_visitor.waits;
   ThreadPool history_pool{"history", 16};
   ThreadPool edit_pool{"edits", 8};
 
   /// Null if there is none.
   const Endpoint* identify(Call& call) const {
-    check_origin(call);
     call.target = need(http::parse_target(call.request.target));
     call.credential = credential_of(call);
     const auto found = std::ranges::find_if(endpoints, [&](const Endpoint& endpoint) {
       return endpoint.route.method == call.request.method && endpoint.matches(call.target.path);
     });
+    if (found == endpoints.end() || !found->route.is_public()) check_origin(call);
     return found == endpoints.end() ? nullptr : &*found;
   }
 
@@ -161,7 +161,7 @@ struct Api::Parts {
     const Endpoint* endpoint = identify(call);
     if (endpoint && endpoint->route.needs == Route::Needs::nothing) return run(endpoint, call);
     const auto if_permitted = [this, endpoint](Call& taken) {
-      Answer refusal = throttle(taken);
+      Answer refusal = throttle(taken, endpoint && endpoint->route.is_public());
       return refusal ? refusal : run(endpoint, taken);
     };
     if (!limiters_wait) return if_permitted(call);
@@ -221,6 +221,8 @@ struct Api::Parts {
     if (call.request.body.size() > kLargeBody)
       return hand_over(call, edit_pool, {"large bodies", 2}, plainly);
     if (runs == Route::Runs::as_edit) return hand_over(call, edit_pool, {"site " + site_id, 1}, plainly);
+    // Anyone can make up site ids, so all visitors share a few threads.
+    if (route.is_public()) return hand_over(call, services.request_pool, {"public", 4}, plainly);
     return hand_over(call, services.request_pool,
                      {fmt::format("{} {} {}", route.method, route.path, site_id), 4}, plainly);
   }
@@ -230,11 +232,11 @@ const Routes& all_routes() {
   static const Routes all = [] {
     Routes joined;
     for (const auto routes :
-         {ingest_routes, occupancy_routes, site_routes,      history_routes,  ranking_routes,
-          status_routes, tracing_routes,   reconcile_routes, roster_routes,   attendance_routes,
-          sketch_routes, source_routes,    zkteco_routes,    device_routes,   import_routes,
-          muster_routes, session_routes,   privacy_routes,   metrics_routes,  openapi_routes,
-          void_routes,   swipe_routes,     alert_routes,     dashboard_routes}) {
+         {ingest_routes,  occupancy_routes, site_routes,   history_routes,    ranking_routes, status_routes,
+          tracing_routes, reconcile_routes, roster_routes, attendance_routes, sketch_routes,  source_routes,
+          zkteco_routes,  device_routes,    import_routes, muster_routes,     session_routes, privacy_routes,
+          metrics_routes, openapi_routes,   void_routes,   swipe_routes,      alert_routes,   estimate_routes,
+          public_routes,  dashboard_routes}) {
       std::ranges::move(routes(), std::back_inserter(joined));
     }
     return joined;
@@ -259,6 +261,13 @@ bool Api::wants_body(http::Request request) {
 }
 
 void Api::handle(http::Request request, http::Respond respond) {
+  // Refusals too, so that a page can tell a 404 or a 429 from a server that is down.
+  if (request.method == "GET" && request.target.starts_with(Route::kPublicPaths)) {
+    respond = [plain = std::move(respond)](http::Response&& response) {
+      response.headers.emplace_back("Access-Control-Allow-Origin", "*");
+      plain(std::move(response));
+    };
+  }
   Call call{parts_->services, std::move(request), std::move(respond)};
   answer_safely(call, [&](Call& received) { return parts_->dispatch(received); });
 }

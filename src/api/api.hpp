@@ -5,6 +5,7 @@
 
 #include "api/access/keyring.hpp"
 #include "api/access/limiter.hpp"
+#include "api/outlook_cache.hpp"
 #include "api/people_pager.hpp"
 #include "base/thread_pool.hpp"
 #include "cluster/journal_follower.hpp"
@@ -44,10 +45,11 @@ struct Services {
   /// Set where other nodes may change the sites.
   JournalFollower* follower = nullptr;
 
-  Limiter by_address, by_key;
+  Limiter by_address, by_key, by_visitor;
   std::vector<const sources::Source*> sources;
   std::vector<ListedReader> readers;
   std::unique_ptr<PeoplePager> people_pager = std::make_unique<PeoplePager>();
+  std::unique_ptr<OutlookCache> outlooks = std::make_unique<OutlookCache>();
 };
 
 /// The routes of docs/api.md. Safe to use from any thread.

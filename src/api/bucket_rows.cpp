@@ -1,5 +1,7 @@
 #include "api/bucket_rows.hpp"
 
+#include <algorithm>
+
 #include "formats/figures_json.hpp"
 
 namespace headcount {
@@ -21,6 +23,10 @@ std::vector<std::string> bucket_columns(const Subject& subject, const Rulebook& 
   std::vector<std::string> columns;
   for (const auto& field : bucket_row({subject, {kMinTime, kNever}}, rulebook))
     columns.emplace_back(field.key());
+  // Spreadsheets that read these tables find `name` where it has always been.
+  const auto newer = std::ranges::find(columns, "coverage");
+  if (newer != columns.end()) std::rotate(newer, columns.end() - 1, columns.end());
+
   return columns;
 }
 

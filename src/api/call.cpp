@@ -10,6 +10,7 @@
 #include "formats/csv.hpp"
 #include "formats/durations.hpp"
 #include "formats/ids.hpp"
+#include "formats/ranges.hpp"
 #include "formats/times.hpp"
 #include "ingest/audit_entries.hpp"
 
@@ -127,6 +128,10 @@ Window Call::open_window(const TimeZone& zone) const {
 }
 
 Window Call::window(const SiteHead& site) const {
+  if (text("range")) {
+    if (text("from") || text("to")) throw Refusal("bad_value", "give range, or from and to, not both");
+    return need(parse_range(*text("range"), site.clock, site.rulebook->timezone(), "range"));
+  }
   Window window = open_window(site.rulebook->timezone());
   if (!text("to")) window.to = site.rulebook->period_at(site.clock).to;
   if (!text("from")) window.from = site.rulebook->period_at(std::min(site.clock, window.to - kMoment)).from;

@@ -86,8 +86,8 @@ struct Call {
   /// cursor.
   std::string id_cursor() const;
 
-  /// Reads `from` and `to`. By default, `to` is the end of the current period, and `from` is the start of the
-  /// period that `to` ends.
+  /// Reads `range`, or `from` and `to`. By default, `to` is the end of the current period, and `from` is the
+  /// start of the period that `to` ends.
   Window window(const SiteHead& site) const;
   /// Reads `from` and `to`. Each is unbounded if left out.
   Window open_window(const TimeZone& zone) const;

@@ -24,7 +24,7 @@ Answer serve_asset(Call& call) {
                           "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
                           "connect-src 'self'; base-uri 'none'; form-action 'self'"}},
                         nullptr,
-                        true};
+                        http::Caching::revalidated};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "formats/durations.hpp"
 #include "formats/times.hpp"
 #include "history/stats.hpp"
+#include "history/usage.hpp"
 
 namespace headcount {
 namespace {
@@ -19,9 +20,17 @@ Answer stats(Call& call) {
   // In a fleet, a device is somebody.
   if (door) require(call, Callers::staff);
   const Subject subject{call.id(door ? "device_id" : "zone_id"), door};
+  const std::optional<std::size_t> zones = call.choice("zones", {"all", "rooms"});
+  if (zones && door) throw Refusal("bad_value", "give zones or device_id, not both");
   const Step step = need(parse_step(call.text("by").value_or("period"), "by"));
   HistoryReader past = call.past();
-  const Stats found = need(stats_of(past, subject, call.window(past.site()), step, call.slicing()));
+  using enum UsageQuery::Scope;
+  const UsageQuery query{subject,
+                         !zones        ? one
+                         : zones == 0U ? all
+                                       : rooms,
+                         call.flag("open"), call.window(past.site()), step};
+  const Stats found = need(usage_of(past, query, call.slicing()));
 
   json::object document{{"pending", found.pending}, {"version", past.site().position}};
   json::array& buckets = document["buckets"].emplace_array();
@@ -29,7 +38,9 @@ Answer stats(Call& call) {
     call.lease->throw_if_cancelled();
     buckets.emplace_back(bucket_row(bucket, past.rulebook()));
   }
-  return call.listing(document, "buckets", bucket_columns(subject, past.rulebook()));
+  std::vector<std::string> columns = bucket_columns(subject, past.rulebook());
+  if (query.open_only && !door) columns.emplace_back("open_minutes");
+  return call.listing(document, "buckets", std::move(columns));
 }
 
 /// The whole periods that the window touches; without `from`, the last `limit` back to the first event's.
@@ -71,7 +82,7 @@ Answer periods(Call& call) {
     rows.emplace_back(std::move(row));
   }
   std::vector<std::string> columns = bucket_columns(subject, past.rulebook());
-  columns.emplace_back("state");
+  columns.insert(std::ranges::find(columns, "name") + 1, "state");
   return call.listing(document, "periods", std::move(columns));
 }
 
@@ -100,7 +111,7 @@ Routes history_routes() {
   return {{"GET",
            "/v1/sites/{site}/stats",
            viewers,
-           {"zone_id", "device_id", "from", "to", "by", "format"},
+           {"zone_id", "zones", "device_id", "from", "to", "range", "open", "by", "format"},
            as_query,
            stats},
           {"GET",

@@ -27,7 +27,8 @@ class OccupancyFeed final : public http::Feed {
     Occupancy occupancy = site_->occupancy(zone_id_, stores_.now());
 
     const bool lively = std::exchange(seen_, state).lock() != state;
-    const std::tuple totals(occupancy.count, occupancy.identified, occupancy.stale, occupancy.silent);
+    const std::tuple totals(occupancy.count, occupancy.identified, occupancy.stale, occupancy.silent,
+                            occupancy.heads);
     if (std::exchange(totals_, totals) == totals && occupancy.zones == zones_) {
       // Or each commit to other zones would wake every idle reader.
       if (lively) return {.ask_again = true};
@@ -54,7 +55,7 @@ class OccupancyFeed final : public http::Feed {
   std::string zone_id_;
   std::weak_ptr<const Site::State> seen_;
   std::vector<ZoneCount> zones_;
-  std::optional<std::tuple<std::int64_t, std::int64_t, bool, bool>> totals_;
+  std::optional<std::tuple<std::int64_t, std::int64_t, bool, bool, Heads>> totals_;
 };
 
 Answer live(Call& call) {
@@ -77,8 +78,10 @@ Answer occupancy(Call& call) {
   }
   std::string text = to_json_text(occupancy, site->id(), zone);
   if (!call.wants_csv()) return http::Response{200, "application/json", std::move(text) + '\n'};
-  return call.listing(need(parse_json(text)).as_object(), "zones",
-                      {"zone_id", "parent_id", "name", "count", "identified", "capacity", "silent"});
+  std::vector<std::string> columns{"zone_id",  "parent_id", "name", "count", "identified",
+                                   "capacity", "silent",    "low",  "high",  "counted"};
+  if (occupancy.past) columns.emplace_back("as_shown");
+  return call.listing(need(parse_json(text)).as_object(), "zones", std::move(columns));
 }
 
 Answer people(Call& call) {

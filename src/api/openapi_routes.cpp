@@ -22,8 +22,8 @@ std::string describe_api() {
   for (const auto& [name, file] : kOpenApiFiles) merge_patch(document, parse_toml(file).value());
   member_object(document, "info")["version"] = HEADCOUNT_VERSION;
   for (const Route& route : all_routes()) {
-    const bool dashboard_file =
-        route.callers == Callers::anyone && route.path.find('.') != std::string_view::npos;
+    const bool dashboard_file = route.callers == Callers::anyone && !route.is_public() &&
+                                route.path.find('.') != std::string_view::npos;
     if (dashboard_file) continue;
     json::value& path = member_object(document, "paths").emplace(route.path, json::object()).first->value();
     json::object& operation = member_object(path, absl::AsciiStrToLower(std::string(route.method)));

@@ -15,8 +15,8 @@ namespace {
 /// The period at `at`, or else `from` and `to`; up to now.
 Window ranked_window(const Call& call, const SiteHead& site) {
   const std::optional<Instant> at = call.time("at", site.rulebook->timezone());
-  if (at && (call.text("from") || call.text("to")))
-    throw Refusal("bad_value", "give at, or from and to, not both");
+  if (at && (call.text("from") || call.text("to") || call.text("range")))
+    throw Refusal("bad_value", "give at, or from and to, or range, and only one of them");
   const Window window = at ? site.rulebook->period_at(*at) : call.window(site);
   return {window.from, std::clamp(site.clock + kMoment, window.from, std::max(window.from, window.to))};
 }
@@ -46,7 +46,8 @@ Answer rank_zones(Call& call) {
   for (const Sheet& sheet : found.sheets) {
     for (const auto& [subject, figures] : sheet) {
       const ZoneIndex zone = zones.intern(subject.id);
-      const Bucket bucket{subject, window, figures};
+      Bucket bucket{subject, window, figures};
+      finish_bucket(bucket, past.rulebook());
       if (figures.lacks_details && call.text("by") == "unique") throw BeyondRetention(past.site());
       if (zone != root && zones.at(window.to - kMoment).within(zone, root) && score(bucket) > 0)
         buckets.push_back(bucket);
@@ -83,13 +84,13 @@ Routes ranking_routes() {
   return {{"GET",
            "/v1/sites/{site}/rankings/zones",
            viewers,
-           {"zone_id", "at", "from", "to", "by", "limit", "format"},
+           {"zone_id", "at", "from", "to", "range", "by", "limit", "format"},
            as_query,
            rank_zones},
           {"GET",
            "/v1/sites/{site}/rankings/people",
            staff,
-           {"zone_id", "at", "from", "to", "limit", "format"},
+           {"zone_id", "at", "from", "to", "range", "limit", "format"},
            as_query,
            rank_by_time}};
 }

@@ -37,10 +37,14 @@ struct Route {
   std::optional<http::Response> (*answer)(Call&);
   Needs needs = Needs::current_site;
 
+  /// Pages of any origin may use a public route.
+  bool is_public() const { return path.starts_with(kPublicPaths); }
+  static constexpr std::string_view kPublicPaths = "/v1/public/";
+
   /// Returns `runs`, or as_query if the call asks a live route about the past.
   Runs runs_for(const Call& call) const {
-    const bool about_the_past =
-        method == "GET" && needs == Needs::current_site && (call.text("at") || call.flag("entered"));
+    const bool about_the_past = method == "GET" && needs == Needs::current_site && !is_public() &&
+                                (call.text("at") || call.flag("entered"));
     return about_the_past ? Runs::as_query : runs;
   }
 };
@@ -77,6 +81,8 @@ Routes muster_routes();
 Routes dashboard_routes();
 Routes occupancy_routes();
 Routes history_routes();
+Routes estimate_routes();
+Routes public_routes();
 Routes ranking_routes();
 Routes status_routes();
 Routes alert_routes();

@@ -16,7 +16,7 @@
 namespace headcount {
 namespace {
 
-json::object row_of(const Estimate& estimate, const TimeZone& zone) {
+json::object row_of(const SketchCount& estimate, const TimeZone& zone) {
   return {{"from", format_time(estimate.window.from, zone)},
           {"to", format_time(estimate.window.to, zone)},
           {"unique", estimate.unique},

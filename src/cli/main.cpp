@@ -69,9 +69,9 @@ void add_file_flags(CLI::App& command, std::vector<std::string>& map, std::strin
   add_text(command, "--encoding", "NAME", encoding, "Such as gbk, windows-1252 or utf-16");
 }
 
-void add_reading_flags(CLI::App& command, ReadingFlags& flags) {
+void add_reading_flags(CLI::App& command, ReadingFlags& flags, bool needs_file = true) {
   command.add_option("FILE", flags.paths, "CSV, xlsx, JSON or NDJSON; - is standard input")
-      ->required()
+      ->required(needs_file)
       ->type_name("");
   command.option_defaults()->group("Reading flags (none is needed with ordinary column names)");
   files::LogOptions& options = flags.options;
@@ -136,23 +136,30 @@ After an interruption, the same command goes on where it stopped.)");
 }
 
 CLI::App* add_report(CLI::App& app, ReportOptions& options) {
-  CLI::App& command = *app.add_subcommand("report", "Count people from log files, with no server");
+  CLI::App& command =
+      *app.add_subcommand("report", "Count people from log files, or report on a running server");
   add_settings_flags(command, options.settings_path, options.timezone);
   add_text(command, "--by", "STEP", options.by,
            "period (the default), all, hour, day, week, month or a duration such as 15m");
   add_text(command, "--from", "TIME", options.from,
            "The window's start; else that of the first event's period");
   add_text(command, "--to", "TIME", options.to, "The window's end, which is left out");
+  add_text(command, "--range", "RANGE", options.range,
+           "Or yesterday, last_week, last_month, 7d and the like");
   add_repeatable(command, "--at", "TIME", options.at, "Also show how many were inside then");
-  add_text(command, "--format", "FORMAT", options.format, "table, json, csv, or html with charts")
+  add_text(command, "--format", "FORMAT", options.format,
+           "table (for files the default), json, csv, or html with charts")
       ->check(CLI::IsMember({"table", "json", "csv", "html"}).description(""));
-  add_reading_flags(command, options.reading);
+  add_server_flags(command, options.server);
+  command.add_flag("--open", options.open_only, "With --url, count only opening hours");
+  add_reading_flags(command, options.reading, false);
   return command.footer(R"(Examples:
   headcount report doors.csv --timezone Asia/Shanghai
   headcount report march.xlsx --by week --format csv > weeks.csv
   headcount report doors.csv --format html > doors.html
   headcount report clock.csv --alternate --at '2026-03-14 10:05'
   headcount report gate.csv --anonymous --map direction=code --in 1 --out 0
+  headcount report --url http://127.0.0.1:8080 --range last_week > week.html
 
 Exit status: 0 if every row was read, 1 if some were rejected, 2 if a file needs a flag or cannot be read.)");
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/reading_flags.hpp"
+#include "cli/server_flags.hpp"
 
 namespace headcount {
 
@@ -13,9 +14,11 @@ struct ReportOptions {
   std::string settings_path;
   std::string timezone;
   std::string by;
-  std::string from, to;
+  std::string from, to, range;
   std::vector<std::string> at;
-  std::string format = "table";
+  std::string format;
+  ServerFlags server{.url = ""};
+  bool open_only = false;
 };
 
 /// `headcount report`. Returns the exit status.

@@ -6,6 +6,7 @@
 #include "cli/report_labels.hpp"
 #include "cli/report_output.hpp"
 #include "cli/svg_chart.hpp"
+#include "formats/html.hpp"
 
 namespace headcount {
 namespace {
@@ -52,40 +53,59 @@ std::string row(const std::string& zone_id, const Findings& findings, const auto
                      (fmt::format("<td>{}</td>", cells) + ...));
 }
 
-std::string headline(const Bucket& site) {
+std::string headline(const Bucket& site, const Findings& findings) {
   const auto number = [](std::string_view name, const auto& value) {
     return fmt::format(R"(<div class="card"><dt>{}</dt><dd>{}</dd></div>)", name, value);
   };
-  return fmt::format("<dl>{}{}{}{}</dl>\n", number("Footfall", site.figures.footfall),
+  return fmt::format("<dl>{}{}{}</dl>\n", number("Footfall", site.figures.footfall),
                      site.figures.unique == 0
                          ? ""
                          : number(site.figures.estimated ? "Different people, estimated" : "Different people",
                                   site.figures.unique),
-                     number("Most inside at once", site.figures.peak),
-                     number("Average inside", fmt::format("{:.1f}", site.average())));
+                     findings.only_adds_up("")
+                         ? ""
+                         : number("Most inside at once", site.figures.peak) +
+                               number("Average inside", fmt::format("{:.1f}", site.average())));
 }
 
 std::string totals_table(const Findings& findings, std::span<const Bucket> totals) {
   std::string rows;
   for (const Bucket& bucket : totals) {
     const Figures& figures = bucket.figures;
-    rows +=
-        row(bucket.subject.id, findings, figures.footfall, figures.unique, figures.peak,
-            figures.peak == 0 ? "" : short_time(bucket.peak_at(), findings.zone).substr(0, 16),
-            fmt::format("{:.1f}", bucket.average()),
-            figures.dwell.visits == 0 ? "" : fmt::format("{} min", (figures.dwell.twice_median + 60) / 120),
-            figures.expired, figures.unmatched_exits);
+    const auto inside = [&](const std::string& text) {
+      return findings.only_adds_up(bucket.subject.id) ? "–" : text;
+    };
+    const auto detail = [&](const std::string& text) { return figures.lacks_details ? "" : text; };
+    rows += row(
+        bucket.subject.id, findings, figures.footfall, detail(std::to_string(figures.unique)),
+        inside(std::to_string(figures.peak)),
+        inside(figures.peak == 0 ? "" : short_time(bucket.peak_at(), findings.zone).substr(0, 16)),
+        inside(fmt::format("{:.1f}", bucket.average())),
+        inside(bucket.capacity > 0 ? percent_of(bucket.average() / static_cast<double>(*bucket.capacity))
+                                   : ""),
+        inside(figures.in_use ? percent_of(std::chrono::duration<double>(*figures.in_use) / bucket.length())
+                              : ""),
+        detail(figures.dwell.visits == 0 ? ""
+                                         : fmt::format("{} min", (figures.dwell.twice_median + 60) / 120)),
+        figures.expired, figures.unmatched_exits, percent_of(figures.coverage()));
   }
+  std::string key =
+      "<p>Utilisation: the average against the capacity. In use: the share of the time with anyone inside. "
+      "Expired: "
+      "stays that timed out, with no exit on record. Unmatched: exits with no entry before them.</p>\n";
+  for (const std::string& line : findings.caveats()) key += fmt::format("<p>{}</p>\n", line);
   return table("Zones",
-               {"Zone", "Footfall", "People", "Peak", "Peak at", "Average", "Median visit", "Expired",
-                "Unmatched"},
+               {"Zone", "Footfall", "People", "Peak", "Peak at", "Average", "Utilisation", "In use",
+                "Median visit", "Expired", "Unmatched", "Coverage"},
                rows) +
-         "<p>Expired: stays that timed out, with no exit on record. Unmatched: exits with no entry before "
-         "them.</p>\n";
+         key;
 }
 
 std::string chart(const Findings& findings, const std::string& title, std::span<const Bucket* const> buckets,
                   bool footfall) {
+  if (buckets.empty()) return "";
+  const bool only_entries = findings.only_adds_up(buckets.front()->subject.id);
+  if (only_entries && !footfall) return "";
   const bool one_day = buckets.back()->window.to - buckets.front()->window.from <= std::chrono::hours{25};
   std::vector<ChartColumn> columns;
   for (const Bucket* bucket : buckets) {
@@ -94,14 +114,15 @@ std::string chart(const Findings& findings, const std::string& title, std::span<
     const bool days = bucket->window.length() >= std::chrono::hours{23};
     columns.push_back(
         {days ? from.substr(0, 10) : from.substr(one_day ? 11 : 5),
-         fmt::format("{}: footfall {}, peak {}, average {:.1f}", label_of(bucket->window, findings.zone),
-                     figures.footfall, figures.peak, bucket->average()),
+         fmt::format(
+             "{}: footfall {}{}", label_of(bucket->window, findings.zone), figures.footfall,
+             only_entries ? "" : fmt::format(", peak {}, average {:.1f}", figures.peak, bucket->average())),
          static_cast<double>(footfall ? figures.footfall : figures.peak),
          footfall ? static_cast<double>(figures.footfall) : bucket->average()});
   }
   const auto zone = findings.settings.zones.find(buckets.front()->subject.id);
   const std::optional<double> capacity =
-      zone == findings.settings.zones.end() ? std::nullopt : zone->second.capacity;
+      footfall || zone == findings.settings.zones.end() ? std::nullopt : zone->second.capacity;
   return fmt::format(R"(<section class="card"><h3>{}</h3>{}</section>)"
                      "\n",
                      html_text(title), svg_chart(title, columns, capacity));
@@ -120,7 +141,9 @@ std::string charts(const Findings& findings, std::span<const Bucket> totals) {
   std::ranges::stable_sort(zones, std::greater{}, [](const Bucket& zone) { return zone.figures.peak; });
   for (const Bucket& zone : std::span(zones).first(std::min(zones.size(), kMostCharts))) {
     const std::string label = label_of(zone.subject.id, findings.settings);
-    html += chart(findings, label.substr(label.find_first_not_of(' ')), by_zone[zone.subject.id], false);
+    const bool footfall = findings.only_adds_up(zone.subject.id);
+    html += chart(findings, (footfall ? "Footfall of " : "") + label.substr(label.find_first_not_of(' ')),
+                  by_zone[zone.subject.id], footfall);
   }
   return fmt::format(
       "<h2>Through time</h2><p>Of people inside, a pale bar is the peak, a solid one the average and a "
@@ -131,7 +154,8 @@ std::string charts(const Findings& findings, std::span<const Bucket> totals) {
 }
 
 std::string method(const Findings& findings) {
-  const files::Log& log = findings.log;
+  if (!findings.log) return "";
+  const files::Log& log = *findings.log;
   std::vector<std::string> lines{summary_of_rows(findings)};
   lines.insert(lines.end(), log.notes.begin(), log.notes.end());
   for (const auto& [place, message, code] :
@@ -148,14 +172,17 @@ std::string report_as_html(const Findings& findings, std::span<const Bucket> tot
   std::string body =
       totals.empty() ? "<p>Nobody was counted in this window.</p>\n"
                      : fmt::format("<p>{}. {}</p>\n{}{}{}", label_of(totals.front().window, findings.zone),
-                                   html_text(findings.timezone_note), headline(totals.front()),
+                                   html_text(findings.timezone_note), headline(totals.front(), findings),
                                    charts(findings, totals), totals_table(findings, totals));
   for (const Occupancy& occupancy : findings.report.occupancy) {
-    std::string rows = row("", findings, occupancy.count, occupancy.identified);
-    for (const ZoneCount& zone : occupancy.zones)
-      rows += row(zone.zone_id, findings, zone.count, zone.identified);
-    body +=
-        table("At " + short_time(occupancy.timestamp, findings.zone), {"Zone", "Inside", "Identified"}, rows);
+    const auto row_of = [&](const std::string& zone_id, const auto& counts) {
+      return row(zone_id, findings, counts.count, counts.identified, range_of(counts.heads),
+                 counts.heads.as_shown, counts.heads.counted);
+    };
+    std::string rows = row_of("", occupancy);
+    for (const ZoneCount& zone : occupancy.zones) rows += row_of(zone.zone_id, zone);
+    body += table("At " + short_time(occupancy.timestamp, findings.zone),
+                  {"Zone", "Inside", "Identified", "Likely", "As shown then", "Counted"}, rows);
   }
   return fmt::format("{0}<title>{1}</title>\n<main><h1>{1}</h1>\n{2}{3}</main></html>\n", kHead,
                      html_text(findings.settings.name.empty() ? "People counted" : findings.settings.name),

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "formats/times.hpp"
 
 namespace headcount {
@@ -34,6 +36,17 @@ std::string label_of(const std::string& zone_id, const SiteSettings& settings) {
     label.insert(0, "  ");
   }
   return label;
+}
+
+std::string percent_of(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string range_of(const Heads& heads) {
+  return heads.low == heads.high ? std::to_string(heads.low) : fmt::format("{} to {}", heads.low, heads.high);
+}
+
+bool has_estimates(const Occupancy& occupancy) {
+  return std::ranges::any_of(occupancy.zones,
+                             [](const ZoneCount& zone) { return zone.heads != Heads::exactly(zone.count); });
 }
 
 }  // namespace headcount

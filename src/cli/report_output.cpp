@@ -35,9 +35,9 @@ constexpr std::array kFigureColumns{
                  true}};
 
 bool is_quiet(const Figures& figures) {
-  return figures.peak == 0 && std::ranges::all_of(kFigureColumns, [&](const FigureColumn& column) {
-           return figures.*column.figure == 0;
-         });
+  return figures.peak == 0 && figures.coverage() == 1 &&
+         std::ranges::all_of(kFigureColumns,
+                             [&](const FigureColumn& column) { return figures.*column.figure == 0; });
 }
 
 std::string figures_table(const Findings& findings) {
@@ -52,6 +52,10 @@ std::string figures_table(const Findings& findings) {
     titles.push_back({std::string(column.title), true});
     if (!column.meaning.empty()) key += fmt::format("{}: {}.\n", column.title, column.meaning);
   }
+  const bool gaps =
+      std::ranges::any_of(buckets, [](const Bucket& one) { return one.figures.coverage() < 1; });
+  if (gaps) titles.push_back({"Coverage", true});
+  for (const std::string& line : findings.caveats()) key += line + '\n';
   // With one zone, the site's rows would only repeat its rows.
   const auto sites = std::ranges::count_if(buckets, [](const Bucket& one) { return one.subject.id.empty(); });
   const bool one_zone = std::ssize(buckets) == 2 * sites;
@@ -74,7 +78,9 @@ std::string figures_table(const Findings& findings) {
                 label_of(bucket.subject.id, findings.settings), std::to_string(figures.peak),
                 figures.peak == 0 ? "" : peak_at.substr(one_day ? 11 : 0),
                 fmt::format("{:.1f}", bucket.average())};
+    if (findings.only_adds_up(bucket.subject.id)) cells = {cells[0], cells[1], "-", "", "-"};
     for (const FigureColumn& column : shown) cells.push_back(std::to_string(figures.*column.figure));
+    if (gaps) cells.push_back(percent_of(figures.coverage()));
     table.add(std::move(cells));
   }
   if (!labelled) return "Nobody was counted in this window.\n";
@@ -87,11 +93,18 @@ std::string figures_table(const Findings& findings) {
 }
 
 std::string occupancy_table(const Occupancy& occupancy, const Findings& findings) {
-  TextTable table(
-      {{"At " + short_time(occupancy.timestamp, findings.zone)}, {"Inside", true}, {"Identified", true}});
+  const bool estimated = has_estimates(occupancy);
+  std::vector<TextTable::Column> titles{
+      {"At " + short_time(occupancy.timestamp, findings.zone)}, {"Inside", true}, {"Identified", true}};
+  if (estimated) titles.insert(titles.end(), {{"Likely", true}, {"As shown then", true}, {"Counted", true}});
+  TextTable table(titles);
   const auto add = [&](const std::string& zone_id, const auto& counts) {
-    table.add({label_of(zone_id, findings.settings), std::to_string(counts.count),
-               std::to_string(counts.identified)});
+    Cells cells{label_of(zone_id, findings.settings), std::to_string(counts.count),
+                std::to_string(counts.identified)};
+    if (estimated)
+      cells.insert(cells.end(), {range_of(counts.heads), std::to_string(counts.heads.as_shown),
+                                 std::to_string(counts.heads.counted)});
+    table.add(std::move(cells));
   };
   add("", occupancy);
   for (const ZoneCount& zone : occupancy.zones) add(zone.zone_id, zone);
@@ -100,15 +113,43 @@ std::string occupancy_table(const Occupancy& occupancy, const Findings& findings
 
 }  // namespace
 
+bool Findings::only_adds_up(const std::string& zone_id) const {
+  if (const auto own = report.sees_exits.find(zone_id); own != report.sees_exits.end()) return !own->second;
+  return std::ranges::any_of(report.sees_exits, [&](const auto& sensor) {
+    if (sensor.second) return false;
+    // The nearest sensor above it has the last word.
+    for (std::string above = sensor.first; !above.empty();) {
+      above = settings.zones.contains(above) ? settings.zones.at(above).parent_id : "";
+      if (above == zone_id) return true;
+      if (report.sees_exits.contains(above)) break;
+    }
+    return false;
+  });
+}
+
+std::vector<std::string> Findings::caveats() const {
+  std::vector<std::string> lines;
+  if (std::ranges::any_of(report.sees_exits, [](const auto& sensor) { return !sensor.second; }))
+    lines.emplace_back(
+        "Where a sensor counts only entries, nobody knows how many were inside at once, so that is left "
+        "out.");
+  if (std::ranges::any_of(report.buckets, [](const Bucket& bucket) { return bucket.figures.coverage() < 1; }))
+    lines.emplace_back(
+        "Coverage: the share of the usual traffic that had a working counter. The rest is missing, not "
+        "zero.");
+  return lines;
+}
+
 std::string summary_of_rows(const Findings& findings) {
-  const files::Log& log = findings.log;
+  if (!findings.log) return "The figures are the server's.";
+  const files::Log& log = *findings.log;
   return fmt::format("Read {}: {} rejected, {} skipped, {}.", counted(log.rows, "row"), log.rejected.size(),
                      log.skipped, counted(findings.duplicates, "duplicate"));
 }
 
 std::string report_as_table(const Findings& findings) {
   std::string text = fmt::format("{}\n{}\n", summary_of_rows(findings), findings.timezone_note);
-  for (const std::string& note : findings.log.notes) text += note + '\n';
+  for (const std::string& note : findings.log ? findings.log->notes : Cells()) text += note + '\n';
   text += '\n' + figures_table(findings);
   for (const Occupancy& occupancy : findings.report.occupancy)
     text += '\n' + occupancy_table(occupancy, findings);
@@ -116,7 +157,8 @@ std::string report_as_table(const Findings& findings) {
 }
 
 std::string report_as_json(const Findings& findings) {
-  const files::Log& log = findings.log;
+  const files::Log none;
+  const files::Log& log = findings.log ? *findings.log : none;
   const json::object head{{"rows", log.rows},
                           {"skipped", log.skipped},
                           {"duplicates", findings.duplicates},

@@ -9,12 +9,18 @@ namespace headcount {
 
 /// All that a report says.
 struct Findings {
-  const files::Log& log;
+  const files::Log* log;  ///< Null for a server's figures.
   const SiteSettings& settings;
   TimeZone zone;
   std::string timezone_note;  ///< A sentence that says which time zone was used, and why.
   std::size_t duplicates = 0;
   Ledger::Report report;
+
+  /// Whether the zone's count rests on a sensor that counts only entries, so that it is no number of people
+  /// inside.
+  bool only_adds_up(const std::string& zone_id) const;
+  /// Sentences on the figures that need care, for any of the buckets.
+  std::vector<std::string> caveats() const;
 };
 
 std::string report_as_json(const Findings& findings);

@@ -19,9 +19,11 @@
 #include "cluster/live_repair.hpp"
 #include "formats/ids.hpp"
 #include "http/server.hpp"
+#include "ingest/edits/amendments.hpp"
 #include "ingest/sources/source.hpp"
 #include "jobs/alerts/alert_monitor.hpp"
 #include "jobs/alerts/webhook_sender.hpp"
+#include "jobs/count_publisher.hpp"
 #include "jobs/site_upkeep.hpp"
 
 namespace headcount {
@@ -177,6 +179,15 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
     repair.emplace(stores, sites, *writer).repair_all();
   }
 
+  for (const std::shared_ptr<Site>& site : sites.all()) {
+    try {
+      adopt_new_defaults(*writer, *site);
+    } catch (const std::runtime_error& error) {
+      log::warn(fmt::format("site={} keeps reset = true until the next start: {}", in_quotes(site->id()),
+                            error.what()));
+    }
+  }
+
   SiteUpkeep upkeep(sites, *writer);
   std::optional<demo::Demo> demo;
   if (options.demo) demo.emplace(stores, *writer, sites.find(kDefaultSite));
@@ -189,6 +200,8 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
                                            host_name() + " " + options.listen));
   }
   alerts::AlertMonitor monitor(stores, sites, listed);
+  std::deque<CountPublisher> publishers;
+  for (const sources::Address& address : plan.publish) publishers.emplace_back(address, stores, sites);
 
   // WebSockets look at their keys when their site wakes them.
   Keyring keyring(stores.keys, [&] {
@@ -204,6 +217,12 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
     scheduler.every(250ms, fmt::format("webhook_{}", place + 1),
                     [&, place](const std::stop_token& stop) { senders[place].deliver_due(sites, stop); });
   }
+  for (std::size_t place = 0; place < publishers.size(); ++place) {
+    constexpr double kMostDuty = 0.2;
+    scheduler.every(
+        250ms, fmt::format("publish_{}", place + 1), [&, place](const auto&) { publishers[place].run(); },
+        kMostDuty);
+  }
   if (stores.peers) {
     scheduler.every(200ms, "reconnect", [&](const auto&) { follower->reconnect(); });
     scheduler.every(25ms, "live_repair", [&](const auto&) { repair->repair_all(); });
@@ -211,10 +230,13 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   }
   if (demo) scheduler.every(250ms, "demo", [&](const auto&) { demo->catch_up(); });
 
+  // A public zone's visitors come through a proxy on this machine as often as not.
+  Limiter by_visitor = limiter_of(plan.by_visitor, "visitor", backend);
+  by_visitor.spares_loopback = false;
   Api api({stores, sites, *writer, intake, keyring, request_pool, server.load(), plan.tls.get(), timezone,
            options.timezone.empty() ? "UTC" : options.timezone, follower ? &*follower : nullptr,
-           limiter_of(plan.by_address, "address", backend), limiter_of(plan.by_key, "key", backend), listed,
-           plan.readers});
+           limiter_of(plan.by_address, "address", backend), limiter_of(plan.by_key, "key", backend),
+           by_visitor, listed, plan.readers});
   server.start(api);
   log::info(fmt::format("listening on {}://{} with the database {}; the site \"default\" is in {}",
                         plan.tls ? "https" : "http", server.address().text(),

@@ -21,7 +21,7 @@
 namespace headcount {
 namespace {
 
-constexpr std::array<ServeSetting, 21> kSettings{{
+constexpr std::array<ServeSetting, 23> kSettings{{
     {"listen", &ServeOptions::listen, "HOST:PORT", "Where to listen. Beyond loopback it takes a key"},
     {"db", &ServeOptions::db, "DB", "A SQLite file, which is made if there is none, or postgresql://..."},
     {"redis", &ServeOptions::redis, "URL", "Keep live state there, to share it with other nodes"},
@@ -31,6 +31,7 @@ constexpr std::array<ServeSetting, 21> kSettings{{
     {"tls_cert", &ServeOptions::tls_cert, "FILE", "Serve HTTPS with this certificate chain, in PEM"},
     {"tls_key", &ServeOptions::tls_key, "FILE", "The certificate's key. SIGHUP reads both again"},
     {"source", &ServeOptions::sources, "URL", "Read events from kafka://, amqp://, mqtt:// or redis://"},
+    {"publish", &ServeOptions::publish, "URL", "Publish counts to mqtt://, with Home Assistant's discovery"},
     {"profiles", &ServeOptions::profiles, "DIR", "A folder of your own profiles, each NAME.toml"},
     {"zkteco", &ServeOptions::zkteco, "SERIAL@IP[/SITE]", "Let this ZKTeco reader push its punches"},
     {"webhook", &ServeOptions::webhooks, "URL",
@@ -39,6 +40,8 @@ constexpr std::array<ServeSetting, 21> kSettings{{
     {"rate_limit", &ServeOptions::rate_limit, "N/DURATION",
      "Requests from one address, such as 600/1m, or off"},
     {"key_rate_limit", &ServeOptions::key_rate_limit, "N/DURATION", "Requests with one key, or off"},
+    {"public_rate_limit", &ServeOptions::public_rate_limit, "N/DURATION",
+     "Requests for public zones from one address, or off"},
     {"max_connections", &ServeOptions::max_connections, "N", "Open at once, WebSockets included"},
     {"max_queued_bytes", &ServeOptions::max_queued_bytes, "SIZE",
      "Of the requests and replies that are in hand"},
@@ -82,7 +85,7 @@ std::string placed(std::string_view key, std::string_view value, const ServeOpti
     return (std::filesystem::path(options.config).parent_path() / path).string();
   };
   const bool secret = key == "db" || key == "redis" || key == "url" || key == "source" || key == "webhook" ||
-                      key.ends_with("secret");
+                      key == "publish" || key.ends_with("secret");
   if (secret && value.starts_with('@')) return "@" + from_folder(value.substr(1));
   const bool path = key == "profiles" || key.ends_with("_file") || key.starts_with("tls_") ||
                     (key == "db" && value.find("://") == std::string_view::npos);

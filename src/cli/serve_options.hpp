@@ -24,12 +24,12 @@ struct ServeOptions {
   std::string log_level = "info";
   std::string log_format = "text";
   std::string tls_cert, tls_key;
-  std::string rate_limit, key_rate_limit;
+  std::string rate_limit, key_rate_limit, public_rate_limit;
   std::string max_connections = "10000";
   std::string max_queued_bytes = "256MiB";
   std::string request_timeout = "30s";
   std::string webhook_secret;
-  std::vector<std::string> sources, zkteco, webhooks, trusted_proxies;
+  std::vector<std::string> sources, publish, zkteco, webhooks, trusted_proxies;
   bool demo = false;
   bool lan = false;
 

@@ -58,6 +58,7 @@ Result<void> read_network(ServePlan& plan, const ServeOptions& options) {
     read = refuse("bad_value", "--request-timeout must be from a second to an hour");
   if (read) read = read_throttle(plan.by_address, options.rate_limit, "--rate-limit");
   if (read) read = read_throttle(plan.by_key, options.key_rate_limit, "--key-rate-limit");
+  if (read) read = read_throttle(plan.by_visitor, options.public_rate_limit, "--public-rate-limit");
   for (const std::string& proxy : options.trusted_proxies) {
     if (read)
       read = http.proxies.add(proxy).map_error(
@@ -150,6 +151,14 @@ Result<ServePlan> ServePlan::of(const ServeOptions& options, profiles::Catalogue
   }
   for (const ServeOptions::Table& table : joined(options.webhooks, options.webhook_tables)) {
     if (read) read = add_webhook(plan, table, options.webhook_secret);
+  }
+  for (const std::string& url : options.publish) {
+    if (!read) break;
+    read = store(plan.publish.emplace_back(),
+                 read_secret(url, "its URL").and_then(sources::Address::for_publishing))
+               .map_error([](const Problem& problem) {
+                 return Problem{problem.code, "--publish: " + problem.message};
+               });
   }
   for (const std::string& reader : options.zkteco) {
     if (read) read = store(plan.readers.emplace_back(), ListedReader::of(reader));

@@ -31,7 +31,8 @@ struct ServePlan {
   http::ServerOptions http;
   Throttle by_address{RateLimit{1'000, std::chrono::seconds{1}}};
   Throttle by_key{RateLimit{5'000, std::chrono::seconds{1}}};
-  std::vector<sources::Address> sources;
+  Throttle by_visitor{RateLimit{600, std::chrono::minutes{1}}};
+  std::vector<sources::Address> sources, publish;
   std::vector<ListedReader> readers;
   std::vector<alerts::Webhook> webhooks;
 };

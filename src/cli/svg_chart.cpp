@@ -1,12 +1,11 @@
 #include "cli/svg_chart.hpp"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "formats/ids.hpp"
+#include "formats/html.hpp"
 
 namespace headcount {
 namespace {
@@ -25,11 +24,6 @@ double grid_step(double most) {
 }
 
 }  // namespace
-
-std::string html_text(std::string_view text) {
-  return absl::StrReplaceAll(
-      printable(text), {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
-}
 
 std::string svg_chart(std::string_view title, std::span<const ChartColumn> columns,
                       std::optional<double> limit) {

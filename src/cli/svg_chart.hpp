@@ -6,9 +6,6 @@
 
 namespace headcount {
 
-/// Escapes users' text for the inside of an element or a quoted attribute.
-std::string html_text(std::string_view text);
-
 /// One step along a chart's axis of time.
 struct ChartColumn {
   std::string label;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "counting/estimate.hpp"
 #include "counting/zones.hpp"
 
 namespace headcount {
@@ -18,21 +19,47 @@ class Counts {
   std::int64_t count(ZoneIndex zone) const { return at(zone).identified + at(zone).unknown; }
   std::int64_t sensor(ZoneIndex zone) const { return at(zone).sensor; }
 
+  /// What the zone's own sensors say.
+  const Estimate& estimate(ZoneIndex zone) const {
+    static const Estimate none;
+    return zone < sensed_.size() ? sensed_[zone].own : none;
+  }
+  /// Of the counters in the zone and below it.
+  Traffic traffic(ZoneIndex zone) const { return zone < sensed_.size() ? sensed_[zone].traffic : Traffic{}; }
+  bool has_sensors() const { return !sensed_.empty(); }
+
   /// Changes only this zone's `identified`. The caller must also add the people to each ancestor.
   void add_identified(const Layout& layout, ZoneIndex zone, std::int64_t people) {
     slot(zones_, zone).identified += people;
     update(layout, zone);
   }
 
-  void set_sensor(const Layout& layout, ZoneIndex zone, std::int64_t count) {
-    if (std::exchange(slot(zones_, zone).sensor, count) != count) update(layout, zone);
+  void set_sensor(const Layout& layout, ZoneIndex zone, Estimate estimate) {
+    if (zone >= sensed_.size() && estimate.looks_like({})) return;
+    const Estimate old = std::exchange(slot(sensed_, zone).own, estimate);
+    if (!old.looks_like(estimate)) {
+      slot(zones_, zone).sensor = estimate.heads.count;
+      update(layout, zone);
+    }
+    for (; old.traffic != estimate.traffic; zone = layout[zone].parent) {
+      Traffic& sum = slot(sensed_, zone).traffic;
+      sum.usual += estimate.traffic.usual - old.traffic.usual;
+      sum.lost += estimate.traffic.lost - old.traffic.lost;
+      slot(zones_, zone);
+      touch(zone);
+      if (zone == kSite) return;
+    }
   }
 
   /// Copies one zone's figures from `other`, where the zone has the index `theirs`. No other zone changes.
-  void copy(ZoneIndex zone, const Counts& other, ZoneIndex theirs) { slot(zones_, zone) = other.at(theirs); }
+  void copy(ZoneIndex zone, const Counts& other, ZoneIndex theirs) {
+    slot(zones_, zone) = other.at(theirs);
+    if (theirs < other.sensed_.size()) slot(sensed_, zone) = other.sensed_[theirs];
+  }
 
   /// Sets every figure to 0.
   void clear() {
+    sensed_.clear();
     for (ZoneIndex zone = 0; zone < zones_.size(); ++zone) {
       touch(zone);
       zones_[zone] = {.touched = true};
@@ -60,6 +87,12 @@ class Counts {
     bool touched = false;
   };
 
+  /// Kept apart from Zone, which every pass touches.
+  struct Sensed {
+    Estimate own;
+    Traffic traffic;
+  };
+
   Zone at(ZoneIndex zone) const { return zone < zones_.size() ? zones_[zone] : Zone{}; }
 
   void touch(ZoneIndex zone) {
@@ -81,6 +114,7 @@ class Counts {
   }
 
   std::vector<Zone> zones_;
+  std::vector<Sensed> sensed_;
   std::vector<ZoneIndex> touched_;
 };
 

@@ -10,6 +10,19 @@ constexpr std::array kSums{&Figures::entries,         &Figures::exits,     &Figu
                            &Figures::flagged};
 constexpr std::array kOthers{&Figures::footfall, &Figures::unique, &Figures::seen, &Figures::peak};
 
+// The bits of the number that ends the first format's figures.
+constexpr unsigned kEstimatedBit = 1, kInUseFollows = 2, kTrafficFollows = 4;
+
+void write_wide(ByteWriter& out, absl::uint128 number) {
+  out.number(absl::Uint128High64(number));
+  out.number(absl::Uint128Low64(number));
+}
+
+absl::uint128 read_wide(ByteReader& in) {
+  const std::uint64_t high = in.number();
+  return absl::MakeUint128(high, in.number());
+}
+
 }  // namespace
 
 Dwell dwell_of(const Lengths& lengths) {
@@ -33,6 +46,9 @@ Dwell dwell_of(const Lengths& lengths) {
 void Figures::add(const Figures& other) {
   for (const auto sum : kSums) this->*sum += other.*sum;
   area += other.area;
+  in_use = in_use && other.in_use ? std::optional(*in_use + *other.in_use) : std::nullopt;
+  usual_traffic += other.usual_traffic;
+  lost_traffic += other.lost_traffic;
   if (other.peak > peak || (other.peak == peak && other.peak_at < peak_at)) {
     peak = other.peak;
     peak_at = other.peak_at;
@@ -43,12 +59,17 @@ void write_figures(ByteWriter& out, const Figures& figures) {
   for (const auto field : kSums) out.integer(figures.*field);
   for (const auto field : kOthers) out.integer(figures.*field);
   out.instant(figures.peak_at);
-  out.number(absl::Uint128High64(figures.area));
-  out.number(absl::Uint128Low64(figures.area));
+  write_wide(out, figures.area);
   const Dwell& dwell = figures.dwell;
   for (const std::int64_t value : {dwell.visits, dwell.total, dwell.twice_median, dwell.p90})
     out.integer(value);
-  out.flag(figures.estimated);
+  const bool in_use = figures.in_use > Duration::zero();
+  out.number((figures.estimated ? kEstimatedBit : 0) | (in_use ? kInUseFollows : 0) |
+             (figures.usual_traffic > 0 ? kTrafficFollows : 0));
+  if (in_use) out.duration(*figures.in_use);
+  if (figures.usual_traffic == 0) return;
+  write_wide(out, figures.usual_traffic);
+  write_wide(out, figures.lost_traffic);
 }
 
 Figures read_figures(ByteReader& in) {
@@ -56,10 +77,15 @@ Figures read_figures(ByteReader& in) {
   for (const auto field : kSums) figures.*field = in.integer();
   for (const auto field : kOthers) figures.*field = in.integer();
   figures.peak_at = in.instant();
-  const std::uint64_t high = in.number();
-  figures.area = absl::MakeUint128(high, in.number());
+  figures.area = read_wide(in);
   figures.dwell = {in.integer(), in.integer(), in.integer(), in.integer()};
-  figures.estimated = in.flag();
+  const std::uint64_t bits = in.number();
+  figures.estimated = (bits & kEstimatedBit) != 0;
+  if (figures.peak > 0) figures.in_use.reset();
+  if ((bits & kInUseFollows) != 0) figures.in_use = in.duration();
+  if ((bits & kTrafficFollows) == 0) return figures;
+  figures.usual_traffic = read_wide(in);
+  figures.lost_traffic = read_wide(in);
   return figures;
 }
 

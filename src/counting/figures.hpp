@@ -16,10 +16,10 @@
 
 namespace headcount {
 
-/// The lengths of the visits that an event ended in the window, each to the nearest second. Expired visits
-/// are left out, because nobody knows how long they were. A percentile is the shortest length that at least
-/// that share of visits do not exceed. The median of an even number of visits is halfway between the middle
-/// two.
+/// The lengths of the visits that an event ended in the window, each to the nearest second. Visits that
+/// expired, or in which the person went unseen for too long, are left out, because nobody knows how long they
+/// were. A percentile is the shortest length that at least that share of visits do not exceed. The median of
+/// an even number of visits is halfway between the middle two.
 struct Dwell {
   std::int64_t visits = 0;
   std::int64_t total = 0;
@@ -52,6 +52,15 @@ struct Figures {
   bool estimated = false;  ///< unique and seen come from a HyperLogLog.
   /// Set if the figures join windows whose people were deleted, so unique, seen and percentiles are unknown.
   bool lacks_details = false;
+  /// How long the count was above 0. Figures that format 1 stored lack it.
+  std::optional<Duration> in_use = Duration::zero();
+  /// The two parts of Traffic, summed over every microsecond.
+  absl::uint128 usual_traffic = 0, lost_traffic = 0;
+
+  /// The share of the usual traffic that had a working counter.
+  double coverage() const {
+    return lost_traffic == 0 ? 1 : 1 - static_cast<double>(lost_traffic) / static_cast<double>(usual_traffic);
+  }
 
   /// Adds the figures of another window, except footfall and the figures that need a Detail.
   void add(const Figures& other);
@@ -106,10 +115,13 @@ struct Bucket {
   Window window;
   Figures figures;
 
+  /// If set, the figures are only of the window's opening hours, which are this long.
+  std::optional<Duration> open;
+  std::optional<std::int64_t> capacity;
+
+  Duration length() const { return open.value_or(window.length()); }
   /// The time-weighted mean of the count.
-  double average() const {
-    return static_cast<double>(figures.area) / static_cast<double>(window.length().count());
-  }
+  double average() const { return static_cast<double>(figures.area) / static_cast<double>(length().count()); }
   Instant peak_at() const { return figures.peak > 0 ? figures.peak_at : window.from; }
 
   bool operator==(const Bucket&) const = default;

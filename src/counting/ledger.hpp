@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "counting/figures.hpp"
+#include "counting/hindsight_maker.hpp"
 #include "counting/occupancy.hpp"
 #include "counting/replay.hpp"
 
@@ -20,9 +21,12 @@ class Ledger {
     std::vector<Bucket> buckets;
     /// One occupancy for each requested moment, in the order of the request.
     std::vector<Occupancy> occupancy;
+    /// For each zone with sensor events, whether any of them can lower its count.
+    std::map<std::string, bool> sees_exits;
   };
 
-  explicit Ledger(SiteSettings settings);
+  /// A day that settles after `now` is not over.
+  Ledger(SiteSettings settings, Instant now);
 
   const Rulebook& rulebook() const { return replay_.zones().rulebook(); }
 
@@ -37,10 +41,15 @@ class Ledger {
 
   /// Buckets stop at `now` or just after the last event, whichever is later, since no stay has expired
   /// in time that is still to come. Refuses a report of too many buckets.
-  Result<Report> report(Window window, Step step, std::span<const Instant> moments, Instant now) &&;
+  Result<Report> report(Window window, Step step, std::span<const Instant> moments) &&;
 
  private:
+  void count(const Event& event);
+
   Replay replay_;
+  Instant now_;
+  HindsightMaker hindsight_;
+  std::map<std::string, bool> sees_exits_;         ///< For each zone with sensor events.
   absl::flat_hash_set<Fingerprint> fingerprints_;  ///< The events of the latest instant.
   Window events_{kNever, kMinTime};
 };

@@ -22,6 +22,8 @@ enum class Cause : std::uint8_t { event, deadline, layout };
 /// A visit is the time that one person is within one zone without a break.
 struct OpenVisit {
   ZoneIndex zone;
+  /// The person went unseen for longer than `max_stay`, so they may have left and come back.
+  bool unseen = false;
   Instant since;
 };
 
@@ -72,6 +74,9 @@ class Observer {
 
   /// Reports the zone's count after everything at `time`. The count may be unchanged.
   virtual void counted(ZoneIndex /*zone*/, Instant /*time*/, std::int64_t /*count*/) {}
+
+  /// Reports what a zone's estimator has just done, after Replay::report_steps.
+  virtual void stepped(ZoneIndex /*zone*/, const Trail& /*trail*/) {}
 
   virtual void did(Tag /*tag*/, const Effect& /*effect*/) {}
 };

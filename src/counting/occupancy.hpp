@@ -23,7 +23,8 @@ struct ZoneCount {
   std::int64_t count = 0;
   std::int64_t identified = 0;
   std::optional<std::int64_t> capacity;
-  bool silent = false;  ///< A device in or below the zone has not been heard for too long.
+  bool silent = false;  ///< A device that the count rests on has gone quiet.
+  Heads heads;          ///< The count in all its forms.
 
   bool operator==(const ZoneCount&) const = default;
 };
@@ -36,6 +37,11 @@ struct Occupancy {
   std::int64_t identified = 0;
   std::vector<ZoneCount> zones;  ///< Declared zones as a tree, each before its children; then the rest by id.
   bool silent = false;
+  Heads heads;
+  bool past = false;  ///< It is of a past moment, so hindsight may have revised it.
+
+  /// Marks it as past. Silence is only ever a warning about the present.
+  Occupancy& in_the_past();
 };
 
 /// Returns the figures of `zone_id` ("" for the site) and the zones below it. An unknown zone counts as

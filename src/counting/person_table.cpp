@@ -21,27 +21,33 @@ PersonTable::Visits PersonTable::visits_of(PersonIndex person) const {
   if (const Person* whole = unpacked(person)) return whole->visits;
   const Row& row = rows_[person];
   Visits visits;
-  if (row.form == Form::plain) visits.push_back({kSite, row.site_since});
-  if (row.form == Form::plain && row.number != kSite) visits.push_back({row.number, row.zone_since});
+  if (row.form == Form::plain) visits.push_back({kSite, false, row.site_since});
+  if (row.form == Form::plain && row.number != kSite) visits.push_back({row.number, false, row.zone_since});
   return visits;
+}
+
+Instant PersonTable::seen_at(PersonIndex person) const {
+  const Person* whole = unpacked(person);
+  return whole ? whole->seen : rows_[person].time;
 }
 
 PersonTable::Person& PersonTable::edit(PersonIndex person) {
   if (edited_index_ == person) return edited_;
   if (const Row& row = rows_[person]; row.form == Form::whole) return whole_[row.number];
   if (edited_index_) pack_edited();
-  edited_ = {stays_of(person), visits_of(person)};
+  edited_ = {stays_of(person), visits_of(person), rows_[person].time};
   edited_index_ = person;
   return edited_;
 }
 
 void PersonTable::pack_edited() {
   Row& row = rows_[*edited_index_];
-  const auto& [stays, visits] = edited_;
+  const auto& [stays, visits, seen] = edited_;
   const auto is_plain = [&](const Move& stay) {
     return stay.seq == 0 && stay.session.none() && stay.action == Action::in && stay.holds &&
            edited_.visits.size() == (stay.zone == kSite ? 1 : 2) && edited_.visits.front().zone == kSite &&
-           edited_.visits.back().zone == stay.zone;
+           edited_.visits.back().zone == stay.zone && edited_.seen == stay.time &&
+           !edited_.visits.front().unseen && !edited_.visits.back().unseen;
   };
   if (stays.empty() && visits.empty()) {
     row.form = Form::outside;

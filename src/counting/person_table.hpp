@@ -18,6 +18,7 @@ class PersonTable {
   struct Person {
     Stays stays;
     Visits visits;
+    Instant seen;  ///< Their latest event. It means nothing while they are outside.
   };
 
   std::size_t size() const { return rows_.size(); }
@@ -28,6 +29,7 @@ class PersonTable {
   Person& edit(PersonIndex person);
   Stays stays_of(PersonIndex person) const;
   Visits visits_of(PersonIndex person) const;
+  Instant seen_at(PersonIndex person) const;
   /// Where the person stands in the replay's list of those inside.
   std::uint32_t& place_inside(PersonIndex person) { return rows_[person].place_inside; }
   void prefetch_for(PersonIndex person) const { prefetch(rows_[person]); }

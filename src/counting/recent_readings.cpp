@@ -20,10 +20,7 @@ void each_instant(std::span<Reading> readings, const auto& visit) {
 
 }  // namespace
 
-RecentReadings::RecentReadings(Sensor opening, Instant from) {
-  opening.reset_if_due(from);
-  runs_.push_back({from, std::move(opening)});
-}
+RecentReadings::RecentReadings(Sensor opening, Instant from) { runs_.push_back({from, std::move(opening)}); }
 
 bool RecentReadings::add(Reading reading) {
   if (reading.time < runs_.front().from) return false;
@@ -37,26 +34,26 @@ RecentReadings::Now RecentReadings::at(Instant now, ZoneIndex zone, Zones& zones
   Sensor sensor = runs_[first_changed_].opening;
   for (std::size_t run = first_changed_; run + 1 < runs_.size(); ++run) {
     each_instant(runs_[run].readings, [&](std::span<Reading> instant, Instant time) {
-      sensor.reset_if_due(time);
+      sensor.advance(time, zone, zones);
       sensor.apply(instant, zone, zones);
     });
-    sensor.reset_if_due(runs_[run + 1].from);
+    sensor.advance(runs_[run + 1].from, zone, zones);
     runs_[run + 1].opening = sensor;
   }
 
   Instant good_until = kNever;
   std::vector<Reading> last = std::exchange(runs_.back().readings, {});
   each_instant(last, [&](std::span<Reading> instant, Instant time) {
-    sensor.reset_if_due(std::min(time, now));
+    sensor.advance(std::min(time, now), zone, zones);
     if (time > now) {
-      good_until = std::min({good_until, time, sensor.resets_at()});
+      good_until = std::min({good_until, time, sensor.next_change()});
     } else if (runs_.back().readings.size() >= std::max(kShortestRun, sensor.counters())) {
       runs_.push_back({time, sensor});
     }
     sensor.apply(instant, zone, zones);
     std::ranges::move(instant, std::back_inserter(runs_.back().readings));
   });
-  sensor.reset_if_due(now);
+  sensor.advance(now, zone, zones);
 
   // Whole minutes, because a recount brings each minute's readings in no particular order.
   const Instant keep_from =
@@ -65,7 +62,7 @@ RecentReadings::Now RecentReadings::at(Instant now, ZoneIndex zone, Zones& zones
   while (runs_.size() - old > kFewestRuns && runs_[old + 1].from <= keep_from) ++old;
   runs_.erase(runs_.begin(), runs_.begin() + static_cast<std::ptrdiff_t>(old));
   first_changed_ = runs_.size() - 1;
-  return {sensor.count(), std::min(good_until, sensor.resets_at())};
+  return {sensor.estimate(), std::min(good_until, sensor.next_change())};
 }
 
 void RecentReadings::write(ByteWriter& out) const {

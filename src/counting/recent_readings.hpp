@@ -14,11 +14,11 @@ namespace headcount {
 class RecentReadings {
  public:
   struct Now {
-    std::int64_t count = 0;
-    Instant good_until = kNever;  ///< When `count` expires, unless another reading comes.
+    Estimate estimate;
+    Instant good_until = kNever;  ///< When the estimate expires, unless another reading comes.
   };
 
-  /// `opening` is the sensor's state after everything before `from`.
+  /// `opening` is the sensor's state after everything before `from`, and advanced to `from`.
   RecentReadings(Sensor opening, Instant from);
 
   /// Drops a reading that is older than all the kept ones, and returns false. The sensor then needs a

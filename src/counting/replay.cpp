@@ -106,7 +106,7 @@ void Replay::run_until(Instant time) {
   check_invariant(time >= time_ && time <= kNever, "a replay runs forward");
   if (!sorted_) sort_queues();
   while (true) {
-    Instant next = std::min({deadlines_.next(), resets_.next(), layout_->span().to});
+    Instant next = std::min({deadlines_.next(), sensor_changes_.next(), layout_->span().to});
     if (next_move_ < moves_.size()) next = std::min(next, moves_[next_move_].move.time);
     if (next_reading_ < readings_.size()) next = std::min(next, readings_[next_reading_].reading.time);
     if (next >= time) break;
@@ -130,10 +130,9 @@ void Replay::run_instant(Instant time) {
       deadlines_.prefetch_for(*next);
     }
   }
-  while (const auto zone = resets_.take(time)) {
-    sensors_[*zone].reset_if_due(time);
-    counts_.set_sensor(*layout_, *zone, sensors_[*zone].count());
-    resets_.schedule(*zone, sensors_[*zone].resets_at());
+  while (const auto zone = sensor_changes_.take(time)) {
+    slot(sensors_, *zone).advance(time, *zone, zones_, trail_ ? &*trail_ : nullptr);
+    show_sensor(*zone, time);
   }
   if (time == layout_->span().to) change_layout(time);
 
@@ -182,12 +181,31 @@ void Replay::expire(PersonIndex person, Instant time) {
 void Replay::change_layout(Instant time) {
   layout_ = &zones_.at(time);
   counts_.clear();
-  for (ZoneIndex zone = 0; zone < sensors_.size(); ++zone)
-    counts_.set_sensor(*layout_, zone, sensors_[zone].count());
+  for (ZoneIndex zone = 0; zone < sensors_.size(); ++zone) show_sensor(zone, time);
   for (const PersonIndex person : inside_) {
     for (const OpenVisit& visit : people_.visits_of(person)) counts_.add_identified(*layout_, visit.zone, 1);
     update_visits(person, time, Cause::layout);
   }
+}
+
+/// Marks the visits in which the person has now gone unseen for too long.
+void Replay::check_unseen(PersonIndex person, Instant time) {
+  PersonTable::Person& state = people_.edit(person);
+  if (state.visits.empty() || time - state.seen <= layout_->shortest_stay()) return;
+  for (OpenVisit& visit : state.visits) {
+    Duration longest = (*layout_)[visit.zone].max_stay;
+    for (const Move& stay : state.stays) {
+      if (!layout_->within(stay.zone, visit.zone)) continue;
+      const bool own_deadline = stay.deadline != zones_.deadline(stay.zone, stay.time);
+      longest = std::max(longest, own_deadline ? Duration::max() : (*layout_)[stay.zone].max_stay);
+    }
+    visit.unseen |= time - state.seen > longest;
+  }
+}
+
+void Replay::note_sighting(PersonIndex person, Instant time) {
+  check_unseen(person, time);
+  people_.edit(person).seen = time;
 }
 
 /// `listed` is false for someone whom a roll call leaves out: it is no `in` for them.
@@ -243,7 +261,7 @@ Replay::Change Replay::update_visits(PersonIndex person, Instant time, Cause cau
       },
       [&](ZoneIndex zone) {
         tell([&](Observer& observer) { observer.entered(zone, person, cause); });
-        state.visits.insert(place_of(zone), {zone, time});
+        state.visits.insert(place_of(zone), {zone, false, time});
         count(zone, 1);
       });
 
@@ -263,6 +281,7 @@ void Replay::apply_pass(const QueuedMove& pass) {
   const Move& move = pass.move;
   Change change;
   Effect::Kind kind = left;
+  note_sighting(pass.who, move.time);
   if (move.action == Action::in) {
     change = start_stay(pass.who, move);
     kind = change.left > 0 ? moved : change.entered > 0 ? entered : renewed;
@@ -290,15 +309,47 @@ void Replay::apply_roll_call(const QueuedMove& call) {
 
   const auto clear_zone = [&](ZoneIndex zone) {
     for (const PersonIndex person : std::exchange(slot(arrivals_, zone), {})) {
-      if (std::ranges::binary_search(present, person_ids_[person]) || !end_stays(person, move, false))
-        continue;
+      if (std::ranges::binary_search(present, person_ids_[person])) continue;
+      const auto is_cleared = [&](const Move& stay) { return layout_->within(stay.zone, move.zone); };
+      if (std::ranges::none_of(people_.edit(person).stays, is_cleared)) continue;
+      check_unseen(person, move.time);
+      end_stays(person, move, false);
       effect.out += update_visits(person, move.time, Cause::event, move.zone).crossed_zone;
     }
   };
   clear_zone(move.zone);
   std::ranges::for_each(layout_->tree(move.zone), clear_zone);
-  for (const std::string& id : present) effect.in += start_stay(intern_person(id), move).crossed_zone;
+  for (const std::string& id : present) {
+    const PersonIndex person = intern_person(id);
+    note_sighting(person, move.time);
+    effect.in += start_stay(person, move).crossed_zone;
+  }
   note_effect(call.tag, move.zone, effect);
+}
+
+void Replay::revise_with(SharedHindsight hindsight) {
+  hindsight_ = std::move(hindsight);
+  for (const auto& [zone_id, timeline] : hindsight_->zones()) {
+    const ZoneIndex zone = zones_.intern(zone_id);
+    slot(revisions_, zone) = &timeline;
+    show_sensor(zone, time_ - kMoment);
+  }
+  counts_.take_touched([](ZoneIndex) {});
+}
+
+/// Puts the zone's sensor count into the counts, and sets a timer for its next change.
+void Replay::show_sensor(ZoneIndex zone, Instant time) {
+  const Sensor& sensor = slot(sensors_, zone);
+  Estimate estimate = sensor.estimate();
+  Instant next = sensor.next_change();
+  if (zone < revisions_.size() && revisions_[zone])
+    next = std::min(next, revisions_[zone]->revise(estimate, time));
+  counts_.set_sensor(*layout_, zone, std::move(estimate));
+  sensor_changes_.schedule(zone, next);
+  if (!trail_) return;
+  tell([&](Observer& observer) { observer.stepped(zone, *trail_); });
+  trail_->steps.clear();
+  trail_->outages.clear();
 }
 
 void Replay::apply_readings(std::span<QueuedReading> instant) {
@@ -309,9 +360,8 @@ void Replay::apply_readings(std::span<QueuedReading> instant) {
   for (QueuedReading& queued : instant) readings.push_back(std::move(queued.reading));
 
   Sensor& sensor = slot(sensors_, zone);
-  const auto results = sensor.apply(readings, zone, zones_);
-  counts_.set_sensor(*layout_, zone, sensor.count());
-  resets_.schedule(zone, sensor.resets_at());
+  const auto results = sensor.apply(readings, zone, zones_, trail_ ? &*trail_ : nullptr);
+  show_sensor(zone, readings.front().time);
 
   for (std::size_t index = 0; index < instant.size(); ++index) {
     const Crossed& result = results[index];

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "counting/counts.hpp"
+#include "counting/hindsight.hpp"
 #include "counting/observer.hpp"
 #include "counting/occupancy.hpp"
 #include "counting/person_table.hpp"
@@ -29,6 +30,12 @@ class Replay {
 
   /// The observer hears of everything from time() on, and must outlive the replay's running.
   void watch(Observer& observer) { observers_.push_back(&observer); }
+
+  /// From now on the counts are revised by `hindsight`, which must span the rest of the replay. Call it
+  /// before any observer watches. Snapshots never hold revisions.
+  void revise_with(SharedHindsight hindsight);
+  /// Has the observers told of each step of the estimators.
+  void report_steps() { trail_.emplace(); }
 
   /// Queues an event that is not before time(). Order does not matter. With a `tag` other than 0, the
   /// observers are told its effect.
@@ -107,6 +114,9 @@ class Replay {
   bool end_stays(PersonIndex person, const Move& move, bool listed);
   Change start_stay(PersonIndex person, const Move& move);
   Change update_visits(PersonIndex person, Instant time, Cause cause, ZoneIndex named = kSite);
+  void note_sighting(PersonIndex person, Instant time);
+  void check_unseen(PersonIndex person, Instant time);
+  void show_sensor(ZoneIndex zone, Instant time);
   void apply_readings(std::span<QueuedReading> instant);
   void note_effect(Tag tag, ZoneIndex zone, Effect effect);
 
@@ -126,7 +136,10 @@ class Replay {
   std::vector<Sensor> sensors_;
   Counts counts_;
   TimerQueue deadlines_;
-  TimerQueue resets_;
+  TimerQueue sensor_changes_;
+  SharedHindsight hindsight_;
+  std::vector<const Hindsight::Timeline*> revisions_;  ///< By zone.
+  std::optional<Trail> trail_;
   /// By zone, those who started a stay in it since a roll call last covered it. Some have left since.
   std::vector<std::vector<PersonIndex>> arrivals_;
 

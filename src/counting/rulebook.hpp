@@ -56,6 +56,12 @@ class Rulebook {
     return number == 0 || number > time_zones_.size() ? timezone() : time_zones_[number - 1];
   }
 
+  /// Whether `time` is on one of the dates that today's settings list as closed.
+  bool is_closed_at(Instant time) const {
+    return !settings().closed.empty() &&
+           is_closed(settings().closed, std::chrono::floor<std::chrono::days>(timezone().local_of(time)));
+  }
+
   Window period_at(Instant time) const;
   /// The last period that is over at `time`.
   Window period_before(Instant time) const { return period_at(period_at(time).from - kMoment); }

@@ -11,6 +11,8 @@ namespace {
 constexpr std::int64_t kLargestStep = 10'000;
 constexpr std::int64_t kSmallestGlitch = 100;
 constexpr std::chrono::minutes kLongestGlitch{10};
+/// Stored in place of the count, before an estimator.
+constexpr std::int64_t kEstimated = -1;
 
 std::optional<std::int64_t> unless_negative(std::int64_t value) {
   return value < 0 ? std::nullopt : std::optional(value);
@@ -19,13 +21,13 @@ std::optional<std::int64_t> unless_negative(std::int64_t value) {
 }  // namespace
 
 Reading reading_of(const Event& event) {
-  Reading reading{.time = event.timestamp, .seq = event.seq};
+  Reading reading{.time = event.timestamp, .seq = event.seq, .counter = event.device_id};
   if (const auto* totals = std::get_if<Totals>(&event.what)) {
     reading.what = *totals;
-    reading.counter = event.device_id;
+
   } else if (const auto* crossings = std::get_if<Crossings>(&event.what)) {
     reading.what = *crossings;
-    reading.counter = event.device_id;
+
   } else {
     reading.what = std::get<Count>(event.what);
   }
@@ -101,8 +103,8 @@ void Sensor::step_totals(std::span<const Reading> instant, Direction direction, 
   }
 }
 
-absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, ZoneIndex zone,
-                                              Zones& zones) {
+absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, ZoneIndex zone, Zones& zones,
+                                              Trail* trail) {
   absl::InlinedVector<Crossed, 2> crossed(instant.size());
   const Instant time = instant.front().time;
   const SiteSettings& settings = *zones.rulebook().epoch_at(time).settings;
@@ -110,39 +112,79 @@ absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, 
   step_totals(instant, Direction::out, settings, crossed);
 
   std::optional<std::pair<std::int64_t, std::int64_t>> set;  // seq, count
+  bool by_hand = false;
+  absl::InlinedVector<Estimator::Flow, 2> flows;
   std::int64_t in = 0;
   std::int64_t out = 0;
   for (std::size_t index = 0; index < instant.size(); ++index) {
     if (const auto* count = std::get_if<Count>(&instant[index].what)) {
       set = std::max(set, std::optional(std::pair(instant[index].seq, count->count)));
+      by_hand |= instant[index].counter.empty();
     } else if (const auto* crossings = std::get_if<Crossings>(&instant[index].what)) {
       crossed[index] = {.in = crossings->in, .out = crossings->out};
     }
     if (settings.counter(instant[index].counter).reversed) std::swap(crossed[index].in, crossed[index].out);
+    flows.push_back({instant[index].counter, crossed[index].in, crossed[index].out});
     in += crossed[index].in;
     out += crossed[index].out;
   }
 
-  count_ = std::max<std::int64_t>(0, (set ? set->second : count_) + in - out);
-  if (set || in > 0) silent_at_ = time + zones.at(time)[zone].ttl;
-  plan_reset(time, zone, zones);
+  const ZoneRules& rules = zones.at(time)[zone];
+  if (!estimator_ && rules.reset == Reset::automatic && (set || in + out > 0))
+    estimator_.emplace(time, std::exchange(count_, 0), zone, zones);
+  if (estimator_) {
+    // Which counters are watched, when there are too many, must not depend on the order of arrival.
+    std::ranges::sort(flows, {}, &Estimator::Flow::counter);
+    estimator_->apply(time, set ? std::optional(Estimator::Counted{set->second, by_hand}) : std::nullopt,
+                      flows, trail);
+  } else {
+    count_ = std::max<std::int64_t>(0, (set ? set->second : count_) + in - out);
+  }
+  if (set || in > 0) silent_at_ = time + rules.ttl;
+  plan_end(time, zone, zones);
   return crossed;
 }
 
-void Sensor::plan_reset(Instant after, ZoneIndex zone, Zones& zones) {
-  if (count_ == 0) silent_at_ = kNever;
-  resets_at_ = count_ == 0 ? kNever : std::min(silent_at_, zones.next_reset(zone, after));
+void Sensor::plan_end(Instant after, ZoneIndex zone, Zones& zones) {
+  if (count() == 0) silent_at_ = kNever;
+  ends_at_ = estimator_   ? std::min(silent_at_, zones.end_of_estimates(zone, after))
+             : count_ > 0 ? std::min(silent_at_, zones.next_reset(zone, after))
+                          : kNever;
 }
 
-void Sensor::reset_if_due(Instant now) {
-  if (resets_at_ > now) return;
-  count_ = 0;
-  silent_at_ = resets_at_ = kNever;
+void Sensor::end_count(ZoneIndex zone, Zones& zones, Trail* trail) {
+  const Instant time = ends_at_;
+  const bool timed_out = silent_at_ <= time;
+  const Reset reset = zones.at(time)[zone].reset;
+  if (estimator_) {
+    if (timed_out) estimator_->time_out(time, trail);
+    if (reset == Reset::automatic) return;
+    if (trail) trail->steps.push_back({.time = time, .day_end = Trail::End::abandoned});
+    count_ = reset == Reset::never ? estimator_->count() : 0;
+    estimator_.reset();
+  } else if (timed_out || reset == Reset::each_period ||
+             zones.at(time - kMoment)[zone].reset == Reset::each_period) {
+    count_ = 0;
+  } else {
+    estimator_.emplace(time, std::exchange(count_, 0), zone, zones);
+  }
 }
 
-// resets_at_ is left out: it depends on settings that come later, and those can still change.
+void Sensor::advance(Instant now, ZoneIndex zone, Zones& zones, Trail* trail) {
+  for (Instant time; (time = next_change()) <= now && time < kNever;) {
+    if (time == ends_at_) {
+      end_count(zone, zones, trail);
+    } else if (!estimator_->change(zone, zones, trail)) {
+      estimator_.reset();
+    }
+    plan_end(time, zone, zones);
+  }
+}
+
+// ends_at_ is left out: it depends on settings that come later, and those can still change.
 void Sensor::write(ByteWriter& out) const {
-  out.integer(count_);
+  out.integer(estimator_ ? kEstimated : count_);
+  if (estimator_) estimator_->write(out);
   out.instant(silent_at_);
   out.number(counters_.size());
   for (const auto& [key, counter] : counters_) {
@@ -157,13 +199,17 @@ void Sensor::write(ByteWriter& out) const {
 Sensor Sensor::read(ByteReader& in, Instant as_of, ZoneIndex zone, Zones& zones) {
   Sensor sensor;
   sensor.count_ = in.integer();
+  if (sensor.count_ == kEstimated) {
+    sensor.count_ = 0;
+    sensor.estimator_ = Estimator::read(in);
+  }
   sensor.silent_at_ = in.instant();
   for (std::size_t left = in.length(); left > 0; --left) {
     const std::string device(in.text());
     const Direction direction = in.flag() ? Direction::in : Direction::out;
     sensor.counters_[{device, direction}] = {in.integer(), in.integer(), in.instant()};
   }
-  sensor.plan_reset(as_of, zone, zones);
+  sensor.plan_end(as_of, zone, zones);
   return sensor;
 }
 

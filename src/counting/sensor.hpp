@@ -11,6 +11,7 @@
 #include <variant>
 
 #include "counting/bytes.hpp"
+#include "counting/estimator.hpp"
 #include "counting/event.hpp"
 #include "counting/zones.hpp"
 
@@ -21,7 +22,7 @@ struct Reading {
   Instant time;
   std::int64_t seq = 0;
   std::variant<Crossings, Totals, Count> what;
-  std::string counter;  ///< For crossings and totals, the device.
+  std::string counter;  ///< The device.
 };
 
 Reading reading_of(const Event& event);
@@ -36,27 +37,35 @@ struct Crossed {
   bool baseline = false;     ///< A total's first reading.
 };
 
-/// One zone's sensor count, and the totals of its devices.
+/// One zone's sensor count, and the totals of its devices. The count is plain arithmetic, or an Estimator's.
 class Sensor {
  public:
   /// Applies all of a zone's readings of one instant, which must be later than any before, and returns the
-  /// crossings of each. The caller must first apply any reset that is due.
-  absl::InlinedVector<Crossed, 2> apply(std::span<const Reading> instant, ZoneIndex zone, Zones& zones);
+  /// crossings of each. The caller must first advance to that instant.
+  absl::InlinedVector<Crossed, 2> apply(std::span<const Reading> instant, ZoneIndex zone, Zones& zones,
+                                        Trail* trail = nullptr);
+  /// Makes the changes that are due by `now`, such as a reset or a settling.
+  void advance(Instant now, ZoneIndex zone, Zones& zones, Trail* trail = nullptr);
+  /// When something changes unless a reading comes first, or kNever.
+  Instant next_change() const {
+    return estimator_ ? std::min(ends_at_, estimator_->next_change()) : ends_at_;
+  }
 
-  std::int64_t count() const { return count_; }
+  std::int64_t count() const { return estimator_ ? estimator_->count() : count_; }
+  Estimate estimate() const { return estimator_ ? estimator_->estimate() : Estimate{Heads::exactly(count_)}; }
+  const Estimator* estimator() const { return estimator_ ? &*estimator_ : nullptr; }
+  std::optional<Instant> revised_at() const { return estimator_ ? estimator_->revised_at() : std::nullopt; }
 
-  /// When the count returns to 0 unless another reading comes first; kNever while it is 0.
-  Instant resets_at() const { return resets_at_; }
-  void reset_if_due(Instant now);
-
+  /// Whether time alone can change the sensor's figures.
+  bool active() const { return count_ > 0 || estimator_; }
   /// Whether the sensor is in the same state as one that never had a reading.
-  bool blank() const { return count_ == 0 && counters_.empty(); }
+  bool blank() const { return !active() && counters_.empty(); }
 
   /// Returns how many running totals the sensor tracks.
   std::size_t counters() const { return counters_.size(); }
 
   void write(ByteWriter& out) const;
-  /// `as_of` is any time from the sensor's last reading until its next reset.
+  /// `as_of` is any time from the sensor's last reading or change until its next change.
   static Sensor read(ByteReader& in, Instant as_of, ZoneIndex zone, Zones& zones);
 
  private:
@@ -71,11 +80,13 @@ class Sensor {
 
   void step_totals(std::span<const Reading> instant, Direction direction, const SiteSettings& settings,
                    std::span<Crossed> crossed);
-  void plan_reset(Instant after, ZoneIndex zone, Zones& zones);
+  void plan_end(Instant after, ZoneIndex zone, Zones& zones);
+  void end_count(ZoneIndex zone, Zones& zones, Trail* trail);
 
-  std::int64_t count_ = 0;
+  std::int64_t count_ = 0;  ///< 0 while there is an estimator.
+  std::optional<Estimator> estimator_;
   Instant silent_at_ = kNever;  ///< One TTL after the last reading that set the count or let someone in.
-  Instant resets_at_ = kNever;
+  Instant ends_at_ = kNever;    ///< When the TTL, a period or a change of `reset` ends the present count.
   std::map<std::pair<std::string, Direction>, Counter> counters_;
 };
 

@@ -109,6 +109,13 @@ std::optional<Event> far_side_of(const Event& event, const SiteSettings& setting
   return other;
 }
 
+const OpeningHours* SiteSettings::hours_of(std::string_view zone_id) const {
+  for (auto zone = zones.find(zone_id); zone != zones.end(); zone = zones.find(zone->second.parent_id)) {
+    if (zone->second.hours) return &*zone->second.hours;
+  }
+  return hours ? &*hours : nullptr;
+}
+
 Duration SiteSettings::ttl_of(Duration stay) const {
   return Duration{std::llround(static_cast<double>(stay.count()) * safety_factor)};
 }
@@ -149,14 +156,18 @@ Result<void> check_settings(const SiteSettings& settings) {
 bool count_alike(const SiteSettings& one, const SiteSettings& other) {
   // Each struct is taken apart whole, so a new setting does not compile until it is named here. If it can
   // change a figure, it also goes into the tuple.
-  const auto site_rules = [](const SiteSettings& site) {
-    const auto& [name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, reconcile_at,
-                 reject_unknown_cards, retention, alerts, zones, devices, classes] = site;
-    return std::tie(timezone, periods, max_stay, safety_factor, carry_over, reset, distinct);
+  const auto closed_hours = [](const std::optional<OpeningHours>& hours) {
+    return hours ? std::optional(hours->always_closed()) : std::nullopt;
   };
-  const auto zone_rules = [](const ZoneSettings& zone) {
-    const auto& [name, parent_id, capacity, max_stay, carry_over, reset, count_from] = zone;
-    return std::tie(parent_id, max_stay, carry_over, reset, count_from);
+  const auto site_rules = [&](const SiteSettings& site) {
+    const auto& [name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, reconcile_at,
+                 reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed] = site;
+    return std::tuple(timezone, periods, max_stay, safety_factor, carry_over, reset, distinct,
+                      closed_hours(hours));
+  };
+  const auto zone_rules = [&](const ZoneSettings& zone) {
+    const auto& [name, parent_id, capacity, max_stay, carry_over, reset, count_from, hours, publicity] = zone;
+    return std::tuple(parent_id, max_stay, carry_over, reset, count_from, closed_hours(hours));
   };
   // A zone that the settings leave out counts like one that sets nothing.
   const auto zones_match = [&](const SiteSettings& these, const SiteSettings& those) {

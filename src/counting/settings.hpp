@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "counting/event.hpp"
+#include "counting/opening_hours.hpp"
 #include "counting/problem.hpp"
 #include "counting/time.hpp"
 
@@ -21,15 +22,23 @@ using TimeOfDay = std::chrono::minutes;
 enum class DistinctMode : std::uint8_t { exact, bitmap, hll };
 enum class CountFrom : std::uint8_t { both, sensors };
 
-/// `max_stay`, `carry_over` and `reset`, when left out, come from the nearest ancestor, then the site.
+/// When a sensor count starts afresh. The settings spell these as false, true and "auto".
+enum class Reset : std::uint8_t { never, each_period, automatic };
+/// What anyone may see of a zone, with no key.
+enum class Publicity : std::uint8_t { none, level, count };
+
+/// `max_stay`, `carry_over`, `reset` and `hours`, when left out, come from the nearest ancestor, then the
+/// site.
 struct ZoneSettings {
   std::string name;
   std::string parent_id;
   std::optional<std::int64_t> capacity;
   std::optional<Duration> max_stay;
   std::optional<bool> carry_over;
-  std::optional<bool> reset;
+  std::optional<Reset> reset;
   CountFrom count_from = CountFrom::both;
+  std::optional<OpeningHours> hours;
+  Publicity publicity = Publicity::none;
 
   bool operator==(const ZoneSettings&) const = default;
 };
@@ -68,9 +77,9 @@ struct ClassSettings {
 
 struct AlertSettings {
   /// The kinds of alert that a site can ignore.
-  static constexpr std::array<std::string_view, 6> kOptional{
-      "over_capacity", "correction_differs", "reconciliation_differs",
-      "device_silent", "source_down",        "reject_burst"};
+  static constexpr std::array<std::string_view, 8> kOptional{
+      "over_capacity", "correction_differs", "reconciliation_differs", "device_silent",
+      "source_down",   "reject_burst",       "counter_silent",         "counter_unbalanced"};
 
   double difference_percent = 1;
   double capacity_clear_percent = 90;  ///< The alert clears when the count falls to this share of capacity.
@@ -93,7 +102,7 @@ struct SiteSettings {
   Duration max_stay = std::chrono::hours{12};
   double safety_factor = 1.5;
   bool carry_over = true;
-  bool reset = true;
+  Reset reset = Reset::automatic;
   DistinctMode distinct = DistinctMode::exact;
   std::vector<TimeOfDay> reconcile_at{std::chrono::hours{3}};  ///< Sorted; empty for never.
   bool reject_unknown_cards = false;
@@ -103,6 +112,15 @@ struct SiteSettings {
   std::map<std::string, ZoneSettings, std::less<>> zones;
   std::map<std::string, DeviceSettings, std::less<>> devices;
   std::map<std::string, ClassSettings, std::less<>> classes;
+  std::optional<OpeningHours> hours;
+  ClosedDates closed;
+
+  std::optional<std::int64_t> capacity_of(std::string_view zone_id) const {
+    const auto zone = zones.find(zone_id);
+    return zone == zones.end() ? std::nullopt : zone->second.capacity;
+  }
+  /// Returns the hours that a zone has or inherits, or null. The site's id is "".
+  const OpeningHours* hours_of(std::string_view zone_id) const;
 
   /// How long a stay lasts with no further event, in a zone with this `max_stay`.
   Duration ttl_of(Duration stay) const;

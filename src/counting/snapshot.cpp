@@ -81,12 +81,19 @@ Snapshot Replay::snapshot() const {
         out.text(zones_.id(visit.zone));
         out.duration(time_ - visit.since);
       }
+      // The rest is left out for most people, whose stays say it.
+      const Instant seen = people_.seen_at(person);
+      if (seen == std::ranges::max(stays, {}, &Move::time).time &&
+          std::ranges::none_of(visits, &OpenVisit::unseen))
+        return;
+      out.duration(time_ - seen);
+      for (const OpenVisit& visit : visits) out.flag(visit.unseen);
     });
   }
   HalfWriter sensors;
   for (ZoneIndex zone = 0; zone < sensors_.size(); ++zone) {
     if (sensors_[zone].blank()) continue;
-    if (sensors_[zone].count() > 0) ++occupied;
+    if (sensors_[zone].active()) ++occupied;
     sensors.add([&](ByteWriter& out) {
       out.text(zones_.id(zone));
       sensors_[zone].write(out);
@@ -100,14 +107,20 @@ void Replay::open(const Snapshot& opening) {
   read_half(opening.people, [&](ByteReader& in) {
     const PersonIndex index = intern_person(in.text());
     PersonTable::Person& person = people_.edit(index);
+    person.seen = kMinTime;
     for (std::size_t left = in.length(); left > 0; --left) {
       const Move& stay = person.stays.emplace_back(read_move(in, zones_));
+      person.seen = std::max(person.seen, stay.time);
       deadlines_.schedule(index, stay.deadline);
       slot(arrivals_, stay.zone).push_back(index);
     }
     for (std::size_t left = in.length(); left > 0; --left) {
-      person.visits.push_back({zones_.intern(in.text()), time_ - in.duration()});
+      person.visits.push_back({zones_.intern(in.text()), false, time_ - in.duration()});
       counts_.add_identified(*layout_, person.visits.back().zone, 1);
+    }
+    if (!in.done()) {
+      person.seen = time_ - in.duration();
+      for (OpenVisit& visit : person.visits) visit.unseen = in.flag();
     }
     std::ranges::sort(person.visits, {}, &OpenVisit::zone);
     people_.place_inside(index) = static_cast<std::uint32_t>(inside_.size());
@@ -115,9 +128,8 @@ void Replay::open(const Snapshot& opening) {
   });
   read_half(opening.sensors, [&](ByteReader& in) {
     const ZoneIndex zone = zones_.intern(in.text());
-    const Sensor& sensor = slot(sensors_, zone) = Sensor::read(in, time_ - kMoment, zone, zones_);
-    counts_.set_sensor(*layout_, zone, sensor.count());
-    resets_.schedule(zone, sensor.resets_at());
+    slot(sensors_, zone) = Sensor::read(in, time_ - kMoment, zone, zones_);
+    show_sensor(zone, time_ - kMoment);
   });
   counts_.take_touched([](ZoneIndex) {});
 }

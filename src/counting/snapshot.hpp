@@ -16,7 +16,7 @@ struct Snapshot {
   std::string people;
   std::string sensors;
 
-  /// The people inside plus the zones with a sensor count above 0.
+  /// The people inside plus the zones with a sensor count above 0 or an estimator.
   std::int64_t occupied = 0;
 
   /// Equal states have equal digests, in whatever order their people were written.

@@ -40,7 +40,8 @@ void Tally::start(Instant time) {
   from_ = time;
   const Counts& counts = replay_.counts();
   for (ZoneIndex zone = 0; zone < replay_.zones().end(); ++zone) {
-    if (counts.count(zone) > 0 || counts.identified(zone) > 0) line(zones_, zone).count = counts.count(zone);
+    if (counts.count(zone) > 0 || counts.identified(zone) > 0 || counts.traffic(zone).usual > 0)
+      counted(zone, time, counts.count(zone));
   }
 }
 
@@ -71,7 +72,8 @@ void Tally::left(OpenVisit visit, PersonIndex person, Instant time, Cause cause)
   if (cause == Cause::deadline) ++zone.figures.expired;
   if (cause != Cause::event) return;
   ++zone.figures.exits;
-  zone.dwell_seconds.push_back(std::chrono::round<std::chrono::seconds>(time - visit.since).count());
+  if (!visit.unseen)
+    zone.dwell_seconds.push_back(std::chrono::round<std::chrono::seconds>(time - visit.since).count());
 }
 
 void Tally::seen(ZoneIndex zone, PersonIndex person, Instant /*time*/) {
@@ -102,6 +104,7 @@ void Tally::counted(ZoneIndex zone, Instant time, std::int64_t count) {
   Line& at = line(zones_, zone);
   hold_count(at, time);
   at.count = count;
+  at.traffic = replay_.counts().traffic(zone);
 }
 
 void Tally::hold_count(Line& line, Instant until) {
@@ -110,7 +113,13 @@ void Tally::hold_count(Line& line, Instant until) {
     line.figures.peak = line.count;
     line.figures.peak_at = line.count_since;
   }
-  line.figures.area += absl::uint128(line.count) * (until - line.count_since).count();
+  const Duration held = until - line.count_since;
+  line.figures.area += absl::uint128(line.count) * held.count();
+  if (line.count > 0) *line.figures.in_use += held;
+  if (line.traffic.usual > 0) {
+    line.figures.usual_traffic += absl::uint128(line.traffic.usual) * held.count();
+    line.figures.lost_traffic += absl::uint128(line.traffic.lost) * held.count();
+  }
   line.count_since = until;
 }
 

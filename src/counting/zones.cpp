@@ -4,9 +4,13 @@
 
 namespace headcount {
 
-Layout::Layout(const Epoch& epoch, Names& ids) : span_(epoch.span) {
+Layout::Layout(const Epoch& epoch, Names& ids) : span_(epoch.span), shortest_stay_(epoch.settings->max_stay) {
   const SiteSettings& site = *epoch.settings;
-  undeclared_ = {.ttl = site.ttl_of(site.max_stay), .carry_over = site.carry_over, .reset = site.reset};
+  undeclared_ = {.max_stay = site.max_stay,
+                 .ttl = site.ttl_of(site.max_stay),
+                 .carry_over = site.carry_over,
+                 .reset = site.reset,
+                 .hours = site.hours_of("")};
 
   std::multimap<std::string_view, ZoneIndex> children;
   for (const auto& [id, zone] : site.zones) children.emplace(zone.parent_id, ids.intern(id));
@@ -21,12 +25,15 @@ Layout::Layout(const Epoch& epoch, Names& ids) : span_(epoch.span) {
       const ZoneRules& above = rules_[parent];
       rules_[zone] = {.parent = parent,
                       .depth = above.depth + 1,
+                      .max_stay = own.max_stay.value_or(above.max_stay),
                       .ttl = own.max_stay ? site.ttl_of(*own.max_stay) : above.ttl,
                       .carry_over = own.carry_over.value_or(above.carry_over),
                       .reset = own.reset.value_or(above.reset),
+                      .hours = own.hours ? &*own.hours : above.hours,
                       .sensors_only = own.count_from == CountFrom::sensors,
                       .declared = &own,
                       .first = static_cast<std::uint32_t>(tree_.size())};
+      shortest_stay_ = std::min(shortest_stay_, rules_[zone].max_stay);
       tree_.push_back(zone);
       self(self, zone);
     }
@@ -68,8 +75,14 @@ Instant Zones::deadline(ZoneIndex zone, Instant time) {
 
 Instant Zones::next_reset(ZoneIndex zone, Instant time) {
   Instant start = period_end(time);
-  while (start < kNever && !at(start)[zone].reset) start = at(start).span().to;
+  while (start < kNever && at(start)[zone].reset == Reset::never) start = at(start).span().to;
   return std::min(start, kNever);
+}
+
+Instant Zones::end_of_estimates(ZoneIndex zone, Instant time) {
+  Instant end = at(time).span().to;
+  while (end < kNever && at(end)[zone].reset == Reset::automatic) end = at(end).span().to;
+  return std::min(end, kNever);
 }
 
 }  // namespace headcount

@@ -19,9 +19,10 @@ inline constexpr ZoneIndex kSite = 0;
 struct ZoneRules {
   ZoneIndex parent = kSite;
   std::uint32_t depth = 1;  ///< 0 for the site.
-  Duration ttl{};
+  Duration max_stay{}, ttl{};
   bool carry_over = true;
-  bool reset = true;
+  Reset reset = Reset::automatic;
+  const OpeningHours* hours = nullptr;
   bool sensors_only = false;
   const ZoneSettings* declared = nullptr;  ///< Null for a zone that only events name.
   std::uint32_t first = 0, last = 0;       ///< The range of the zone and its descendants in Layout::tree.
@@ -33,6 +34,9 @@ class Layout {
   Layout(const Epoch& epoch, Names& ids);
 
   const Window& span() const { return span_; }
+
+  /// The shortest `max_stay` of any zone.
+  Duration shortest_stay() const { return shortest_stay_; }
 
   const ZoneRules& operator[](ZoneIndex zone) const {
     return zone < rules_.size() ? rules_[zone] : undeclared_;
@@ -52,6 +56,7 @@ class Layout {
 
  private:
   Window span_;
+  Duration shortest_stay_;
   ZoneRules undeclared_;
   std::vector<ZoneRules> rules_;
   std::vector<ZoneIndex> tree_;
@@ -80,8 +85,11 @@ class Zones {
   /// When a stay that starts at `time` ends, if its event gives no `expires_at`.
   Instant deadline(ZoneIndex zone, Instant time);
 
-  /// The first period start after `time` that returns the zone's sensor count to 0, or kNever.
+  /// The first period start after `time` that ends a plain sensor count, or kNever. It either returns the
+  /// count to 0, or hands it to an estimator.
   Instant next_reset(ZoneIndex zone, Instant time);
+  /// The first time after `time` from which the zone's count is no longer estimated, or kNever.
+  Instant end_of_estimates(ZoneIndex zone, Instant time);
 
  private:
   const Layout& look_up(Instant time);

@@ -15,7 +15,7 @@ json::value minutes_of(Duration time) {
 
 json::object to_json(const Bucket& bucket, const TimeZone& zone) {
   const Figures& figures = bucket.figures;
-  json::object out(24);
+  json::object out(28);
   out[bucket.subject.door ? "device_id" : "zone_id"] = text_or_null(bucket.subject.id);
   out["from"] = format_time(bucket.window.from, zone);
   out["to"] = format_time(bucket.window.to, zone);
@@ -47,13 +47,67 @@ json::object to_json(const Bucket& bucket, const TimeZone& zone) {
   }
   out["estimated"] = figures.estimated;
   out["standard_error"] = figures.estimated ? json::value(HyperLogLog::kStandardError) : json::value();
+  if (bucket.subject.door) return out;
+  // After the older fields, so that their columns in a CSV stay where they were.
+  const auto length = static_cast<double>(bucket.length().count());
+  out["coverage"] = decimal(figures.coverage());
+  out["utilisation"] =
+      bucket.capacity > 0 ? decimal(bucket.average() / static_cast<double>(*bucket.capacity)) : json::value();
+  out["in_use"] =
+      figures.in_use ? decimal(static_cast<double>(figures.in_use->count()) / length) : json::value();
+  if (bucket.open) out["open_minutes"] = minutes_of(*bucket.open);
   return out;
+}
+
+Result<Bucket> read_bucket(const json::value& row) {
+  const json::object* fields = row.if_object();
+  const auto field = [&](std::string_view key) {
+    return fields && fields->contains(key) ? fields->at(key) : json::value();
+  };
+  const auto number = [&](std::string_view key) {
+    return field(key).is_number() ? field(key).to_number<double>() : 0;
+  };
+  Bucket bucket{.subject = {id_in(row, "zone_id")}};
+  Figures& figures = bucket.figures;
+  for (const auto& [key, time] :
+       {std::pair{"from", &bucket.window.from}, {"to", &bucket.window.to}, {"peak_at", &figures.peak_at}}) {
+    if (const Result<void> read = store(*time, read_time(field(key), {}, key)); !read)
+      return refuse(read.error());
+  }
+  for (const auto& [key, figure] : {std::pair{"footfall", &figures.footfall},
+                                    {"entries", &figures.entries},
+                                    {"exits", &figures.exits},
+                                    {"unmatched_exits", &figures.unmatched_exits},
+                                    {"sensor_in", &figures.sensor_in},
+                                    {"sensor_out", &figures.sensor_out},
+                                    {"flagged", &figures.flagged},
+                                    {"seen", &figures.seen},
+                                    {"unique", &figures.unique},
+                                    {"expired", &figures.expired},
+                                    {"peak", &figures.peak},
+                                    {"dwell_p90", &figures.dwell.p90}})
+    *figure = std::llround(number(key));
+  if (number("open_minutes") > 0) bucket.open = Duration{std::llround(number("open_minutes") * 60e6)};
+  const auto length = static_cast<double>(bucket.length().count());
+  figures.area = absl::uint128(number("average") * length);
+  figures.in_use = Duration{std::llround(number("in_use") * length)};
+  if (field("in_use").is_null()) figures.in_use.reset();
+  // A row has only the ratios, to three decimals.
+  constexpr std::int64_t kParts = 1000;
+  figures.dwell.visits = field("dwell_mean").is_null() ? 0 : kParts;
+  figures.dwell.total = std::llround(number("dwell_mean") * kParts);
+  figures.dwell.twice_median = std::llround(2 * number("dwell_median"));
+  figures.usual_traffic = kParts;
+  figures.lost_traffic = std::llround((1 - number("coverage")) * kParts);
+  figures.estimated = field("estimated") == true;
+  figures.lacks_details = field("seen").is_null();
+  return bucket;
 }
 
 std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, const TimeZone& zone,
                          std::span<const std::string> removed) {
   std::string out;
-  constexpr std::size_t kUsualBytes = 160;
+  constexpr std::size_t kUsualBytes = 200;
   out.reserve(kUsualBytes * (1 + occupancy.zones.size()));
   const auto text = [&](std::string_view before, std::string_view value) {
     out += before;
@@ -65,6 +119,13 @@ std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, c
   };
   const auto flag = [&](std::string_view before, bool value) { (out += before) += value ? "true" : "false"; };
 
+  const auto forms = [&](const Heads& heads) {
+    number(R"(,"low":)", heads.low);
+    number(R"(,"high":)", heads.high);
+    number(R"(,"counted":)", heads.counted);
+    if (occupancy.past) number(R"(,"as_shown":)", heads.as_shown);
+  };
+
   text(R"({"site_id":)", site_id);
   text(R"(,"timestamp":)", format_time(occupancy.timestamp, zone));
   number(R"(,"version":)", occupancy.version);
@@ -72,6 +133,7 @@ std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, c
   flag(R"(,"silent":)", occupancy.silent);
   number(R"(,"count":)", occupancy.count);
   number(R"(,"identified":)", occupancy.identified);
+  forms(occupancy.heads);
   out += R"(,"zones":[)";
   for (const ZoneCount& each : occupancy.zones) {
     text(&each == occupancy.zones.data() ? R"({"zone_id":)" : R"(,{"zone_id":)", each.zone_id);
@@ -81,6 +143,7 @@ std::string to_json_text(const Occupancy& occupancy, std::string_view site_id, c
     number(R"(,"identified":)", each.identified);
     number(R"(,"capacity":)", each.capacity);
     flag(R"(,"silent":)", each.silent);
+    forms(each.heads);
     out += '}';
   }
   for (const std::string& zone_id : removed)

@@ -7,6 +7,8 @@
 namespace headcount {
 
 json::object to_json(const Bucket& bucket, const TimeZone& zone);
+/// Reads a zone's bucket from a server's reply.
+Result<Bucket> read_bucket(const json::value& row);
 
 /// `removed` are the zones that a WebSocket's reader had and no longer has. The text is written without
 /// building a document, since signs and screens ask for it all the time.

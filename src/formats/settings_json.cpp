@@ -10,6 +10,7 @@
 #include "formats/durations.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
+#include "formats/opening_hours_json.hpp"
 #include "formats/times.hpp"
 
 namespace headcount {
@@ -18,6 +19,7 @@ namespace {
 // Each list is in the order of its type's values.
 constexpr std::array<std::string_view, 3> kDistinctModes{"exact", "bitmap", "hll"};
 constexpr std::array<std::string_view, 2> kCountFrom{"both", "sensors"};
+constexpr std::array<std::string_view, 3> kPublicity{"none", "level", "count"};
 constexpr std::array<std::string_view, 2> kClocks{"device", "server"};
 constexpr std::array<std::string_view, 7> kDays{"sun", "mon", "tue", "wed", "thu", "fri", "sat"};
 
@@ -37,6 +39,20 @@ Result<Duration> read_duration(const json::value& value, const std::string& path
   if (const auto* text = value.if_string()) return parse_duration(*text, path);
   return refuse("bad_duration",
                 fmt::format("{} must be a duration with its unit, such as \"90s\" or \"12h\"", path));
+}
+
+Result<Reset> read_reset(const json::value& value, const std::string& path) {
+  if (value.is_bool()) return value.get_bool() ? Reset::each_period : Reset::never;
+  if (read_choice<int>(value, path, std::array<std::string_view, 1>{"auto"})) return Reset::automatic;
+  return refuse("bad_value", path + " must be \"auto\", true or false");
+}
+
+json::value to_json(Reset reset) {
+  return reset == Reset::automatic ? json::value("auto") : json::value(reset == Reset::each_period);
+}
+
+Result<Publicity> read_publicity(const json::value& value, const std::string& path) {
+  return value == false ? Publicity::none : read_choice<Publicity>(value, path, kPublicity);
 }
 
 Result<TimeOfDay> read_time_of_day(const json::value& value, const std::string& path) {
@@ -63,9 +79,12 @@ Result<void> read_entry(ZoneSettings& zone, const json::value& object, const std
     if (key == "capacity") return store(zone.capacity, read_whole(value, path, 0, kMaxHeads));
     if (key == "max_stay") return store(zone.max_stay, read_duration(value, path));
     if (key == "carry_over") return store(zone.carry_over, read_flag(value, path));
-    if (key == "reset") return store(zone.reset, read_flag(value, path));
+    if (key == "reset") return store(zone.reset, read_reset(value, path));
+    if (key == "hours") return store(zone.hours, read_opening_hours(value, path));
+    if (key == "public") return store(zone.publicity, read_publicity(value, path));
     if (key == "count_from") return store(zone.count_from, read_choice<CountFrom>(value, path, kCountFrom));
-    return unknown_field(path, "name, parent_id, capacity, max_stay, carry_over, reset and count_from");
+    return unknown_field(
+        path, "name, parent_id, capacity, max_stay, carry_over, reset, count_from, hours and public");
   });
 }
 
@@ -152,7 +171,9 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
   if (key == "periods") return read_times_of_day(site.periods, value, path);
   if (key == "max_stay") return store(site.max_stay, read_duration(value, path));
   if (key == "carry_over") return store(site.carry_over, read_flag(value, path));
-  if (key == "reset") return store(site.reset, read_flag(value, path));
+  if (key == "reset") return store(site.reset, read_reset(value, path));
+  if (key == "hours") return store(site.hours, read_opening_hours(value, path));
+  if (key == "closed") return store(site.closed, read_closed_dates(value, path));
   if (key == "distinct") return store(site.distinct, read_choice<DistinctMode>(value, path, kDistinctModes));
   if (key == "reconcile_at") return read_times_of_day(site.reconcile_at, value, path);
   if (key == "reject_unknown_cards") return store(site.reject_unknown_cards, read_flag(value, path));
@@ -163,9 +184,10 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
   if (key == "devices") return read_table(site.devices, value, path);
   if (key == "classes") return read_table(site.classes, value, path);
   if (key != "safety_factor") {
-    return unknown_field(path,
-                         "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
-                         "reconcile_at, reject_unknown_cards, retention, alerts, zones, devices and classes");
+    return unknown_field(
+        path,
+        "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
+        "hours, closed, reconcile_at, reject_unknown_cards, retention, alerts, zones, devices and classes");
   }
   if (!value.is_number()) return refuse("bad_value", "safety_factor must be a number");
   site.safety_factor = value.to_number<double>();
@@ -197,7 +219,10 @@ json::object to_json(const ZoneSettings& zone) {
   if (zone.capacity) out["capacity"] = *zone.capacity;
   if (zone.max_stay) out["max_stay"] = format_duration(*zone.max_stay);
   if (zone.carry_over) out["carry_over"] = *zone.carry_over;
-  if (zone.reset) out["reset"] = *zone.reset;
+  if (zone.reset) out["reset"] = to_json(*zone.reset);
+  if (zone.hours) out["hours"] = zone.hours->text;
+  if (zone.publicity != Publicity::none)
+    out["public"] = kPublicity.at(static_cast<std::size_t>(zone.publicity));
   if (zone.count_from == CountFrom::sensors) out["count_from"] = "sensors";
   return out;
 }
@@ -253,7 +278,9 @@ json::object to_json(const SiteSettings& settings) {
   out["max_stay"] = format_duration(settings.max_stay);
   out["safety_factor"] = settings.safety_factor;
   out["carry_over"] = settings.carry_over;
-  out["reset"] = settings.reset;
+  out["reset"] = to_json(settings.reset);
+  if (settings.hours) out["hours"] = settings.hours->text;
+  if (!settings.closed.empty()) out["closed"] = to_json(settings.closed);
   out["distinct"] = kDistinctModes.at(static_cast<std::size_t>(settings.distinct));
   out["reconcile_at"] = to_json(settings.reconcile_at);
   out["reject_unknown_cards"] = settings.reject_unknown_cards;

@@ -50,9 +50,9 @@ class Monitor final : public Observer {
 };
 
 /// How a zone's readers were used in the days around some lessons.
-class Habits {
+class Routines {
  public:
-  Habits(HistoryReader& past, const std::string& zone_id, Window lessons)
+  Routines(HistoryReader& past, const std::string& zone_id, Window lessons)
       : zones_(past.site().rulebook), zone_(zones_.intern(zone_id)) {
     const bool leaf = zone_ != kSite && zones_.today().tree(zone_).size() <= 1;
     known_ = zone_ == kSite || zones_.today()[zone_].declared;
@@ -142,8 +142,8 @@ Result<std::vector<Register>> take_attendance(HistoryReader& past, const Attenda
                                               std::span<const Excuse> excuses) {
   std::vector<Register> registers;
   if (query.lessons.empty()) return registers;
-  Habits habits(past, query.zone_id, {query.lessons.front().from, query.lessons.back().to});
-  if (!habits.known()) {
+  Routines routines(past, query.zone_id, {query.lessons.front().from, query.lessons.back().to});
+  if (!routines.known()) {
     return refuse(
         "not_found",
         "zone_id is not in the site's settings, and no pass or roll call names it around that time");
@@ -158,7 +158,7 @@ Result<std::vector<Register>> take_attendance(HistoryReader& past, const Attenda
 
   for (const Window& lesson : query.lessons) {
     if (lesson.from > past.site().clock) break;
-    const Evidence evidence = query.evidence.value_or(habits.evidence_at(lesson));
+    const Evidence evidence = query.evidence.value_or(routines.evidence_at(lesson));
     std::map<std::string, Sighting> sightings = watch_lesson(past, query, lesson, evidence);
     std::map<std::string_view, const Member*> expected;
     const auto expect = [&](const Member& member) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "counting/hindsight_maker.hpp"
+#include "counting/limits.hpp"
 #include "formats/times.hpp"
+#include "history/revisions.hpp"
 
 namespace headcount {
 
@@ -22,7 +25,8 @@ HistoryReader::HistoryReader(Journal& journal, const HistoryStore& store, SiteKe
       store_(store),
       view_(store.view(key)),
       cursor_(view_->cursor()),
-      site_(head(cursor_)) {
+      site_(head(cursor_)),
+      known_until_(site_.clock + kMaxLead + kMoment) {
   const auto end_by = [&](Instant time) {
     const std::optional<Slice> slice = view_->last_ending_by(time);
     return slice ? slice->window.to : kMinTime;
@@ -31,9 +35,13 @@ HistoryReader::HistoryReader(Journal& journal, const HistoryStore& store, SiteKe
   const std::optional<Slice> dirty = view_->first_dirty();
   Instant changed = dirty ? dirty->window.from : stored_until_;
   if (changed > kMinTime) {
-    const Changes changes = journal_.changes(site_, cursor_);
+    Changes changes = journal_.changes(site_, cursor_);
     if (!changes.minutes.empty()) changed = std::min<Instant>(changed, changes.minutes.front());
     changed = std::min(changed, changes.recount_from.value_or(kNever));
+    // Whatever later sensor events revise, the first one does too, or it lies before.
+    changes.sensor_minutes.resize(std::min<std::size_t>(1, changes.sensor_minutes.size()));
+    const std::vector<Slice> revised = revised_slices(*view_, site_, changes);
+    if (!revised.empty()) changed = std::min(changed, revised.front().window.from);
   }
   // History that is ahead of the head may hold events that must not show.
   settled_until_ = std::max(cursor_ > site_.position ? kMinTime : end_by(changed), site_.kept_from);
@@ -82,6 +90,43 @@ std::unique_ptr<Replay> HistoryReader::replay_until(Instant time) {
   auto replay = std::make_unique<Replay>(site_.rulebook, snapshot_at(opening_time(time)));
   play(*replay, {&time, 1});
   return replay;
+}
+
+std::unique_ptr<Replay> HistoryReader::revised_replay(Instant from, Instant to) {
+  const Snapshot opening = snapshot_at(from);
+  if (!hindsight_ || !hindsight_->span().contains(Window{from, to})) make_hindsight(opening, to);
+  auto replay = std::make_unique<Replay>(site_.rulebook, opening);
+  replay->revise_with(hindsight_);
+  return replay;
+}
+
+void HistoryReader::make_hindsight(const Snapshot& opening, Instant to) {
+  hindsight_.reset();
+  HindsightMaker maker(site_.rulebook, opening.at, opening.sensors, site_.clock);
+  const auto play_until = [&](Instant time) {
+    time = std::min(time, known_until_);
+    std::size_t events = 0;
+    journal_.scan(site_, {{maker.replay().time(), time}, Among::sensors}, [&](const Event& event) {
+      if (lease_ && ++events % 4096 == 0) lease_->throw_if_cancelled();
+      maker.replay().run_until(std::max<Instant>(maker.replay().time(), minute_of(event.timestamp)));
+      maker.replay().add(event);
+      return true;
+    });
+    maker.replay().run_until(std::max(maker.replay().time(), time));
+  };
+  play_until(to);
+  play_until(maker.needed_until());
+  const bool at_the_end = maker.replay().time() >= known_until_;
+  hindsight_ = std::move(maker).finish(at_the_end);
+}
+
+void HistoryReader::go_back_to(Instant time) {
+  site_.clock = time;
+  known_until_ = time;
+  hindsight_.reset();
+  for (const Slice& slice : view_->slices({time - kLongestRevision, time})) {
+    if (slice.provisional() || slice.revised_until >= time) return distrust_from(slice.window.from);
+  }
 }
 
 void HistoryReader::play(Replay& replay, std::span<const Instant> stops, const std::function<void()>& at_stop,

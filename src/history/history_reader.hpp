@@ -69,6 +69,13 @@ class HistoryReader {
   /// A replay that has applied everything before `time`.
   std::unique_ptr<Replay> replay_until(Instant time);
 
+  /// Returns a replay from the snapshot at `from`, whose counts before `to` hindsight revises.
+  std::unique_ptr<Replay> revised_replay(Instant from, Instant to);
+  /// The last hindsight that was made. Another reader of the same head may start with it.
+  SharedHindsight& hindsight() { return hindsight_; }
+  /// From now on its figures are those that were known at `time`, which must not be after the site's clock.
+  void go_back_to(Instant time);
+
   /// Runs the replay until each of the ascending `stops` in turn, feeding it from the journal, and calls
   /// `at_stop` there. `tag_of` picks the events whose effects its observers are to hear.
   void play(Replay& replay, std::span<const Instant> stops, const std::function<void()>& at_stop = nullptr,
@@ -81,6 +88,8 @@ class HistoryReader {
   bool more_events_than(std::int64_t most, Window window);
 
  private:
+  void make_hindsight(const Snapshot& opening, Instant to);
+
   Journal& journal_;
   const HistoryStore& store_;
   std::unique_ptr<HistoryView> view_;
@@ -88,6 +97,8 @@ class HistoryReader {
   SiteHead site_;
   Instant stored_until_;
   Instant settled_until_;
+  Instant known_until_;  ///< Hindsight uses the events before this.
+  SharedHindsight hindsight_;
   Among among_ = Among::all;
   const Pseudonym* erased_ = nullptr;
   ReplayBudget::Lease* lease_ = nullptr;

@@ -17,7 +17,9 @@ Occupancy occupancy_at(HistoryReader& past, std::string_view zone_id, Instant ti
                              [&](const RollupRow& row) { last_used[row.subject.id] = slice.window.from; });
     }
   }
-  const std::unique_ptr<Replay> replay = past.replay_until(std::clamp(recent.from, opening, recent.to));
+  const std::unique_ptr<Replay> replay = past.revised_replay(opening, recent.to);
+  const Instant tallied_from = std::clamp(recent.from, opening, recent.to);
+  past.play(*replay, {&tallied_from, 1});
   Tally tally(*replay);
   past.play(*replay, {&recent.to, 1});
   for (const auto& [subject, figures] : tally.close().sheet) last_used[subject.id] = time;
@@ -34,7 +36,7 @@ Occupancy occupancy_at(HistoryReader& past, std::string_view zone_id, Instant ti
     }
   }
   for (const auto& [used, id] : emptied) in_use.insert(id);
-  Occupancy occupancy = replay->occupancy(zone_id, in_use);
+  Occupancy occupancy = replay->occupancy(zone_id, in_use).in_the_past();
   occupancy.version = past.site().position;
   return occupancy;
 }

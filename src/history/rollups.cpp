@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "history/departures.hpp"
+#include "history/revisions.hpp"
 #include "history/stats.hpp"
 #include "storage/rollup_rows.hpp"
 
@@ -68,7 +69,8 @@ bool Rollup::step(ReplayBudget::Lease* lease) {
   HistoryReader past(journal_, store_, site_.key, [&](Position) { return site_; });
   past.charge_to(lease);
   if (past.history().cursor() > site_.position) return false;
-  if (past.history().cursor() < site_.position) return note_changes(past);
+  if (past.history().cursor() < site_.position || !revised_slices(past.history(), site_, {}).empty())
+    return note_changes(past);
   if (const std::optional<Cut> cut = next_cut(past, policy_))
     return store_slice(past, cut->window, cut->idle);
   return store_archive(past);
@@ -85,11 +87,15 @@ bool Rollup::note_changes(HistoryReader& past) {
       if (minute != changes.minutes.end() && *minute < slice.window.to) dirty_ends.push_back(slice.window.to);
     }
   }
+  for (const Slice& slice : revised_slices(past.history(), site_, changes))
+    dirty_ends.push_back(slice.window.to);
   return store_.advance(site_.key, cursor, site_.position, dirty_ends, changes.recount_from);
 }
 
 bool Rollup::store_slice(HistoryReader& past, Window window, bool idle) {
-  auto owned = std::make_unique<Replay>(site_.rulebook, past.snapshot_at(window.from));
+  past.hindsight() = std::move(hindsight_);
+  std::unique_ptr<Replay> owned = past.revised_replay(window.from, window.to);
+  hindsight_ = past.hindsight();
   Replay& replay = *owned;
   Slice slice{.window = window};
   std::vector<Tally::Closed> closed;
@@ -126,6 +132,7 @@ bool Rollup::store_slice(HistoryReader& past, Window window, bool idle) {
   }
 
   // Each part is freed as soon as it can be, since for a large site they are each as large as live state.
+  note_revisions(slice, replay, site_.clock);
   slice.has_doors = replay.door_ids().size() <= kMostDoors;
   const std::optional<RollupRow> departed = departures ? std::optional(departures->row()) : std::nullopt;
   departures.reset();

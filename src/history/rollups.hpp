@@ -41,6 +41,7 @@ class Rollup {
   const HistoryStore& store_;
   SiteHead site_;
   SlicePolicy policy_;
+  SharedHindsight hindsight_;  ///< One day's serves all of its slices.
 };
 
 /// Whether a Rollup would have a slice to store.

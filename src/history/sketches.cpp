@@ -6,8 +6,8 @@
 
 namespace headcount {
 
-Result<Estimate> add_to_sketch(const SketchStore& store, const SiteHead& site, const std::string& name,
-                               Instant time, const HyperLogLog& ids) {
+Result<SketchCount> add_to_sketch(const SketchStore& store, const SiteHead& site, const std::string& name,
+                                  Instant time, const HyperLogLog& ids) {
   const std::vector<std::string> names = store.names(site.key);
   if (names.size() >= kMaxSketchNames && !std::ranges::binary_search(names, name)) {
     return refuse("too_many_sketches",
@@ -19,7 +19,7 @@ Result<Estimate> add_to_sketch(const SketchStore& store, const SiteHead& site, c
     if (!stored.empty()) all.merge(stored);
     return all.bytes();
   });
-  return Estimate{period, all.estimate()};
+  return SketchCount{period, all.estimate()};
 }
 
 HyperLogLog merge_sketches(const SketchStore& store, SiteKey site, const std::string& name, Window window) {

@@ -173,7 +173,8 @@ class Gatherer {
     std::vector<Instant> stops;
     for (const Part& part : parts) stops.insert(stops.end(), {part.span.from, part.span.to});
 
-    Replay replay(past_.site().rulebook, past_.snapshot_at(slice.window.from));
+    const std::unique_ptr<Replay> owned = past_.revised_replay(slice.window.from, stops.back());
+    Replay& replay = *owned;
     std::optional<Tally> tally;
     auto part = parts.begin();
     Instant open_since;
@@ -226,21 +227,26 @@ Sheets gather_sheets(HistoryReader& past, std::span<const Window> windows,
   return windows.empty() ? Sheets{} : Gatherer(past, windows, subject, policy).gather();
 }
 
+void finish_bucket(Bucket& bucket, const Rulebook& rulebook) {
+  bucket.figures.estimated |= rulebook.epoch_at(bucket.window.from).settings->distinct == DistinctMode::hll;
+  if (!bucket.subject.door) bucket.capacity = rulebook.settings().capacity_of(bucket.subject.id);
+  // On a date when the site is closed, counters are right to see nobody.
+  if (bucket.figures.lost_traffic > 0 && !rulebook.settings().closed.empty() &&
+      open_parts(bucket.window, nullptr, rulebook.settings().closed, rulebook.timezone()).empty())
+    bucket.figures.lost_traffic = 0;
+}
+
 Result<Stats> stats_of(HistoryReader& past, const Subject& subject, Window window, Step step,
                        const SlicePolicy& policy) {
   window.to = std::min(window.to, past.site().clock + kMoment);
   const auto windows = past.rulebook().buckets(window, step, kMaxBuckets);
   if (!windows) return refuse(windows.error());
-  // Most of this is the reply that is made of the buckets.
-  constexpr std::size_t kBytesABucket = 4096;
   past.reserve(windows->size() * kBytesABucket);
   Sheets sheets = gather_sheets(past, *windows, subject, policy);
   Stats stats{.pending = sheets.pending};
-  for (std::size_t index = 0; index < windows->size(); ++index) {
-    Bucket& bucket = stats.buckets.emplace_back(subject, (*windows)[index], sheets.sheets[index][subject]);
-    bucket.figures.estimated |=
-        past.rulebook().epoch_at(bucket.window.from).settings->distinct == DistinctMode::hll;
-  }
+  for (std::size_t index = 0; index < windows->size(); ++index)
+    finish_bucket(stats.buckets.emplace_back(subject, (*windows)[index], sheets.sheets[index][subject]),
+                  past.rulebook());
   return stats;
 }
 

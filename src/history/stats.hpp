@@ -27,6 +27,11 @@ struct Stats {
 };
 
 inline constexpr std::size_t kMaxBuckets = 100'000;
+/// The memory that a query takes for each bucket. Most of it is the reply.
+inline constexpr std::size_t kBytesABucket = 4096;
+
+/// Fills in what the bucket takes from the settings.
+void finish_bucket(Bucket& bucket, const Rulebook& rulebook);
 
 /// Buckets stop at the site's clock. Refuses more than kMaxBuckets.
 Result<Stats> stats_of(HistoryReader& past, const Subject& subject, Window window, Step step,

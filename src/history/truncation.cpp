@@ -43,8 +43,11 @@ std::optional<Instant> prepare_truncation(Journal& journal, const HistoryStore& 
   HistoryReader past(journal, store, site.key, [&](Position) { return site; });
   const Position cursor = past.history().cursor();
   const std::optional<Slice> unarchived = past.history().first_unarchived();
-  const Instant archived_until =
-      std::min(past.settled_until(), unarchived ? unarchived->window.from : kNever);
+  Instant archived_until = std::min(past.settled_until(), unarchived ? unarchived->window.from : kNever);
+  // Hindsight still needs the events of a day that has not settled.
+  for (const Slice& slice : past.history().provisional()) {
+    if (slice.window.to > site.kept_from) archived_until = std::min(archived_until, slice.window.from);
+  }
 
   // Idle time is left alone, so that a limit which deleted nothing can be taken back.
   std::vector<Slice> busy =

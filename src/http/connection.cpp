@@ -47,8 +47,10 @@ void write_head(std::string& head, const Response& response, std::string_view co
     const fmt::format_int length(response.body.size());
     head.append("\r\nContent-Length: ").append(length.data(), length.size());
   }
-  head.append(response.cacheable ? "\r\nCache-Control: no-cache\r\nX-Content-Type-Options: nosniff\r\n"sv
-                                 : "\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n"sv);
+  head.append(response.caching == Caching::never         ? "\r\nCache-Control: no-store"sv
+              : response.caching == Caching::revalidated ? "\r\nCache-Control: no-cache"sv
+                                                         : "\r\nCache-Control: public, max-age=10"sv);
+  head.append("\r\nX-Content-Type-Options: nosniff\r\n"sv);
   if (!connection.empty()) add("Connection", connection);
   for (const auto& [name, value] : response.headers) add(name, value);
   head.append("\r\n");

@@ -59,13 +59,19 @@ class Feed {
   virtual Next next(std::function<void()> wake) = 0;
 };
 
+enum class Caching : std::uint8_t {
+  never,
+  revalidated,  ///< A cache may store the response, but must revalidate it before each use.
+  briefly,      ///< Any cache may serve it to anyone for a few seconds.
+};
+
 struct Response {
   int status = 200;
   std::string content_type;
   std::string body;
   Headers headers;
   std::shared_ptr<Feed> feed;  ///< Setting a feed accepts the WebSocket upgrade.
-  bool cacheable = false;      ///< A cache may store the response, but must revalidate it before each use.
+  Caching caching = Caching::never;
 };
 
 Response json_response(const json::value& document, int status = 200);

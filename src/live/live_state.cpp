@@ -41,6 +41,15 @@ std::map<std::string, std::int64_t> LiveState::sensor_counts() const {
   return counts;
 }
 
+std::map<std::string, std::shared_ptr<const Basis>> LiveState::bases() const {
+  const ReaderLock lock(shown_mutex_);
+  std::map<std::string, std::shared_ptr<const Basis>> bases;
+  for (ZoneIndex zone = 0; shown_.counts.has_sensors() && zone < shown_.zones.end(); ++zone) {
+    if (const auto& basis = shown_.counts.estimate(zone).basis) bases[shown_.zones.id(zone)] = basis;
+  }
+  return bases;
+}
+
 bool LiveState::apply(Advance advance, std::span<const Event> events, const Backlog& backlog) {
   for (const Update step = start_update(advance, events, backlog);;) {
     if (const std::optional<bool> applied = step()) return *applied;

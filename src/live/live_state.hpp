@@ -91,6 +91,8 @@ class LiveState {
   virtual void set_sensors(const Sensors& sensors) = 0;
   /// Returns the sensor counts that are above 0, by zone id.
   std::map<std::string, std::int64_t> sensor_counts() const;
+  /// Returns what each estimated sensor count rests on, by zone id.
+  std::map<std::string, std::shared_ptr<const Basis>> bases() const;
 
  protected:
   /// What a state in Redis knows beside its summary.

@@ -8,7 +8,9 @@ void SensorCounts::open(const Snapshot& snapshot) {
   for (ZoneIndex theirs = 0; theirs < opening.sensors().size(); ++theirs) {
     if (opening.sensors()[theirs].blank()) continue;
     const ZoneIndex zone = zones_.intern(opening.zones().id(theirs));
-    sensors_.try_emplace(zone, opening.sensors()[theirs], from_);
+    Sensor sensor = opening.sensors()[theirs];
+    sensor.advance(from_, zone, zones_);
+    sensors_.try_emplace(zone, std::move(sensor), from_);
     timers_.schedule(zone, kMinTime);
   }
 }
@@ -27,16 +29,16 @@ void SensorCounts::apply(std::span<const Event> events, Instant now) {
     if (event.from_sensor()) add(zones_.intern(event.zone_id), reading_of(event));
   }
   while (const auto zone = timers_.take(now)) {
-    const auto [count, good_until] = sensors_.at(*zone).at(now, *zone, zones_);
-    counts_.set_sensor(zones_.today(), *zone, count);
+    const auto [estimate, good_until] = sensors_.at(*zone).at(now, *zone, zones_);
+    counts_.set_sensor(zones_.today(), *zone, estimate);
     timers_.schedule(*zone, good_until);
   }
 }
 
 bool SensorCounts::changes_by(Instant now) {
   while (const auto zone = timers_.take(now)) {
-    const auto [count, good_until] = sensors_.at(*zone).at(now, *zone, zones_);
-    const bool changes = count != counts_.sensor(*zone);
+    const auto [estimate, good_until] = sensors_.at(*zone).at(now, *zone, zones_);
+    const bool changes = !estimate.looks_like(counts_.estimate(*zone));
     timers_.schedule(*zone, changes ? now : good_until);
     if (changes) return true;
   }

@@ -45,10 +45,13 @@ Occupancy Site::occupancy(std::string_view zone_id, Instant now) const {
   Occupancy occupancy = current->live->occupancy(zone_id, now);
   occupancy.stale |= current->behind || occupancy.version < current->shown || overdue(now);
   occupancy.version = std::max(occupancy.version, current->head.position);
-  if (current->silence) {
-    occupancy.silent = current->silence->zones.contains(zone_id);
-    for (ZoneCount& zone : occupancy.zones) zone.silent = current->silence->zones.contains(zone.zone_id);
-  }
+  // On a date when the site is closed, counters are right to see nobody.
+  const bool closed = current->head.rulebook->is_closed_at(now);
+  const auto mark = [&](bool& silent, std::string_view id) {
+    silent = (silent && !closed) || (current->silence && current->silence->zones.contains(id));
+  };
+  mark(occupancy.silent, zone_id);
+  for (ZoneCount& zone : occupancy.zones) mark(zone.silent, zone.zone_id);
   return occupancy;
 }
 

@@ -174,18 +174,28 @@ void read_records(Connection& db, const SiteHead& site, Position after,
   if (!events.empty()) visit(position, events);
 }
 
-std::vector<Minute> minutes_of_records(Connection& db, const SiteHead& site, Position after) {
-  std::vector<Minute> minutes;
+Changes minutes_of_records(Connection& db, const SiteHead& site, Position after) {
+  Changes changes;
   const auto add = [&](const Query& row) {
-    while (row->next()) minutes.push_back(minute_numbered(row->integer(0)));
+    while (row->next()) {
+      const Minute minute = minute_numbered(row->integer(0));
+      changes.minutes.push_back(minute);
+      if ((row->integer(1) & bit_of(Among::sensors)) == 0) continue;
+      changes.sensor_minutes.push_back(minute);
+      if ((row->integer(1) & bit_of(Among::corrections)) != 0) changes.hand_count_minutes.push_back(minute);
+    }
   };
-  add(db.query("SELECT DISTINCT minute + 0 FROM blocks WHERE site = ? AND position > ? AND position <= ?",
-               site.key, after, site.position));
+  add(db.query(
+      "SELECT DISTINCT minute + 0, kinds FROM blocks WHERE site = ? AND position > ? AND position <= ?",
+      site.key, after, site.position));
   if (db.buffers_blocks())
-    add(db.query("SELECT minute " FROM_BUFFER, site.key, after, site.position, INT64_MIN, INT64_MAX));
-  std::ranges::sort(minutes);
-  minutes.erase(std::unique(minutes.begin(), minutes.end()), minutes.end());
-  return minutes;
+    add(db.query("SELECT minute, kinds " FROM_BUFFER, site.key, after, site.position, INT64_MIN, INT64_MAX));
+  for (std::vector<Minute>* minutes :
+       {&changes.minutes, &changes.sensor_minutes, &changes.hand_count_minutes}) {
+    std::ranges::sort(*minutes);
+    minutes->erase(std::unique(minutes->begin(), minutes->end()), minutes->end());
+  }
+  return changes;
 }
 
 void scan_blocks(Connection& db, const SiteHead& site, const Scan& scan,

@@ -29,8 +29,8 @@ void flush_buffered_blocks(Database& database);
 void read_records(Connection& db, const SiteHead& site, Position after,
                   const std::function<void(Position, std::span<const Event>)>& visit);
 
-/// Returns the minutes in which the records in (after, site.position] have events, ascending.
-std::vector<Minute> minutes_of_records(Connection& db, const SiteHead& site, Position after);
+/// Returns the minutes in which the records in (after, site.position] have events.
+Changes minutes_of_records(Connection& db, const SiteHead& site, Position after);
 
 // These two implement Journal::scan and Journal::count_minutes.
 void scan_blocks(Connection& db, const SiteHead& site, const Scan& scan,

@@ -8,8 +8,9 @@ namespace {
 
 using namespace sql;
 
-#define SELECT_SLICES \
-  "SELECT starts, ends, dirty, pieces, has_doors, occupied, digest FROM slices WHERE site = ? "
+#define SELECT_SLICES                                                                          \
+  "SELECT starts, ends, dirty, pieces, has_doors, occupied, digest, revised_until, revise_at " \
+  "FROM slices WHERE site = ? "
 
 Slice slice_at(const Query& row) {
   return {{row->instant(0), row->instant(1)},
@@ -17,7 +18,9 @@ Slice slice_at(const Query& row) {
           unpack_pieces(row->view(3)),
           row->integer(4) != 0,
           row->integer(5),
-          row->text(6)};
+          row->text(6),
+          row->instant(7),
+          row->instant(8)};
 }
 
 std::optional<Slice> first_slice(const Query& rows) {
@@ -105,6 +108,17 @@ std::optional<Slice> HistoryView::first_dirty() {
   return first_slice(db_->query(SELECT_SLICES "AND dirty = 1 ORDER BY ends LIMIT 1", site_));
 }
 
+std::vector<Slice> HistoryView::provisional() {
+  // The number is spelled out so that the partial index applies.
+  static_assert(kNever.time_since_epoch().count() == 221845392000000000);
+  std::vector<Slice> slices;
+  for (const Query row =
+           db_->query(SELECT_SLICES "AND revise_at < 221845392000000000 AND dirty = 0 ORDER BY ends", site_);
+       row->next();)
+    slices.push_back(slice_at(row));
+  return slices;
+}
+
 std::optional<Slice> HistoryView::first_unarchived() {
   return first_slice(db_->query(SELECT_SLICES "AND unarchived = 1 ORDER BY ends LIMIT 1", site_));
 }
@@ -177,13 +191,14 @@ bool HistoryStore::put_slice(SiteKey site, Position cursor, const Slice& slice, 
     if (old && old->window.to < window.to) return false;
     drop_archives(db, site, window);
     if (old) make_room(db, site, slice, *old);
-    const std::int64_t key = db.number(
-                                   "INSERT INTO slices (site, starts, ends, dirty, unarchived, has_doors, "
-                                   "occupied, digest, pieces) "
-                                   "VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?) RETURNING slice",
-                                   site, window.from, window.to, !slice.idle(), slice.has_doors,
-                                   slice.occupied, slice.digest, Blob{pieces})
-                                 .value();
+    const std::int64_t key =
+        db.number(
+              "INSERT INTO slices (site, starts, ends, dirty, unarchived, has_doors, "
+              "occupied, digest, pieces, revised_until, revise_at) "
+              "VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?) RETURNING slice",
+              site, window.from, window.to, !slice.idle(), slice.has_doors, slice.occupied, slice.digest,
+              Blob{pieces}, slice.revised_until, slice.revise_at)
+            .value();
     db.run("INSERT INTO closings VALUES (?, ?, ?)", key, Blob{snapshot.sensors}, Blob{snapshot.people});
     for (const RollupRow& row : rows) {
       db.run("INSERT INTO rollups VALUES (?, ?, ?, ?, ?)", key, row.subject.door, row.subject.id,

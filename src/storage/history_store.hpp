@@ -39,7 +39,13 @@ struct Slice {
   // These two fields are copied from the slice's snapshot.
   std::int64_t occupied = 0;
   std::string digest;
+  /// Hindsight makes the figures depend on later sensor events, up to the settling of each zone's day. Those
+  /// before `revised_until` are in the figures. At `revise_at` a day will settle, and the slice is out of
+  /// date.
+  Instant revised_until = kMinTime;
+  Instant revise_at = kNever;
 
+  bool provisional() const { return revise_at < kNever; }
   /// Nobody was there and nothing happened.
   bool idle() const { return pieces.empty() && !dirty; }
 
@@ -66,6 +72,8 @@ class HistoryView {
   std::vector<Slice> slices(Window window);
   std::optional<Slice> last_ending_by(Instant time);
   std::optional<Slice> first_dirty();
+  /// Returns the slices that are provisional and not dirty, in order.
+  std::vector<Slice> provisional();
   /// Returns the first slice that is neither idle nor covered by an archive.
   std::optional<Slice> first_unarchived();
 

@@ -259,6 +259,8 @@ struct Record {
 struct Changes {
   std::vector<Minute> minutes;  ///< The minutes of the records' events, ascending, each once.
   std::optional<Instant> recount_from;
+  std::vector<Minute> sensor_minutes;      ///< Those of them with sensor events.
+  std::vector<Minute> hand_count_minutes;  ///< Those with a count that names no device.
 };
 
 /// The outcome of Journal::lock. While a node holds a site's write lock, no other node appends to the site. A

@@ -55,9 +55,14 @@ SharedRulebook read_rulebook(Connection& db, SiteKey site) {
 
 void write_settings(Connection& db, SiteKey site, const SettingsChange& change) {
   db.run("DELETE FROM epochs WHERE site = ? AND starts >= ?", site, change.from);
+  db.run("UPDATE sites SET old_defaults = 0 WHERE site = ? AND old_defaults = 1", site);
   db.run("INSERT INTO epochs VALUES (?, ?, ?)", site, change.from, to_text(to_json(change.settings)));
   for (std::int64_t number = 0; const std::string& name : change.time_zones)
     db.run("INSERT INTO time_zones VALUES (?, ?, ?) ON CONFLICT DO NOTHING", site, ++number, name);
+}
+
+bool has_old_defaults(Connection& db, SiteKey site) {
+  return db.number("SELECT old_defaults FROM sites WHERE site = ?", site) == 1;
 }
 
 void write_roster(Connection& db, SiteKey site, const RosterChange& change, Instant now) {

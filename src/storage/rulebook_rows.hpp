@@ -14,6 +14,8 @@ namespace headcount::sql {
 SharedRulebook read_rulebook(Connection& db, SiteKey site);
 
 void write_settings(Connection& db, SiteKey site, const SettingsChange& change);
+/// Whether the site was made in format 1, and its settings have not been changed since.
+bool has_old_defaults(Connection& db, SiteKey site);
 void write_roster(Connection& db, SiteKey site, const RosterChange& change, Instant now);
 
 std::vector<RosterEdit> read_roster_edits(Connection& db);

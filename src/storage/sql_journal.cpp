@@ -181,7 +181,7 @@ class SqlJournal final : public Journal {
   Changes changes(const SiteHead& site, Position after) override {
     if (after >= site.position) return {};
     const Database::Borrowed db = read_site(database_, site.key);
-    Changes changes{minutes_of_records(*db, site, after)};
+    Changes changes = minutes_of_records(*db, site, after);
     const auto from =
         db->number("SELECT min(recount_from) FROM recounts WHERE site = ? AND position > ? AND position <= ?",
                    site.key, after, site.position);

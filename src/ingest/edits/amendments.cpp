@@ -10,6 +10,7 @@
 #include "ingest/edits/reversal.hpp"
 #include "ingest/rebuild.hpp"
 #include "sites/alerting.hpp"
+#include "storage/rulebook_rows.hpp"
 
 namespace headcount {
 namespace {
@@ -189,6 +190,24 @@ Result<void> change_settings(Writer& writer, Site& site,
   return amend(writer, site, [&](const SiteHead& head) {
     return prepare_settings(writer.stores(), head, edit(head), from, actor);
   });
+}
+
+void adopt_new_defaults(Writer& writer, Site& site) {
+  const auto is_due = [&](const SiteHead& head) {
+    const auto has_defaults = [](const Epoch& epoch) {
+      return epoch.settings->reset == Reset::each_period && epoch.settings->periods == SiteSettings{}.periods;
+    };
+    return std::ranges::all_of(head.rulebook->epochs(), has_defaults) &&
+           sql::has_old_defaults(*writer.stores().database.read(), head.key);
+  };
+  const auto edit = [&](const SiteHead& head) {
+    SiteSettings settings = head.rulebook->settings();
+    if (is_due(head)) settings.reset = Reset::automatic;
+    return settings;
+  };
+  if (!is_due(site.state()->head)) return;
+  if (const Result<void> changed = change_settings(writer, site, edit, std::nullopt); !changed)
+    throw StoreError(changed.error().message);
 }
 
 std::int64_t events_lost_by(const Stores& stores, const SiteHead& site, const SiteSettings& settings) {

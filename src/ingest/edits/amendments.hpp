@@ -17,6 +17,10 @@ Result<void> change_settings(Writer& writer, Site& site,
                              const std::function<SiteSettings(const SiteHead&)>& edit,
                              std::optional<Instant> from, const std::string& actor = "");
 
+/// Gives `reset = "auto"` to a site of format 1 that never changed `reset` or `periods`, from its current
+/// period on. It does nothing for any other site.
+void adopt_new_defaults(Writer& writer, Site& site);
+
 /// Returns how many events these settings would delete that the site's present retention keeps.
 std::int64_t events_lost_by(const Stores& stores, const SiteHead& site, const SiteSettings& settings);
 

@@ -37,10 +37,11 @@ constexpr std::array<Scheme, 10> kSchemes{{{"kafka", Broker::kafka, false},
                                            {"rediss+sentinel", Broker::redis, true}}};
 
 constexpr std::string_view kCommonOptions =
-    "site profile name user password password_file ca_file cert_file key_file";
+    "site name user password password_file ca_file cert_file key_file";
 /// In the order of Broker.
 constexpr std::array<std::string_view, 4> kOwnOptions{
-    "group", "queue", "group client_id", "stream list group pushed lease sentinel_user sentinel_password"};
+    "group profile", "queue profile", "group client_id profile",
+    "stream list group pushed lease sentinel_user sentinel_password profile"};
 
 tl::unexpected<Problem> bad(std::string message) { return refuse("bad_value", std::move(message)); }
 
@@ -82,9 +83,8 @@ Result<void> split_url(std::string_view url, Address& address) {
   return store(address.path, decoded(url));
 }
 
-Result<void> check_options(const Address& address) {
-  const std::string known =
-      fmt::format("{} {}", kOwnOptions.at(static_cast<std::size_t>(address.broker)), kCommonOptions);
+Result<void> check_options(const Address& address, std::string_view own) {
+  const std::string known = fmt::format("{} {}", own, kCommonOptions);
   const std::vector<std::string_view> names = files::split(known, " ");
   for (const auto& [key, value] : address.options) {
     const bool property = address.broker == Broker::kafka && key.find('.') != std::string::npos;
@@ -124,9 +124,7 @@ Result<void> check_origin(const Address& address) {
                                        : Result<void>{};
 }
 
-}  // namespace
-
-Result<Address> Address::of(std::string_view url, Options more) {
+Result<Address> parse(std::string_view url, Address::Options more) {
   const std::size_t end = url.find("://");
   Address address{.scheme = absl::AsciiStrToLower(std::string(url.substr(0, end)))};
   const auto* scheme = std::ranges::find(kSchemes, address.scheme, &Scheme::name);
@@ -144,7 +142,33 @@ Result<Address> Address::of(std::string_view url, Options more) {
     if (!password) return bad("password_file: " + password.error().message);
     address.options["password"] = files::trimmed(*password);
   }
-  return check_origin(address).and_then([&] { return check_options(address); }).map([&] { return address; });
+  return address;
+}
+
+Result<Address> checked_with(const Address& address, std::string_view own_options) {
+  return check_origin(address).and_then([&] { return check_options(address, own_options); }).map([&] {
+    return address;
+  });
+}
+
+}  // namespace
+
+Result<Address> Address::of(std::string_view url, Options more) {
+  return parse(url, std::move(more)).and_then([](const Address& address) {
+    return checked_with(address, kOwnOptions.at(static_cast<std::size_t>(address.broker)));
+  });
+}
+
+Result<Address> Address::for_publishing(std::string_view url) {
+  const std::string scheme = absl::AsciiStrToLower(std::string(url.substr(0, url.find("://"))));
+  if (scheme != "mqtt" && scheme != "mqtts") return bad("its URL must start with mqtt:// or mqtts://");
+  return parse(url, {}).and_then([](Address address) -> Result<Address> {
+    while (address.path.ends_with('/')) address.path.pop_back();
+    if (address.path.empty()) address.path = "headcount";
+    if ((address.path + address.option("discovery")).find_first_of("+#") != std::string::npos)
+      return bad("a topic to publish to holds no + or #");
+    return checked_with(address, "client_id discovery");
+  });
 }
 
 std::string Address::option(std::string_view key, std::string_view otherwise) const {

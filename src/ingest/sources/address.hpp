@@ -18,6 +18,9 @@ struct Address {
   /// is wrong or missing, and never repeats the URL.
   static Result<Address> of(std::string_view url, Options more = {});
 
+  /// The same for a broker that counts are published to. Its path is the start of the topics.
+  static Result<Address> for_publishing(std::string_view url);
+
   /// Returns the option's value, or `otherwise` if it is not given.
   std::string option(std::string_view key, std::string_view otherwise = "") const;
   std::string site() const { return option("site", "default"); }

@@ -12,9 +12,9 @@
 
 #include <array>
 #include <cstdlib>
-#include <system_error>
 
 #include "ingest/sources/consumer.hpp"
+#include "ingest/sources/mqtt_client.hpp"
 
 namespace headcount::sources {
 namespace {
@@ -26,11 +26,6 @@ constexpr auto kPatience = 5s;
 /// How long the broker keeps messages for a server that is down.
 constexpr std::chrono::seconds kSessionLasts = std::chrono::days{7};
 constexpr const char* kBarrierFilter = "headcount/never-subscribed";
-
-void check(int status) {
-  if (status == MOSQ_ERR_ERRNO) throw BrokerError(std::system_category().message(errno));
-  if (status != MOSQ_ERR_SUCCESS) throw BrokerError(mosquitto_strerror(status));
-}
 
 /// MQTT gives a message no identity, but its publisher may have.
 std::string message_id_in(const mosquitto_property* properties) {
@@ -49,18 +44,15 @@ std::string message_id_in(const mosquitto_property* properties) {
 class MqttConsumer final : public Consumer {
  public:
   MqttConsumer(const Address& address, const std::string& node) {
-    static const int ready = mosquitto_lib_init();
-    check(ready);
     const std::string group = address.option("group");
-    client_.reset(mosquitto_new(mqtt_client_id(address, node).c_str(), false, this));
-    if (!client_) throw BrokerError("client_id is not valid");
-    configure(address);
+    client_ = new_mqtt_client(address, mqtt_client_id(address, node), false, this);
+    configure();
     connect(address);
     const std::string filter =
         group.empty() ? address.path : fmt::format("$share/{}/{}", group, address.path);
     // Before any read, after which writing would also acknowledge what the session has kept.
-    check(mosquitto_subscribe_v5(client_.get(), nullptr, filter.c_str(), 1, MQTT_SUB_OPT_SEND_RETAIN_NEW,
-                                 nullptr));
+    check_mosquitto(mosquitto_subscribe_v5(client_.get(), nullptr, filter.c_str(), 1,
+                                           MQTT_SUB_OPT_SEND_RETAIN_NEW, nullptr));
     write_all();
     const auto deadline = std::chrono::steady_clock::now() + kPatience;
     while (!connected_) {
@@ -91,14 +83,14 @@ class MqttConsumer final : public Consumer {
       read_packet();
       if (messages_.empty()) break;
     }
-    check(mosquitto_loop_misc(client_.get()));
+    check_mosquitto(mosquitto_loop_misc(client_.get()));
     if (messages_.empty()) acknowledge();
     return std::exchange(messages_, {});
   }
 
   void acknowledge() override {
     if (before_barrier_ == confirmed_ && received_ > confirmed_) {
-      check(mosquitto_unsubscribe_v5(client_.get(), nullptr, kBarrierFilter, nullptr));
+      check_mosquitto(mosquitto_unsubscribe_v5(client_.get(), nullptr, kBarrierFilter, nullptr));
       before_barrier_ = received_;
     }
     write_all();
@@ -110,22 +102,11 @@ class MqttConsumer final : public Consumer {
  private:
   static MqttConsumer& of(void* self) { return *static_cast<MqttConsumer*>(self); }
 
-  void configure(const Address& address) {
+  void configure() {
     mosquitto* client = client_.get();
-    check(mosquitto_threaded_set(client, true));
-    check(mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5));
-    check(mosquitto_int_option(client, MOSQ_OPT_RECEIVE_MAXIMUM, 2 * kBatch));
-    if (const std::string user = address.option("user"); !user.empty())
-      check(mosquitto_username_pw_set(client, user.c_str(), address.option("password").c_str()));
-    if (address.tls) {
-      const auto file = [&](const char* key) {
-        return address.options.contains(key) ? address.options.find(key)->second.c_str() : nullptr;
-      };
-      if (!file("ca_file")) check(mosquitto_int_option(client, MOSQ_OPT_TLS_USE_OS_CERTS, 1));
-      if (file("ca_file") || file("cert_file"))
-        check(mosquitto_tls_set(client, file("ca_file"), file("ca_file") ? nullptr : "/etc/ssl/certs",
-                                file("cert_file"), file("key_file"), nullptr));
-    }
+    check_mosquitto(mosquitto_threaded_set(client, true));
+    check_mosquitto(mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5));
+    check_mosquitto(mosquitto_int_option(client, MOSQ_OPT_RECEIVE_MAXIMUM, 2 * kBatch));
     mosquitto_connect_v5_callback_set(client,
                                       [](mosquitto*, void* self, int reason, int, const mosquitto_property*) {
                                         of(self).connected_ = true;
@@ -157,12 +138,12 @@ class MqttConsumer final : public Consumer {
 
   void connect(const Address& address) {
     mosquitto_property* properties = nullptr;
-    check(
+    check_mosquitto(
         mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL, kSessionLasts.count()));
     const std::unique_ptr<mosquitto_property*, void (*)(mosquitto_property**)> owner(
         &properties, mosquitto_property_free_all);
-    check(mosquitto_connect_bind_v5(client_.get(), address.host().c_str(), address.port(1883, 8883),
-                                    kKeepAliveSeconds, nullptr, properties));
+    check_mosquitto(mosquitto_connect_bind_v5(client_.get(), address.host().c_str(), address.port(1883, 8883),
+                                              kKeepAliveSeconds, nullptr, properties));
   }
 
   void take(const mosquitto_message& message, const mosquitto_property* properties) {
@@ -189,14 +170,14 @@ class MqttConsumer final : public Consumer {
   void read_packet() {
     const int status = mosquitto_loop_read(client_.get(), 1);
     if (!refusal_.empty()) throw BrokerError(refusal_);
-    check(status);
+    check_mosquitto(status);
   }
 
   void write_all() {
     const auto deadline = std::chrono::steady_clock::now() + kPatience;
     while (mosquitto_want_write(client_.get())) {
       if (std::chrono::steady_clock::now() > deadline) throw BrokerError("the broker takes nothing");
-      if (wait_for(POLLOUT, kWait)) check(mosquitto_loop_write(client_.get(), 1));
+      if (wait_for(POLLOUT, kWait)) check_mosquitto(mosquitto_loop_write(client_.get(), 1));
     }
   }
 
@@ -208,7 +189,7 @@ class MqttConsumer final : public Consumer {
   bool past_redeliveries_ = false;
   bool connected_ = false;
   std::string refusal_;
-  std::unique_ptr<mosquitto, void (*)(mosquitto*)> client_{nullptr, mosquitto_destroy};
+  MqttClient client_{nullptr, mosquitto_destroy};
 };
 
 }  // namespace

@@ -60,6 +60,7 @@ void AlertMonitor::make_round() {
     review_devices(stores_, *site, own, started_);
     if (rejected) {
       review_rejections(stores_, *site, own, (*rejected)[site->key()]);
+      review_counters(stores_, *site, own);
       review_device_clocks(stores_, *site, own, held[site->key()]);
     }
     for (const Alert& alert : own) {

@@ -103,6 +103,40 @@ void review_devices(const Stores& stores, const Site& site, std::span<const Aler
       [&](const std::string& id) { return !watched(id) || (!is_marked(id) && is_heard(id)); });
 }
 
+void review_counters(const Stores& stores, const Site& site, std::span<const Alert> open) {
+  const Site::SharedState state = site.state();
+  if (state->lags() || state->live->sensors_stale_from()) return;
+  const SiteSettings& settings = state->head.rulebook->settings();
+  const auto bases = state->live->bases();
+  const auto review = [&](const char* kind, std::vector<std::string> Basis::* faulty, bool may_raise,
+                          const char* what) {
+    OpenAlerts standing(stores, state->head, open, kind);
+    std::set<std::string> subjects;
+    for (const auto& entry : bases) {
+      const std::string& zone_id = entry.first;
+      for (const std::string& id : (*entry.second).*faulty) {
+        // The far side of a door is the same counter.
+        if (id.ends_with(kFarSide)) continue;
+        const std::string& subject = *subjects.insert(id.empty() ? zone_id : id).first;
+        if (!may_raise) continue;
+        standing.raise(subject, [&] {
+          const auto zone = settings.zones.find(zone_id);
+          const DeviceSettings* device = settings.device(id);
+          return fmt::format("{} of zone {} {}",
+                             id.empty() ? "The counter" : "Counter " + called(id, device ? device->name : ""),
+                             called(zone_id, zone == settings.zones.end() ? "" : zone->second.name), what);
+        });
+      }
+    }
+    standing.resolve_if([&](const std::string& subject) { return !subjects.contains(subject); });
+  };
+  review("counter_silent", &Basis::silent, !state->head.rulebook->is_closed_at(stores.now()),
+         "has seen nobody through hours in which it always does, so the count may be wrong");
+  review("counter_unbalanced", &Basis::unbalanced, true,
+         "had a very different balance of entries and exits on its last day than usual; it may be blocked or "
+         "misaligned");
+}
+
 void review_device_clocks(const Stores& stores, const Site& site, std::span<const Alert> open,
                           const std::set<std::string>& held) {
   const SiteHead head = site.state()->head;

@@ -14,6 +14,8 @@ void review_capacities(const Stores& stores, const Site& site, std::span<const A
 /// No device could be heard before `listening_since`, so its silence counts from then at the earliest.
 void review_devices(const Stores& stores, const Site& site, std::span<const Alert> open,
                     Instant listening_since);
+/// The counters that estimates have found silent or unbalanced.
+void review_counters(const Stores& stores, const Site& site, std::span<const Alert> open);
 /// `held` are the devices whose events wait among the rejected because their clocks fell back.
 void review_device_clocks(const Stores& stores, const Site& site, std::span<const Alert> open,
                           const std::set<std::string>& held);

@@ -113,6 +113,15 @@ CREATE TABLE staged_writes (
 ) STRICT;
 CREATE INDEX staged_writes_by_site ON staged_writes (site, position, id);
 
+-- See Slice in storage/history_store.hpp. The second default is the time that stands for never.
+ALTER TABLE slices ADD COLUMN revised_until INTEGER NOT NULL DEFAULT -2208988800000000;
+ALTER TABLE slices ADD COLUMN revise_at INTEGER NOT NULL DEFAULT 221845392000000000;
+CREATE INDEX provisional_slices ON slices (site, ends) WHERE revise_at < 221845392000000000;
+
+-- Format 1 stored the default of `reset` like a choice. A server decides for each such site when it starts.
+ALTER TABLE sites ADD COLUMN old_defaults INTEGER NOT NULL DEFAULT 0;
+UPDATE sites SET old_defaults = 1;
+
 -- A deleted site's rows go a few at a time. Checking each new block's site would cost as much as storing the block.
 ALTER TABLE sites ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
 -- postgres: ALTER TABLE blocks DROP CONSTRAINT blocks_site_fkey;

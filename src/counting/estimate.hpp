@@ -1,0 +1,72 @@
+#pragma once
+
+// What a zone's sensors say at one moment, and how sure that is. docs/estimates.md has the method.
+
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counting/time.hpp"
+
+namespace headcount {
+
+/// A count in each of its forms. Under plain arithmetic they are all the same.
+struct Heads {
+  std::int64_t count = 0;
+  std::int64_t low = 0, high = 0;  ///< Meant to hold the truth 9 times in 10.
+  std::int64_t counted = 0;        ///< Entries less exits, with nothing learned or spread.
+  std::int64_t as_shown = 0;       ///< The count without hindsight.
+
+  static Heads exactly(std::int64_t count) { return {count, count, count, count, count}; }
+
+  /// Sets `count`, `low` and `high`.
+  void spread(double level, double variance) {
+    // A little more than a normal distribution needs, since counters have bad days.
+    const double margin = 1.8 * std::sqrt(variance);
+    count = std::llround(level);
+    low = std::llround(std::max(0.0, level - margin));
+    high = std::llround(level + margin);
+  }
+
+  bool operator==(const Heads&) const = default;
+};
+
+/// The usual daily crossings of the counters that should be seeing people now, and of those among them that
+/// are out of order.
+struct Traffic {
+  std::int64_t usual = 0;
+  std::int64_t lost = 0;
+
+  bool operator==(const Traffic&) const = default;
+};
+
+/// What an estimate rests on, for explaining it.
+struct Basis {
+  Window day;  ///< From one settling to the next.
+  int days_learned = 0;
+  /// Each counted entry, or exit, is taken for so many.
+  double in_gain = 1, out_gain = 1;
+  bool empties = true;
+  /// The counters that see nobody, and those whose balance changed on the last day. "" is the events with no
+  /// device.
+  std::vector<std::string> silent, unbalanced;
+
+  bool operator==(const Basis&) const = default;
+};
+
+struct Estimate {
+  Heads heads;
+  Traffic traffic;
+  std::shared_ptr<const Basis> basis;  ///< Null under plain arithmetic.
+
+  bool silent() const { return basis && !basis->silent.empty(); }
+  /// Whether a reader of live counts would see no difference.
+  bool looks_like(const Estimate& other) const {
+    return heads == other.heads && (basis == other.basis || (basis && other.basis && *basis == *other.basis));
+  }
+};
+
+}  // namespace headcount
