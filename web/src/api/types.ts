@@ -20,6 +20,9 @@ export type SiteList = Omit<Schemas["Sites"], "sites"> & { sites: SiteSummary[] 
 export type Occupancy = Schemas["Occupancy"];
 export type OccupancyUpdate = Schemas["OccupancyUpdate"];
 export type ZoneCount = Schemas["ZoneCount"];
+export type CountForms = Schemas["CountForms"] & { count: number; identified: number };
+export type ZoneEstimate = Schemas["ZoneEstimate"];
+export type Forecast = Schemas["Forecast"];
 export type Presence = Schemas["Presence"];
 export type Bucket = Schemas["ZoneBucket"];
 /** The dashboard never asks for a door's figures, so every bucket is a zone's. */

@@ -18,9 +18,12 @@ interface Freshness {
   follow?: ReadonlySignal<unknown>;
   /** Read again at once when this changes, and show the old answer meanwhile. */
   revision?: unknown;
+  /** The page is whole without the answer, so a failure is not announced, and the next try is in no hurry. */
+  optional?: boolean;
 }
 
 const RETRY_MS = 2000;
+const OPTIONAL_RETRY_MS = 30_000;
 
 const failing = signal(0);
 
@@ -31,7 +34,7 @@ export const anyLoadFails = computed(() => failing.value > 0);
 export function useLoad<T>(
   key: string | null,
   load: () => Promise<T>,
-  { every = 60_000, follow, revision }: Freshness = {},
+  { every = 60_000, follow, revision, optional }: Freshness = {},
 ): Loaded<T> {
   const [state, setState] = useState<Loaded<T> & { key?: string }>({});
   const newest = useRef({ key, load });
@@ -61,9 +64,9 @@ export function useLoad<T>(
         if (wanted) setState({ key, data, readAt: now() });
       } catch (error) {
         const isGone = hasCode(error, "beyond_retention");
-        due = began + (isGone ? every : RETRY_MS);
+        due = began + (isGone ? every : optional ? OPTIONAL_RETRY_MS : RETRY_MS);
         pause = pauseAfter(error, pause);
-        setFails(!isGone && !isFinal(error));
+        setFails(!optional && !isGone && !isFinal(error));
         if (wanted) setState((old) => ({ ...(old.key === key && !isGone && old), key, error }));
       }
       // A costly question is asked less often, so that open pages never take up the server.
@@ -76,7 +79,7 @@ export function useLoad<T>(
       loop.stop();
       unsubscribe();
     };
-  }, [key, every, follow, revision]);
+  }, [key, every, follow, revision, optional]);
 
   return state.key === key ? state : {};
 }

@@ -3,6 +3,7 @@ import {
   ClipboardCheck,
   DoorOpen,
   Gauge,
+  LayoutGrid,
   SearchCheck,
   Settings2,
   Siren,
@@ -18,6 +19,7 @@ import { Tally } from "../pages/door/Tally";
 import { MusterPage } from "../pages/muster/MusterPage";
 import { NowPage } from "../pages/now/NowPage";
 import { RollCallPage } from "../pages/roll-call/RollCallPage";
+import { RoomsPage } from "../pages/rooms/RoomsPage";
 import { SetupPage } from "../pages/setup/SetupPage";
 import { WhyPage } from "../pages/why/WhyPage";
 import { ZonePage } from "../pages/zone/ZonePage";
@@ -36,6 +38,7 @@ export interface Page {
 export const PAGES: Page[] = [
   { id: "now", title: "Now", icon: Gauge, View: NowPage, needs: ["counts"], onPhone: true },
   { id: "zone", title: "History", icon: ChartSpline, View: ZonePage, needs: ["counts"] },
+  { id: "rooms", title: "Rooms", icon: LayoutGrid, View: RoomsPage, needs: ["counts"] },
   {
     id: "roll-call",
     title: "Roll call",

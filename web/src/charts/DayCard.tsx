@@ -1,13 +1,13 @@
 import { json } from "../api/client";
 import type { Stats } from "../api/types";
 import { useLoad } from "../api/useLoad";
-import { shortDay, weekdayName } from "../i18n/formats";
+import { percent, shortDay, weekdayName } from "../i18n/formats";
 import { t } from "../i18n/translate";
 import { useGet, useIsKept, useSite } from "../site/hooks";
 import { addDays, dayStart, dayWindow, weekdayOf } from "../time/days";
 import { Card } from "../ui/layout";
-import { Waiting } from "../ui/states";
-import { curveOf, DAY_MINUTES, stretched, typicalOf } from "./curves";
+import { Notice, Waiting } from "../ui/states";
+import { curveOf, DAY_MINUTES, ordinary, outageIn, stretched, typicalOf } from "./curves";
 import { DayChart } from "./DayChart";
 
 const WEEKS_BACK = [1, 2, 3, 4];
@@ -35,16 +35,20 @@ export function DayCard({ zoneId, day }: { zoneId: string; day: string }) {
     isToday ? 10_000 : undefined,
   );
   const earlier = useLoad(
-    isKept === undefined ? null : JSON.stringify([before, isKept]),
+    isKept === undefined ? null : JSON.stringify([before, isKept, site.settings.closed]),
     async () => {
       const days = await Promise.all(before.map(({ url }) => json<Stats>(url)));
       const curves = days.map(({ buckets }, index) =>
-        stretched(curveOf(buckets, start, before[index]!.minutes), DAY_MINUTES / minutesOf(day)),
+        stretched(
+          curveOf(ordinary(buckets, site.settings), start, before[index]!.minutes),
+          DAY_MINUTES / minutesOf(day),
+        ),
       );
       return { typical: typicalOf(curves), pending: days.some((each) => each.pending) };
     },
     { every: 600_000 },
   );
+  const outage = outageIn(stats.data?.buckets ?? []);
   return (
     <Card
       title={t("Through the day")}
@@ -58,6 +62,15 @@ export function DayCard({ zoneId, day }: { zoneId: string; day: string }) {
               : undefined
       }
     >
+      {outage && (
+        <Notice tone="warn">
+          {t("Outage between {from} and {to}: up to {share} of the usual traffic had no working counter.", {
+            from: outage.from.slice(11, 16),
+            to: outage.to.slice(11, 16),
+            share: percent(outage.lost),
+          })}
+        </Notice>
+      )}
       <div class="chart-room">
         {stats.data ? (
           <DayChart

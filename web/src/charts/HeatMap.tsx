@@ -5,10 +5,11 @@ import { useGet, useSite } from "../site/hooks";
 import { clockOf, dayWindow } from "../time/days";
 import { Card } from "../ui/layout";
 import { Waiting } from "../ui/states";
-import { weekOf, type Curve } from "./curves";
+import { ordinary, weekOf, type Curve } from "./curves";
 
 function Grid({ week }: { week: Curve[] }) {
   const most = Math.max(...week.flat().map(Number));
+  const textOf = (mean: number | null) => (mean === null ? t("No data") : number(mean));
   return (
     <>
       <table class="heat">
@@ -29,10 +30,11 @@ function Grid({ week }: { week: Curve[] }) {
               {hours.map((mean, hour) => (
                 <td
                   key={hour}
+                  class={mean === null ? "blank" : undefined}
                   style={{ "--heat": `${most ? (100 * (mean ?? 0)) / most : 0}%` }}
-                  title={`${weekdayName(weekday)} ${clockOf(hour * 60)}: ${number(mean)}`}
+                  title={`${weekdayName(weekday)} ${clockOf(hour * 60)}: ${textOf(mean)}`}
                 >
-                  <span class="unseen">{number(mean)}</span>
+                  <span class="unseen">{textOf(mean)}</span>
                 </td>
               ))}
             </tr>
@@ -55,7 +57,7 @@ export function HeatMap({ zoneId, day }: { zoneId: string; day: string }) {
     { zone_id: zoneId, ...dayWindow(day, settings, 28), by: "hour" },
     600_000,
   );
-  const week = data && weekOf(data.buckets);
+  const week = data && weekOf(ordinary(data.buckets, settings));
   return (
     <Card title={t("Busy times")} text={t("People inside on average, by hour, over four weeks.")}>
       {!data ? (

@@ -1,11 +1,26 @@
 // Turns buckets into what the charts draw.
 
-import type { Bucket } from "../api/types";
-import { minuteOfDay, weekdayOf } from "../time/days";
+import type { Bucket, Settings } from "../api/types";
+import { isClosed, minuteOfDay, weekdayOf } from "../time/days";
 
 export const DAY_MINUTES = 1440;
 
+/** With less coverage than this, a bucket is no data. The server's forecasts draw the same line. */
+export const LEAST_COVERAGE = 0.9;
+
 export type Curve = (number | null)[];
+
+/** The buckets that tell what is usual: those with working counters, on dates when the site was not closed. */
+export function ordinary(buckets: Bucket[], settings: Pick<Settings, "closed">): Bucket[] {
+  return buckets.filter((bucket) => bucket.coverage >= LEAST_COVERAGE && !isClosed(bucket.from, settings));
+}
+
+/** From the first to the last bucket with a counter out of order, and the largest share of traffic that was lost. */
+export function outageIn(buckets: Bucket[]): { from: string; to: string; lost: number } | undefined {
+  const hit = buckets.filter((bucket) => bucket.coverage < 1);
+  const lost = 1 - Math.min(...hit.map((bucket) => bucket.coverage));
+  return hit[0] && { from: hit[0].from, to: hit.at(-1)!.to, lost };
+}
 
 /** The highest count in each step of a day, by the wall clock, so that days with a clock change line up. */
 export function curveOf(buckets: Bucket[], start: string, stepMinutes: number): Curve {

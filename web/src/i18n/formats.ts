@@ -1,6 +1,6 @@
 import type { Person } from "../api/types";
 import { addDays } from "../time/days";
-import { locale, t } from "./translate";
+import { locale, number, t } from "./translate";
 
 function formatDay(day: string, options: Intl.DateTimeFormatOptions): string {
   return new Date(day.slice(0, 10)).toLocaleDateString(locale(), { timeZone: "UTC", ...options });
@@ -40,6 +40,17 @@ export function duration(seconds: number | null | undefined): string {
   if (minutes < 60) return t("{n} min", { n: minutes });
   const [h, m] = [Math.floor(minutes / 60), minutes % 60];
   return m ? t("{h} h {m} min", { h, m }) : t("{h} h", { h });
+}
+
+/** A share such as 0.25 in whole percent. One that is too small for that still differs from none. */
+export function percent(share: number | null | undefined): string {
+  if (share == null) return "–";
+  return share > 0 && share < 0.005 ? "<1%" : `${number(Math.round(100 * share))}%`;
+}
+
+/** The range that an estimated count probably lies in, or undefined for a count that is exact. */
+export function likelyRange({ low, high }: { low: number; high: number }): string | undefined {
+  return low < high ? t("likely {low} to {high}", { low, high }) : undefined;
 }
 
 export function nameOf(person: Person): string {

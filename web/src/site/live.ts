@@ -7,7 +7,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { may } from "../access/rights";
 import { hasCode, json, pauseAfter, refreshAll, request, siteUrl } from "../api/client";
 import { repeat } from "../api/repeat";
-import type { Occupancy, OccupancyUpdate, Status, ZoneCount } from "../api/types";
+import type { CountForms, Occupancy, OccupancyUpdate, Status, ZoneCount } from "../api/types";
 import { now, setClock } from "../time/clock";
 
 const POLL_MS = 2000;
@@ -21,9 +21,10 @@ export interface Counts extends Omit<Occupancy, "zones"> {
 }
 
 function figuresOf(counts?: Counts): string {
+  const formsOf = ({ count, low, high, counted }: CountForms) => `${count} ${low} ${high} ${counted}`;
   return JSON.stringify([
-    counts?.count,
-    [...(counts?.zones.values() ?? [])].map((zone) => `${zone.zone_id} ${zone.count}`).sort(),
+    counts && formsOf(counts),
+    [...(counts?.zones.values() ?? [])].map((zone) => `${zone.zone_id} ${formsOf(zone)}`).sort(),
   ]);
 }
 

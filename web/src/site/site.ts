@@ -12,7 +12,7 @@ import {
   type Params,
 } from "../api/client";
 import { repeat } from "../api/repeat";
-import type { NewEvent, Receipt, Settings } from "../api/types";
+import type { CountForms, NewEvent, Receipt, Settings, ZoneCount } from "../api/types";
 import { href } from "../app/router";
 import { shortDay } from "../i18n/formats";
 import { t } from "../i18n/translate";
@@ -22,6 +22,10 @@ import { now } from "../time/clock";
 import { dayAt, wallTime } from "../time/days";
 import { Live } from "./live";
 import { growTree } from "./tree";
+
+type LiveFigures = CountForms & Pick<ZoneCount, "silent" | "capacity">;
+
+const EMPTY_ZONE = { count: 0, low: 0, high: 0, counted: 0, identified: 0, silent: false, capacity: null };
 
 /** The site that the page is about. Components that read from it follow its changes. */
 export class Site {
@@ -88,12 +92,10 @@ export class Site {
   }
 
   /** The live figures of a zone, or with "" of the site. Missing until the server has been heard. */
-  occupancy(zoneId: string) {
+  occupancy(zoneId: string): LiveFigures | undefined {
     const counts = this.live.counts.value;
     if (!counts) return undefined;
-    if (!zoneId)
-      return { count: counts.count, identified: counts.identified, silent: counts.silent, capacity: null };
-    return counts.zones.get(zoneId) ?? { count: 0, identified: 0, silent: false, capacity: null };
+    return zoneId ? (counts.zones.get(zoneId) ?? EMPTY_ZONE) : { ...counts, capacity: null };
   }
 
   /** A time on the site's clock, with its date unless that is today's. */

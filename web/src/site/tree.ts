@@ -42,3 +42,8 @@ export function pathTo(node: ZoneNode | undefined): ZoneNode[] {
 export function within(node: ZoneNode): ZoneNode[] {
   return [node, ...node.children.flatMap(within)];
 }
+
+/** Every zone inside this one, or with "" every zone of the site. */
+export function below(tree: Tree, zoneId: string): ZoneNode[] {
+  return zoneId ? (tree.get(zoneId)?.children.flatMap(within) ?? []) : [...tree.values()];
+}

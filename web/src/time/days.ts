@@ -70,3 +70,9 @@ export function dayWindow(day: string, settings: Settings, days = 1) {
   const start = dayStart(settings);
   return { from: `${addDays(day, 1 - days)}T${start}`, to: `${addDays(day, 1)}T${start}` };
 }
+
+/** Whether the date of this time is one of the site's closed dates, or lies in one of its closed ranges. */
+export function isClosed(time: string, { closed = [] }: Pick<Settings, "closed">): boolean {
+  const date = time.slice(0, 10);
+  return closed.some((dates) => dates.slice(0, 10) <= date && date <= dates.slice(-10));
+}

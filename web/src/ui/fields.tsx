@@ -2,7 +2,7 @@
 // first `initial` counts, so a field that differs from it was changed by the user.
 
 import { Search } from "lucide-preact";
-import type { ComponentChildren, InputHTMLAttributes } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from "preact";
 import { useId, useState } from "preact/hooks";
 import { t } from "../i18n/translate";
 import { SECONDS, secondsIn } from "../time/durations";
@@ -32,13 +32,31 @@ function Field({
 }
 
 type InputProps = Labelled &
-  Omit<InputHTMLAttributes<HTMLInputElement>, "label"> & { initial?: string | number | null };
+  Omit<InputHTMLAttributes<HTMLInputElement>, "label"> & {
+    initial?: string | number | null;
+    /** Like `value`, but not written back over a date or a time that is half typed. */
+    follows?: string;
+  };
 
-export function Input({ label, hint, initial, ...rest }: InputProps) {
+export function Input({ label, hint, initial, follows, ...rest }: InputProps) {
+  const [first] = useState(initial);
+  const follow = (input: HTMLInputElement | null) => {
+    if (input && follows !== undefined && input !== document.activeElement) input.value = follows;
+  };
+  return (
+    <Field label={label} hint={hint}>
+      {(ids) => <input {...ids} ref={follow} autocomplete="off" defaultValue={first?.toString()} {...rest} />}
+    </Field>
+  );
+}
+
+type TextAreaProps = Labelled & TextareaHTMLAttributes<HTMLTextAreaElement> & { initial?: string };
+
+export function TextArea({ label, hint, initial, ...rest }: TextAreaProps) {
   const [first] = useState(initial);
   return (
     <Field label={label} hint={hint}>
-      {(ids) => <input {...ids} autocomplete="off" defaultValue={first?.toString()} {...rest} />}
+      {(ids) => <textarea {...ids} spellcheck={false} defaultValue={first} {...rest} />}
     </Field>
   );
 }

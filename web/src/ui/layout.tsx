@@ -46,12 +46,15 @@ export function Card({ title, text, actions, children }: Headed & { actions?: Co
 export function Figure({
   label,
   value,
+  beside,
   note,
   kind = "",
   children,
 }: {
   label: string;
   value: string;
+  /** Small, on the value's line. */
+  beside?: string;
   note?: string;
   kind?: string;
   children?: ComponentChildren;
@@ -59,7 +62,9 @@ export function Figure({
   return (
     <div class={`figure ${kind}`} role="group" aria-label={label}>
       <span class="label">{label}</span>
-      <strong>{value}</strong>
+      <span class="value">
+        <strong>{value}</strong> {beside && <span class="note">{beside}</span>}
+      </span>
       {children}
       {note && <span class="note">{note}</span>}
     </div>

@@ -6,11 +6,13 @@ import { clocks } from "./clocks";
 import { common } from "./common";
 import { corrections } from "./corrections";
 import { door } from "./door";
+import { estimates } from "./estimates";
 import { muster } from "./muster";
 import { privacy } from "./privacy";
 import { problems } from "./problems";
 import { rollCall } from "./roll-call";
 import { setup } from "./setup";
+import { spaces } from "./spaces";
 import { trouble } from "./trouble";
 import { voids } from "./voids";
 import { why } from "./why";
@@ -23,11 +25,13 @@ export const chinese = {
   ...common,
   ...corrections,
   ...door,
+  ...estimates,
   ...muster,
   ...privacy,
   ...problems,
   ...rollCall,
   ...setup,
+  ...spaces,
   ...trouble,
   ...voids,
   ...why,

@@ -63,7 +63,6 @@ export const setup = {
   "Someone whose exit is missed drops out of the count after {n} times this.":
     "漏刷离开的人，在此时长的 {n} 倍之后不再计入。",
   "People stay signed in when a new period starts": "新周期开始时，已登记的人仍算在场",
-  "Door counters go back to 0 when a new period starts": "新周期开始时，客流计数器归零",
   "Reject cards that belong to nobody": "拒收未登记的卡",
   "If a column is not recognised, give its heading or its number.":
     "如果某一列没有被识别，请填写它的标题或列号。",

@@ -50,7 +50,6 @@ export const zone = {
   "since {time}": "{time} 进入",
   "Sign out {name}": "为{name}签退",
   "Nobody came on this day.": "这一天没有人来过。",
-  "Busiest zones": "最繁忙的区域",
   "By footfall.": "按人次排序。",
   "Who stayed longest": "停留最久的人",
   "Zones above": "上级区域",

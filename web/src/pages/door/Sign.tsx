@@ -1,5 +1,6 @@
 import { CircleArrowRight, CircleHelp, Hand } from "lucide-preact";
 import { t } from "../../i18n/translate";
+import { useOutlook } from "../../site/forecast";
 import { useSite } from "../../site/hooks";
 import { pathTo } from "../../site/tree";
 import { Meter } from "../../ui/Meter";
@@ -10,9 +11,11 @@ export function Sign() {
   const site = useSite();
   const zoneId = useDoorZone();
   const zone = site.occupancy(zoneId);
+  const isSetUp = Object.hasOwn(site.settings.zones, zoneId);
+  const { change } = useOutlook(isSetUp ? zoneId : null);
 
   // Events keep a deleted zone among the live counts, so only the settings tell that it is gone.
-  if (!Object.hasOwn(site.settings.zones, zoneId)) {
+  if (!isSetUp) {
     return (
       <Screen kind="sign unsure">
         <div class="stage">
@@ -46,7 +49,7 @@ export function Sign() {
   });
   return (
     <Screen kind={full ? "sign wait" : "sign enter"}>
-      <div class="stage">
+      <div class={change ? "stage with-outlook" : "stage"}>
         <Count count={zone.count} capacity={zone.capacity} />
         {zone.capacity !== null && <Meter value={zone.count} of={zone.capacity} />}
         <p class="verdict" role="status">
@@ -54,6 +57,7 @@ export function Sign() {
           {full ? t("Please wait") : t("Please enter")}
         </p>
         {full && full.id !== zoneId && <p class="lead">{t("{zone} is full.", { zone: full.name })}</p>}
+        {change && <p class="lead">{change}</p>}
       </div>
     </Screen>
   );

@@ -1,5 +1,5 @@
 import { may } from "../../access/rights";
-import { shortDay } from "../../i18n/formats";
+import { likelyRange, shortDay } from "../../i18n/formats";
 import { number, t } from "../../i18n/translate";
 import { useDayFigures, useSite } from "../../site/hooks";
 import { excessOf } from "../../ui/Fullness";
@@ -47,6 +47,8 @@ export function Headline({ zoneId, day }: { zoneId: string; day: string }) {
           kind={excess > 0 ? "hero over" : "hero"}
           label={t("Inside now")}
           value={number(live?.count)}
+          // The range allows for a counter's usual mistakes, and not for one that has stopped.
+          beside={live && !live.silent ? likelyRange(live) : undefined}
           note={note}
         >
           {live?.capacity != null && <Meter value={live.count} of={live.capacity} />}

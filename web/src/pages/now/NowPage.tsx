@@ -1,5 +1,6 @@
 import { may } from "../../access/rights";
 import { DayCard } from "../../charts/DayCard";
+import { ForecastCard } from "../../charts/ForecastCard";
 import { longDay } from "../../i18n/formats";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
@@ -17,7 +18,12 @@ export function NowPage() {
       <PageHead title={t("Now")} text={longDay(site.today)} />
       {unused && may("admin") && <TimeZoneNotice />}
       {unused ? <FirstEvent /> : <Headline zoneId="" day={site.today} />}
-      {!unused && <DayCard zoneId="" day={site.today} />}
+      {!unused && (
+        <div class="day-and-forecast">
+          <DayCard zoneId="" day={site.today} />
+          <ForecastCard zoneId="" />
+        </div>
+      )}
       {site.tree.size > 0 && <ZoneTree />}
     </>
   );

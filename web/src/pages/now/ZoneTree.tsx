@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { Trend, useSiteSpan } from "../../charts/Trend";
-import { matches } from "../../i18n/formats";
+import { likelyRange, matches } from "../../i18n/formats";
 import { number, t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
 import { pathTo, type Tree, type ZoneNode } from "../../site/tree";
@@ -22,11 +22,13 @@ function rowsOf(tree: Tree, search: string, folded: Set<string>): ZoneNode[] {
 function NameAndCount({ node }: { node: ZoneNode }) {
   const zone = useSite().occupancy(node.id);
   const capacity = zone?.capacity;
+  const range = zone && !zone.silent && likelyRange(zone);
   return (
     <>
       <span class="zone-name grow">
         <span class={node.children.length ? "clip strong" : "clip"}>{node.name}</span>
         <span class="zone-badges">
+          {range && <span class="zone-range muted small">{range}</span>}
           {zone?.silent && <Badge tone="warn">{t("Unsure")}</Badge>}
           {zone && <Fullness zone={zone} />}
         </span>

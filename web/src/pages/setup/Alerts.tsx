@@ -12,6 +12,8 @@ const KINDS: [kind: AlertKind, when: Message][] = [
   ["correction_differs", "A correction is far from the count"],
   ["reconciliation_differs", "A recount is far from the live count"],
   ["device_silent", "A device goes silent"],
+  ["counter_silent", "A counter sees nobody when it is always busy"],
+  ["counter_unbalanced", "A counter’s balance of entries and exits changes"],
   ["source_down", "A source is down"],
   ["reject_burst", "Many events are being rejected"],
 ];

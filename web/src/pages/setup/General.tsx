@@ -5,12 +5,15 @@ import { t } from "../../i18n/translate";
 import { keep } from "../../offline/storage";
 import { useSite } from "../../site/hooks";
 import { FormDialog } from "../../ui/Dialog";
-import { Advanced, Check, DurationField, Input, Select, timeZoneOptions } from "../../ui/fields";
+import { Advanced, Check, DurationField, Input, Select, TextArea, timeZoneOptions } from "../../ui/fields";
 import { Form, type Values } from "../../ui/Form";
 import { Card } from "../../ui/layout";
 import { toast } from "../../ui/toasts";
 import { changesIn, differences } from "./changes";
 import { Presets } from "./Presets";
+import { HoursField, hoursIn, ResetField, resetIn } from "./rules";
+
+const EXAMPLE_DATES = "2026-12-25, 2027-02-15..2027-02-19";
 
 const fieldsOf = (values: Values) => ({
   name: values.text("name"),
@@ -22,7 +25,12 @@ const fieldsOf = (values: Values) => ({
     .map((time) => time.padStart(5, "0")),
   max_stay: values.duration("max_stay"),
   carry_over: values.flag("carry_over"),
-  reset: values.flag("reset"),
+  reset: resetIn(values),
+  hours: hoursIn(values),
+  closed: (values.text("closed") ?? "")
+    .replace(/\s*\.\.\s*/g, "..")
+    .split(/[\s,;，；、]+/)
+    .filter(Boolean),
   reject_unknown_cards: values.flag("reject_unknown_cards"),
 });
 
@@ -95,16 +103,23 @@ export function General() {
               n: settings.safety_factor,
             })}
           />
+          <HoursField initial={settings.hours} />
+          <TextArea
+            label={t("Closed dates")}
+            name="closed"
+            rows={2}
+            initial={settings.closed?.join(", ")}
+            hint={t(
+              "Dates or ranges, such as {example}. They are left out of typical days and forecasts, and a silent counter is then no outage.",
+              { example: EXAMPLE_DATES },
+            )}
+          />
           <Advanced>
+            <ResetField initial={settings.reset} />
             <Check
               label={t("People stay signed in when a new period starts")}
               name="carry_over"
               initial={settings.carry_over}
-            />
-            <Check
-              label={t("Door counters go back to 0 when a new period starts")}
-              name="reset"
-              initial={settings.reset}
             />
             <Check
               label={t("Reject cards that belong to nobody")}

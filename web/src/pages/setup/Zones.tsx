@@ -1,23 +1,48 @@
+import { Share2 } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
-import { Advanced, Check, DurationField, Input } from "../../ui/fields";
+import { Advanced, Check, DurationField, Input, Select } from "../../ui/fields";
 import type { Values } from "../../ui/Form";
 import { joined } from "../../ui/layout";
 import { ZoneSelect } from "../../ui/ZoneSelect";
 import { changesIn } from "./changes";
-import { Entries } from "./entries";
+import { Entries, type Entry } from "./entries";
+import { PublicLinks } from "./PublicLinks";
+import { HoursField, hoursIn, ResetField, resetIn } from "./rules";
 
 const fieldsOf = (values: Values) => ({
   name: values.text("name"),
   parent_id: values.text("parent_id"),
   capacity: values.number("capacity"),
   max_stay: values.duration("max_stay"),
+  hours: hoursIn(values),
+  public: values.text("public"),
+  reset: resetIn(values),
   count_from: values.flag("sensors") ? "sensors" : null,
 });
+
+function Share({ entry: { id, name } }: { entry: Entry }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button
+        class="icon-button"
+        title={t("Public links")}
+        aria-label={t("Public links of {name}", { name })}
+        onClick={() => setOpen(true)}
+      >
+        <Share2 />
+      </button>
+      {isOpen && <PublicLinks zoneId={id} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
 
 export function Zones() {
   const site = useSite();
   const zones = new Map(Object.entries(site.settings.zones));
+  const isPublic = (id: string) => (zones.get(id)?.public ?? "none") !== "none";
   const entries = [...site.tree.values()].map(({ id, name, depth }) => {
     const zone = zones.get(id);
     return {
@@ -28,6 +53,9 @@ export function Zones() {
       detail: joined(
         id,
         zone?.capacity !== undefined && t("{n} place|{n} places", { n: zone.capacity }),
+        zone?.hours,
+        zone?.public === "count" && t("public count"),
+        zone?.public === "level" && t("public level"),
         !zone && t("named only by events"),
       ),
     };
@@ -65,6 +93,18 @@ export function Zones() {
           initial={zone?.capacity}
           hint={t("Leave it empty for no limit.")}
         />
+        <HoursField initial={zone?.hours} ofZone />
+        <Select
+          label={t("Anyone may see")}
+          name="public"
+          initial={isPublic(id) ? zone?.public : ""}
+          options={[
+            ["", t("Nothing")],
+            ["level", t("Only quiet, busy or full")],
+            ["count", t("The count")],
+          ]}
+          hint={t("With no key, and never who is there. Once saved, the zone has its links in the list.")}
+        />
         <Advanced>
           {!id && (
             <Input
@@ -79,6 +119,7 @@ export function Zones() {
             initial={zone?.max_stay}
             hint={t("Left empty, it is that of the zone above, or the site’s.")}
           />
+          <ResetField initial={zone?.reset} ofZone />
           <Check
             label={t("Count from door counters only")}
             hint={t("For places where people badge in, but leave unread.")}
@@ -100,6 +141,7 @@ export function Zones() {
       readIds={async () => Object.keys((await site.reread()).zones)}
       onSave={save}
       onRemove={remove}
+      extra={(entry) => isPublic(entry.id) && <Share entry={entry} />}
     />
   );
 }

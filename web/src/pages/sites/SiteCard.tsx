@@ -50,7 +50,7 @@ function TroubleLines({ site, trouble, settings }: Omit<Props, "stale"> & { sett
           {t("{n} more zone is full|{n} more zones are full", { n: zones.length - MOST_LINES })}
         </p>
       )}
-      {site.silent && !shown.some((alert) => alert.kind === "device_silent") && (
+      {site.silent && !shown.some(({ kind }) => kind === "device_silent" || kind === "counter_silent") && (
         <p class="site-alert warn">{t("A device has gone silent, so this count may be wrong.")}</p>
       )}
       {shown.map((alert) => (

@@ -17,6 +17,7 @@ import { attempt } from "../../ui/toasts";
 import { ZoneSelect } from "../../ui/ZoneSelect";
 import { TraceActions } from "../voids/TraceActions";
 import { VoidDevice } from "../voids/VoidDevice";
+import { Estimate } from "./Estimate";
 import { EventRow } from "./EventRow";
 
 const KINDS = ["person", "card", "device", "trace"];
@@ -98,6 +99,7 @@ export function Events() {
           </div>
         </Notice>
       )}
+      {!text && <Estimate key={zone} zoneId={zone} day={day} />}
       <Card
         title={t("Events")}
         text={t("Each with its zone’s count afterwards.")}

@@ -6,6 +6,7 @@ import { t, type Message } from "../../i18n/translate";
 import { usePaged, useSite } from "../../site/hooks";
 import { Badge, Card, joined, Row, type Tone } from "../../ui/layout";
 import { List, ServerText } from "../../ui/states";
+import { describeFault, faultsIn, useEstimates, type CounterFault } from "./counters";
 
 const REFRESH_MS = 4000;
 /** Less is the time that a message takes, or changes no figure. */
@@ -27,9 +28,32 @@ function sums({ accepted, duplicates, rejected }: Tallies): string {
   );
 }
 
-function DeviceState({ device }: { device: Device }) {
+function CountersInDoubt({ faults }: { faults: CounterFault[] }) {
+  const site = useSite();
+  return (
+    <Card
+      title={t("Counters in doubt")}
+      text={t(
+        "Check that each is powered, and that nothing blocks it. On a holiday, add the date to the site’s closed dates.",
+      )}
+    >
+      <List of={{ data: faults }} first={10} empty="">
+        {(fault) => (
+          <Row
+            key={JSON.stringify(fault)}
+            title={<a href={site.href("why", { zone: fault.zoneId })}>{describeFault(fault, site)}</a>}
+            detail={site.zoneName(fault.zoneId)}
+          />
+        )}
+      </List>
+    </Card>
+  );
+}
+
+function DeviceState({ device, fault }: { device: Device; fault?: CounterFault }) {
   const skew = device.clock_skew ?? 0;
   if (device.silent) return <Badge tone="bad">{t("Silent")}</Badge>;
+  if (fault) return <Badge tone="warn">{fault.kind === "silent" ? t("Sees nobody") : t("Unbalanced")}</Badge>;
   // Events from a file are counted, and are no sign of life.
   if (!device.last_contact)
     return <Badge tone="plain">{device.accepted ? t("Only in past logs") : t("Never heard")}</Badge>;
@@ -47,9 +71,11 @@ export function Health() {
   const { data, error } = useLoad("sources", () => json<Schemas["Sources"]>("v1/sources"), {
     every: REFRESH_MS,
   });
+  const faults = useEstimates("").flatMap(faultsIn);
   const heard = (time: string | null) => time && t("last heard {time}", { time: site.when(time) });
   return (
     <>
+      {faults.length > 0 && <CountersInDoubt faults={faults} />}
       <Card title={t("Devices")}>
         <List
           of={{
@@ -77,7 +103,10 @@ export function Health() {
                 sums(device),
               )}
             >
-              <DeviceState device={device} />
+              <DeviceState
+                device={device}
+                fault={faults.find((fault) => fault.deviceId === device.device_id)}
+              />
             </Row>
           )}
         </List>

@@ -9,6 +9,8 @@ export const ALERT_KINDS: [kind: AlertKind, Tone, meaning: Message][] = [
   ["live_state_unreachable", "warn", "Live counts cannot be reached. Events are still stored"],
   ["source_down", "warn", "The source {source} is down"],
   ["device_silent", "warn", "The device {device} has gone silent"],
+  ["counter_silent", "warn", "The counter “{counter}” sees nobody at a time when it is always busy"],
+  ["counter_unbalanced", "warn", "The counter “{counter}” had an unusual balance of entries and exits"],
   ["device_clock", "warn", "The clock of the device {device} has fallen back, and its events are held"],
   ["reject_burst", "warn", "Many events are being rejected"],
   ["clock_disagrees", "warn", "The clock of the server {node} disagrees with the database’s"],

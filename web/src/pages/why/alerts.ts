@@ -27,9 +27,12 @@ export function isEasing({ kind, subject }: Alert, site: Site): boolean {
 /** What an alert means, in the reader's language. The server's own message has the detail. */
 export function meaningOf(alert: Alert, names: Pick<Site, "zoneName" | "deviceName">): string {
   const id = alert.subject ?? "";
+  const device = names.deviceName(id);
   return t(ALERT_KINDS[rankOf(alert)]?.[2] ?? "The server has a problem", {
     zone: names.zoneName(id),
-    device: names.deviceName(id),
+    device,
+    // A counter is a device, or a zone's events that name none. An id without a name stands for itself.
+    counter: device === id ? names.zoneName(id) : device,
     node: id,
     source: id,
   });
@@ -38,7 +41,8 @@ export function meaningOf(alert: Alert, names: Pick<Site, "zoneName" | "deviceNa
 /** The page that shows what is behind an alert. */
 export function addressOf({ kind, subject }: Alert, site: Site): string {
   if (kind === "over_capacity") return site.href("zone", { zone: subject });
-  if (kind === "device_silent" || kind === "source_down") return site.href("why", { tab: "devices" });
+  if (["device_silent", "counter_silent", "counter_unbalanced", "source_down"].includes(kind))
+    return site.href("why", { tab: "devices" });
   return site.href("why", {
     tab: kind === "reject_burst" || kind === "device_clock" ? "rejected" : "checks",
   });

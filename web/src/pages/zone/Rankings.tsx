@@ -1,13 +1,18 @@
+import type { ComponentChildren } from "preact";
 import { may } from "../../access/rights";
 import type { Schemas } from "../../api/types";
 import { param } from "../../app/router";
 import { duration, nameOf } from "../../i18n/formats";
 import { number, t } from "../../i18n/translate";
 import { useDayFigures, useGet, useIsKept, useSite } from "../../site/hooks";
+import { below } from "../../site/tree";
 import { dayWindow } from "../../time/days";
 import { Card } from "../../ui/layout";
 import { Meter } from "../../ui/Meter";
 import { List } from "../../ui/states";
+
+const PLACES = 5;
+const LONGEST_RANKING = 10_000;
 
 interface Place {
   name: string;
@@ -19,18 +24,20 @@ interface Place {
 function Ranking({
   title,
   text,
+  actions,
   places,
   empty,
   error,
 }: {
   title: string;
   text?: string;
+  actions?: ComponentChildren;
   places?: Place[];
   empty: string;
   error: unknown;
 }) {
   return (
-    <Card title={title} text={text}>
+    <Card title={title} text={text} actions={actions}>
       <List of={{ data: places, error }} empty={empty}>
         {(place) => (
           <li key={place.href} class="place">
@@ -50,9 +57,16 @@ export function Rankings({ zoneId, day }: { zoneId: string; day: string }) {
   const site = useSite();
   // Without a window, the nodes of a large site share one ranking of the current period.
   const isPeriod = day === site.today && site.settings.periods.length === 1;
-  const params = { zone_id: zoneId, limit: 5, ...(!isPeriod && dayWindow(day, site.settings)) };
+  const params = { zone_id: zoneId, limit: PLACES, ...(!isPeriod && dayWindow(day, site.settings)) };
   const hasZones = !zoneId || Boolean(site.tree.get(zoneId)?.children.length);
-  const zones = useGet<Schemas["ZoneRanking"]>(hasZones ? "rankings/zones" : null, params, 30_000);
+  // Floors and buildings rank above their own rooms, so the ranking must be long enough to have rooms without them.
+  const parents = new Set(below(site.tree, zoneId).flatMap((node) => (node.children.length ? node.id : [])));
+  const zones = useGet<Schemas["ZoneRanking"]>(
+    hasZones ? "rankings/zones" : null,
+    { ...params, limit: Math.min(LONGEST_RANKING, PLACES + parents.size) },
+    30_000,
+  );
+  const rooms = zones.data?.zones.filter((zone) => !parents.has(zone.zone_id!)).slice(0, PLACES);
   const isKept = useIsKept(dayWindow(day, site.settings).from);
   const people = useGet<Schemas["PeopleRanking"]>(
     may("people") && isKept ? "rankings/people" : null,
@@ -66,11 +80,16 @@ export function Rankings({ zoneId, day }: { zoneId: string; day: string }) {
     <>
       {hasZones && (
         <Ranking
-          title={t("Busiest zones")}
+          title={t("Busiest rooms")}
           text={t("By footfall.")}
+          actions={
+            <a href={site.href("rooms", { zone: zoneId, from: day, to: day, open: "no", sort: "footfall" })}>
+              {t("All rooms")}
+            </a>
+          }
           empty={nobody ?? t("No arrivals were counted in the zones inside.")}
           error={zones.error}
-          places={zones.data?.zones.map((zone) => ({
+          places={rooms?.map((zone) => ({
             name: site.zoneName(zone.zone_id),
             href: site.href("zone", { zone: zone.zone_id, day: param("day") }),
             score: zone.footfall,

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { may } from "../../access/rights";
 import { param } from "../../app/router";
 import { DayCard } from "../../charts/DayCard";
+import { ForecastCard } from "../../charts/ForecastCard";
 import { HeatMap } from "../../charts/HeatMap";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
@@ -65,7 +66,10 @@ export function ZonePage() {
           </a>
         )}
       </div>
-      <DayCard {...subject} />
+      <div class="day-and-forecast">
+        <DayCard {...subject} />
+        {day === site.today && <ForecastCard zoneId={zoneId} />}
+      </div>
       <div class="columns">
         <div class="stack">
           {isStaff && <PeopleInside zoneId={zoneId} />}

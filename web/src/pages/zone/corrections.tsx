@@ -24,9 +24,11 @@ export function ClearZone({ zoneId, day, onClose }: Props & { day: string }) {
     const tops = zoneId
       ? [zoneId]
       : zones.filter((zone) => !zone.parent_id && zone.identified > 0).map((zone) => zone.zone_id);
+    // An estimate of 0 may still allow for some people, or come from a sum above 0.
+    const uncleared = zones.filter((zone) => zone.high > 0 || zone.counted > 0);
     const events = [
       ...tops.map((zone_id) => ({ zone_id, present: [] })),
-      ...zones.filter((zone) => zone.count > 0).map(({ zone_id }) => ({ zone_id, count: 0 })),
+      ...uncleared.map(({ zone_id }) => ({ zone_id, count: 0 })),
     ];
     if (events.length) await site.send(dated(events, at));
     toast({
