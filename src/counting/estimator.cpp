@@ -186,6 +186,16 @@ Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
   const int hour = (flows_.first_hour + flows_.slots) % 24;
   const bool closed = closed_hours(zone, day_.to, zones).any();
   const bool deserted = static_cast<double>(flows_.entries()) < 2 * habits_->entries_an_hour();
+  const auto entries_before = [&](int hours) -> std::int64_t {
+    return flows_.in[std::max(0, flows_.slots - hours)];
+  };
+  const std::int64_t arriving = entries_before(1) + entries_before(2);
+  // On the one night of a party, or on the first of a place that is open all night, people are still
+  // arriving.
+  const bool still_arriving = arriving >= kHandful / 2 && 24 * arriving >= flows_.entries() &&
+                              std::min({entries_before(1), entries_before(2), entries_before(3)}) > 0 &&
+                              flows_.exits() > 0;
+  const std::int64_t unscaled = std::exchange(unscaled_, 0);
   empties_ = closed || deserted || !habits_->is_in_use_at(hour);
   known_for_ = empties_ ? 0 : std::max(0, known_for_ - 1);
   if (!empties_ && counted_at_ > kMinTime) {
@@ -196,30 +206,34 @@ Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
 
   const Trail::Anchor unchanged{level_, variance()};
   if (day_.to - counted_at_ <= 2h || known_for_ == kDaysALevelIsKnown) return unchanged;
+  if (empties_ && !still_arriving) return {.spreads = can_explain(0)};
   if (empties_) {
-    // On the one night of a party, people are still arriving.
-    const std::int64_t arriving =
-        std::int64_t{flows_.in[flows_.slots - 1]} + flows_.in[std::max(0, flows_.slots - 2)];
-    const bool party = habits_->knows_rhythm() && arriving >= 20 && 24 * arriving >= flows_.entries() &&
-                       nearly_balanced(static_cast<double>(flows_.entries()),
-                                       static_cast<double>(flows_.exits()) + level_ / 2);
-    return party ? unchanged : Trail::Anchor{.spreads = can_explain(0)};
+    empties_ = habits_->knows_rhythm();
+    return unchanged;
   }
 
   const std::optional<double> usual =
       known_for_ > 0 ? std::optional<double>(known_level_) : habits_->level_at(hour);
-  if (!usual) {
-    // Everyone inside has come within the longest stay.
-    const double most =
-        habits_->entries_an_hour() * std::chrono::duration<double>(zones.at(day_.to)[zone].max_stay) / 1h;
-    const double level = std::min(level_, most);
-    return {level, std::min(variance(), squared(level / 2))};
-  }
+  if (!usual) return carried_level(zones.at(day_.to)[zone].max_stay, unscaled);
   // Each of the two counts for as much as it can be trusted.
   const double usual_variance = squared(0.3 * *usual) + *usual + 1;
   const double pull = variance() / (variance() + usual_variance);
   const double level = std::clamp(level_ + pull * (*usual - level_), *usual / 2, 2 * *usual + 2);
   return {level, pull * usual_variance, can_explain(level)};
+}
+
+Trail::Anchor Estimator::carried_level(Duration max_stay, std::int64_t unscaled) {
+  // A drift that is too slight to make up for live would add up from day to day, and so would that of the
+  // days before it was learned.
+  const Habits::Drift learned = habits_->drift();
+  const std::int64_t today = flows_.entries() + flows_.exits();
+  unscaled_ = learned.bias == 0 ? std::min(unscaled + today, 7 * today) : 0;
+  const double level = level_ - learned.bias * static_cast<double>(unscaled + today) +
+                       drift_.applied() * static_cast<double>(today);
+  // Everyone inside has come within the longest stay.
+  const double most = habits_->entries_an_hour() * std::chrono::duration<double>(max_stay) / 1h;
+  const double believable = std::clamp(level, 0.0, most);
+  return {believable, std::min(variance(), squared(believable / 2))};
 }
 
 bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
@@ -232,6 +246,8 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
     had_outage_ = true;
   }
   Habits habits = *habits_;
+  if (!empties_ && flows_.entries() + flows_.exits() >= kHandful && flows_.slots == 24)
+    habits.forget_first_days();
   habits.learn(flows_, !had_outage_);
   habits_ = std::make_shared<const Habits>(std::move(habits));
 
@@ -269,7 +285,8 @@ std::optional<Instant> Estimator::revised_at() const {
 void Estimator::write(ByteWriter& out) const {
   for (const Instant time : {day_.from, day_.to, last_step_, counted_at_}) out.instant(time);
   for (const double value : {level_, anchor_variance_}) out.number(std::bit_cast<std::uint64_t>(value));
-  for (const std::int64_t value : {counted_, anchor_count_, in_, out_, known_level_}) out.integer(value);
+  for (const std::int64_t value : {counted_, anchor_count_, in_, out_, known_level_, unscaled_})
+    out.integer(value);
   for (const int value : {hour_of_week_, slot_, known_for_}) out.number(value);
   out.flag(had_outage_);
   out.flag(empties_);
@@ -289,7 +306,8 @@ Estimator Estimator::read(ByteReader& in) {
   if (made.day_.empty() || made.day_.length() >= std::chrono::hours{kSlots})
     throw DamagedData("a stored day has an impossible length");
   for (double* value : {&made.level_, &made.anchor_variance_}) *value = std::bit_cast<double>(in.number());
-  for (std::int64_t* value : {&made.counted_, &made.anchor_count_, &made.in_, &made.out_, &made.known_level_})
+  for (std::int64_t* value :
+       {&made.counted_, &made.anchor_count_, &made.in_, &made.out_, &made.known_level_, &made.unscaled_})
     *value = in.integer();
   for (int* value : {&made.hour_of_week_, &made.slot_, &made.known_for_})
     *value = static_cast<int>(in.below(168));

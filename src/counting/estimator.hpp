@@ -98,6 +98,8 @@ class Estimator {
   bool can_explain(double level) const;
   /// The level at the end of the day, with the day's flows already learned.
   Trail::Anchor settled_level(ZoneIndex zone, Zones& zones);
+  /// The level of a zone that never empties, and whose flows do not show how many stay.
+  Trail::Anchor carried_level(Duration max_stay, std::int64_t unscaled);
   bool settle(ZoneIndex zone, Zones& zones, Trail* trail);
   void anchor(Instant time, const Trail::Anchor& known);
   void begin_day(Instant from, int hour, const TimeZone& time_zone);
@@ -124,6 +126,8 @@ class Estimator {
   std::int64_t known_level_ = 0;
   int known_for_ = 0;
   bool empties_ = true;
+  std::int64_t unscaled_ =
+      0;  ///< The crossings that the level carries on from days before any drift was learned.
 
   std::shared_ptr<const Habits> habits_;
   absl::InlinedVector<CounterWatch, 1> counters_;  ///< By id.

@@ -9,6 +9,8 @@ namespace {
 
 constexpr int kDaysRemembered = 28;
 constexpr int kUsualHour = 4;
+/// What one crossing, or one day, adds to a fading sum.
+constexpr std::int64_t kUnit = 16;
 /// What is assumed of counters before any evidence. Light gates at a lecture hall are worse, and turnstiles
 /// are better.
 constexpr double kUsualChance = 0.25, kUsualDoubt = 0.02;
@@ -45,7 +47,7 @@ void Habits::learn(const DayFlows& day, bool sound) {
   const std::int64_t entries = day.entries(), exits = day.exits();
   // A day on which the hour of settling moved far has only part of the rhythm, or some of it twice.
   if (entries + exits < kHandful || std::abs(day.slots - 24) > 2) return;
-  constexpr std::int64_t kUnit = 16;
+
   const auto fade = [](std::int64_t& sum) { sum -= (sum + 7) / 8; };
   std::ranges::for_each(in_, fade);
   std::ranges::for_each(out_, fade);
@@ -60,6 +62,19 @@ void Habits::learn(const DayFlows& day, bool sound) {
   if (!sound || !nearly_balanced(static_cast<double>(entries), static_cast<double>(exits))) return;
   if (std::ssize(balances_) == kDaysRemembered) balances_.erase(balances_.begin());
   balances_.emplace_back(entries, exits);
+}
+
+void Habits::forget_first_days() {
+  if (days_seen_ > 2) return;
+  const int seen = days_seen_;
+  *this = {};
+  days_seen_ = seen;
+}
+
+double Habits::sample_size() const {
+  // The weight of many days comes to 8, and they are then worth about 15.
+  const double days = static_cast<double>(weight_) / kUnit;
+  return days / (1 - days / 17);
 }
 
 // The *bias* is the usual imbalance for each crossing. Days are clipped to the usual scatter around the
@@ -107,8 +122,12 @@ Habits::Drift Habits::drift() const {
       bias * bias > by_chance ? bias * std::min(1.0, 1.5 * (1 - by_chance / (bias * bias))) : 0;
   // Counters miss people far more often than they invent them, so the smaller side is raised.
   const double gain = (1 + std::abs(applied)) / (1 - std::abs(applied));
-  return {applied < 0 ? gain : 1, applied > 0 ? gain : 1, chance,
-          std::sqrt((bias - applied) * (bias - applied) + chance / crossings), days};
+  return {applied < 0 ? gain : 1,
+          applied > 0 ? gain : 1,
+          chance,
+          std::sqrt((bias - applied) * (bias - applied) + chance / crossings),
+          days,
+          bias * bias > chance / crossings ? bias : 0};
 }
 
 std::array<double, 24> Habits::levels() const {
@@ -125,7 +144,7 @@ std::array<double, 24> Habits::levels() const {
 
 int Habits::emptiest_hour(std::optional<int> present, HoursOfDay closed) const {
   const int preferred = middle_of(closed);
-  if (!knows_rhythm()) return preferred;
+  if (!knows_rhythm() || weight_ == 0) return preferred;
   const std::array<double, 24> level = levels();
   const double crossings = sum_of(in_) + sum_of(out_);
   const auto traffic = [&](int hour) {
@@ -176,7 +195,7 @@ std::optional<double> Habits::level_at(int hour) const {
     exit_swing += exits * exits / 24;
   }
   const double by_chance = mean_exits / sample_size();
-  if (exit_swing < 3 * by_chance) return std::nullopt;
+  if (!knows_rhythm() || exit_swing < 3 * by_chance) return std::nullopt;
   const double stay = std::sqrt(level_swing / (exit_swing - by_chance));
   // At the least, those who have just come are there.
   const double arrived = static_cast<double>(in_[before(hour)]) / static_cast<double>(weight_);

@@ -39,10 +39,19 @@ class Habits {
     double chance = 0;  ///< The variance that each crossing adds by chance.
     double doubt = 0;   ///< How far off the gains may be, for each crossing.
     int days = 0;
+    /// The usual imbalance for each crossing, if it is beyond chance over all the days. The gains may make up
+    /// only a part.
+    double bias = 0;
+
+    double applied() const { return (out_gain - in_gain) / (out_gain + in_gain); }
   };
 
   /// The balance of a day that is not `sound` says nothing about the counters' usual drift.
   void learn(const DayFlows& day, bool sound);
+
+  /// Drops the first two days of a zone that never empties. Its counter started at some hour, and missed the
+  /// entries of those who were inside.
+  void forget_first_days();
 
   Drift drift() const;
 
@@ -67,7 +76,7 @@ class Habits {
   /// The usual count at the start of each hour, relative to midnight's.
   std::array<double, 24> levels() const;
   /// As how many days the profiles are worth.
-  double sample_size() const { return std::min(days_seen_, 15); }
+  double sample_size() const;
 
   /// The entries and exits of the latest sound days, oldest first.
   std::vector<std::pair<std::int64_t, std::int64_t>> balances_;

@@ -40,12 +40,15 @@ class Hindsight {
 
   /// The time for which the revisions are complete.
   Window span() const { return span_; }
+  /// The latest count by hand that has revised a day which is not over, or kMinTime.
+  Instant last_hand_count() const { return last_hand_count_; }
   const std::map<std::string, Timeline, std::less<>>& zones() const { return zones_; }
 
  private:
   friend class HindsightMaker;
 
   Window span_;
+  Instant last_hand_count_ = kMinTime;
   std::map<std::string, Timeline, std::less<>> zones_;
 };
 

@@ -44,7 +44,9 @@ void HindsightMaker::revise_up_to_hand_count(ZoneIndex zone) {
   std::span<const Trail::Step> steps = days_[zone].steps;
   while (!steps.empty() && !(steps.back().anchor && steps.back().anchor->by_hand))
     steps = steps.first(steps.size() - 1);
-  if (!steps.empty()) revise(zone, steps);
+  if (steps.empty()) return;
+  revise(zone, steps);
+  made_->last_hand_count_ = std::max(made_->last_hand_count_, steps.back().time);
 }
 
 void HindsightMaker::revise(ZoneIndex zone, std::span<const Trail::Step> steps) {

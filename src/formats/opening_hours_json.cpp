@@ -1,13 +1,14 @@
 #include "formats/opening_hours_json.hpp"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <bitset>
 
-#include "formats/files/words.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
 
@@ -17,6 +18,13 @@ namespace {
 using Weekdays = std::bitset<7>;  ///< By weekday::c_encoding.
 
 constexpr std::size_t kLongestHours = 1000, kMostClosedRanges = 2000;
+
+std::vector<std::string> pieces_of(std::string_view text, const char* separators) {
+  std::vector<std::string> pieces =
+      absl::StrSplit(std::string(text), absl::ByAnyChar(separators), absl::SkipWhitespace());
+  for (std::string& piece : pieces) absl::StripAsciiWhitespace(&piece);
+  return pieces;
+}
 
 std::optional<unsigned> weekday_named(std::string_view name) {
   constexpr std::array<std::string_view, 7> kNames{"sunday",   "monday", "tuesday", "wednesday",
@@ -29,7 +37,7 @@ std::optional<unsigned> weekday_named(std::string_view name) {
 
 std::optional<Weekdays> weekdays_in(std::string_view text) {
   Weekdays days;
-  for (const std::string_view item : files::split(text, ", :")) {
+  for (const std::string_view item : pieces_of(text, ", :")) {
     const std::size_t dash = item.find('-');
     const auto first = weekday_named(item.substr(0, dash));
     const auto last = dash == std::string_view::npos ? first : weekday_named(item.substr(dash + 1));
@@ -51,7 +59,8 @@ std::optional<OpeningHours::Opening> opening_in(std::string_view text) {
 }
 
 bool add_rule(OpeningHours& hours, std::string_view typed) {
-  std::string rule = absl::StrReplaceAll(files::folded(typed), {{"–", "-"}, {"24/7", "00:00-24:00"}});
+  std::string rule = absl::StrReplaceAll(absl::AsciiStrToLower(std::string(typed)),
+                                         {{"–", "-"}, {"：", ":"}, {"24/7", "00:00-24:00"}});
   rule = absl::StrReplaceAll(rule, {{" - ", "-"}, {"closed", "off"}});
   const bool off = rule.ends_with("off");
   const std::size_t times = off ? rule.size() - 3 : rule.find_first_of("0123456789");
@@ -59,7 +68,7 @@ bool add_rule(OpeningHours& hours, std::string_view typed) {
   if (times == std::string::npos || !days) return false;
   std::erase_if(hours.openings, [&](const auto& opening) { return days->test(opening.day.c_encoding()); });
   if (off) return true;
-  for (const std::string_view item : files::split(std::string_view(rule).substr(times), ", ")) {
+  for (const std::string_view item : pieces_of(std::string_view(rule).substr(times), ", ")) {
     std::optional<OpeningHours::Opening> opening = opening_in(item);
     if (!opening) return false;
     for (unsigned day = 0; day < days->size(); ++day) {
@@ -93,9 +102,9 @@ Result<std::string> rules_of(const json::value& value, const std::string& path) 
   return read_fields(value, path, add).map([&] { return fmt::to_string(fmt::join(rules, "; ")); });
 }
 
-std::optional<std::chrono::local_days> date_in(std::string_view text) {
+std::optional<std::chrono::local_days> date_in(std::string_view typed) {
   constexpr std::size_t kDateLength = 10;
-  text = files::trimmed(text);
+  const std::string text(absl::StripAsciiWhitespace({typed.data(), typed.size()}));
   const Result<Instant> midnight = parse_time(text, {}, "");
   if (!midnight || text.size() != kDateLength) return std::nullopt;
   return std::chrono::floor<std::chrono::days>(TimeZone().local_of(*midnight));
@@ -116,7 +125,7 @@ Result<OpeningHours> read_opening_hours(const json::value& value, const std::str
                               path, what));
   };
   if (hours.text.size() > kLongestHours) return bad(fmt::format("is longer than {} bytes", kLongestHours));
-  for (const std::string_view rule : files::split(hours.text, ";\n")) {
+  for (const std::string_view rule : pieces_of(hours.text, ";\n")) {
     if (!add_rule(hours, rule))
       return bad(fmt::format("has a rule that cannot be read, {}", in_quotes(rule)));
   }

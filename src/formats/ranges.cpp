@@ -1,9 +1,9 @@
 #include "formats/ranges.hpp"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include "formats/durations.hpp"
-#include "formats/files/words.hpp"
 
 namespace headcount {
 
@@ -13,7 +13,8 @@ Result<Window> parse_range(std::string_view text, Instant now, const TimeZone& z
     return Window{zone.instant_of(from), zone.instant_of(to)};
   };
   const local_days today = floor<days>(zone.local_of(now));
-  const std::string name = files::key_of(text);
+  std::string name = absl::AsciiStrToLower(std::string(text));
+  std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' '; });
   if (name == "today") return between(today, today + days{1});
   if (name == "yesterday") return between(today - days{1}, today);
 

@@ -1,5 +1,6 @@
 #include "history/replay_budget.hpp"
 
+#include "base/allocator.hpp"
 #include "base/thread.hpp"
 
 namespace headcount {
@@ -26,6 +27,7 @@ ReplayBudget::Lease::Lease(ReplayBudget& budget, std::string owner, std::stop_to
 }
 
 ReplayBudget::Lease::~Lease() {
+  if (bytes_ >= budget_.bytes_ / 8) release_freed_memory();
   const MutexLock lock(budget_.mutex_);
   budget_.leases_.remove(this);
   budget_.released_.notify_all();

@@ -34,7 +34,7 @@ std::vector<Slice> revised_slices(HistoryView& history, const SiteHead& site, co
   return slices;
 }
 
-void note_revisions(Slice& slice, const Replay& replay, Instant now) {
+void note_revisions(Slice& slice, const Replay& replay, const Hindsight& hindsight, Instant now) {
   for (const Sensor& sensor : replay.sensors()) {
     const std::optional<Instant> settles = sensor.revised_at();
     if (!settles) continue;
@@ -42,6 +42,8 @@ void note_revisions(Slice& slice, const Replay& replay, Instant now) {
       slice.revised_until = std::max(slice.revised_until, *settles);
     } else {
       slice.revise_at = std::min(slice.revise_at, *settles);
+      if (hindsight.last_hand_count() >= slice.window.to)
+        slice.revised_until = std::max(slice.revised_until, hindsight.last_hand_count() + kMoment);
     }
   }
 }

@@ -16,6 +16,6 @@ inline constexpr std::chrono::hours kLongestRevision{kSlots};
 std::vector<Slice> revised_slices(HistoryView& history, const SiteHead& site, const Changes& changes);
 
 /// Fills in how the slice depends on later events, given the replay at its end.
-void note_revisions(Slice& slice, const Replay& replay, Instant now);
+void note_revisions(Slice& slice, const Replay& replay, const Hindsight& hindsight, Instant now);
 
 }  // namespace headcount

@@ -132,7 +132,7 @@ bool Rollup::store_slice(HistoryReader& past, Window window, bool idle) {
   }
 
   // Each part is freed as soon as it can be, since for a large site they are each as large as live state.
-  note_revisions(slice, replay, site_.clock);
+  note_revisions(slice, replay, *hindsight_, site_.clock);
   slice.has_doors = replay.door_ids().size() <= kMostDoors;
   const std::optional<RollupRow> departed = departures ? std::optional(departures->row()) : std::nullopt;
   departures.reset();

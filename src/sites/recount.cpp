@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/allocator.hpp"
 #include "base/log.hpp"
 #include "formats/ids.hpp"
 #include "sites/heads.hpp"
@@ -21,7 +22,9 @@ std::shared_ptr<MemoryState> recount_from(const Stores& stores, HistoryReader& p
     replay->finish();
     return replay->snapshot();
   };
-  auto live = create_in_memory(site, snapshot());
+  Snapshot opened = snapshot();
+  if (constexpr std::int64_t kLargeSite = 300'000; opened.occupied > kLargeSite) release_freed_memory();
+  auto live = create_in_memory(site, std::exchange(opened, {}));
   std::vector<Event> batch;
   const auto fill = [&] {
     live->apply({site.position, site.position, site.clock}, batch, backlog_of(stores.journal, site));

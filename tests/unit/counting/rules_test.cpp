@@ -11,16 +11,16 @@
 namespace headcount {
 namespace {
 
-constexpr std::string_view kBuilding = R"({"max_stay": "40m", "zones": {
+constexpr std::string_view kBuilding = R"({"max_stay": "40m", "reset": true, "zones": {
   "hall": {}, "lab": {"parent_id": "hall", "max_stay": "20m"}, "cage": {"parent_id": "lab"},
   "shop": {"parent_id": "hall", "count_from": "sensors"},
   "class": {"carry_over": false, "max_stay": "20h"}, "depot": {"reset": false, "max_stay": "20h"}}})";
 
 Ledger::Report report_of(std::vector<Event> events, Window window, std::span<const Instant> moments = {}) {
   std::ranges::sort(events, {}, &Event::timestamp);
-  Ledger ledger(settings_from(kBuilding));
+  Ledger ledger(settings_from(kBuilding), kNever - 1h);
   for (const Event& event : events) EXPECT_TRUE(ledger.add(event));
-  return std::move(ledger).report(window, {Step::Unit::all}, moments, kNever).value();
+  return std::move(ledger).report(window, {Step::Unit::all}, moments).value();
 }
 
 CountsById counts_at(Duration time, const std::vector<Event>& events) {
@@ -50,6 +50,19 @@ TEST(KnownPeople, ADeadlineComesBeforeAnEventOfTheSameInstant) {
       figures_of("hall", {in("a", "hall", 0s), in("a", "hall", 1h), out("a", "hall", 2h)});
   EXPECT_EQ(std::tuple(figures.entries, figures.expired, figures.exits, figures.unmatched_exits),
             std::tuple(2, 2, 0, 1));
+}
+
+TEST(KnownPeople, AVisitInWhichSomeoneWentUnseenForLongerThanMaxStayHasNoLength) {
+  const auto visits = [](const std::string& zone, const std::vector<Event>& events) {
+    return figures_of(zone, events).dwell.visits;
+  };
+  EXPECT_EQ(visits("hall", {in("a", "hall", 0s), in("a", "hall", 40min), out("a", "hall", 80min)}), 1);
+  EXPECT_EQ(visits("hall", {in("a", "hall", 0s), in("a", "hall", 41min), out("a", "hall", 50min)}), 0);
+  EXPECT_EQ(visits("hall", {until(2h, in("a", "hall", 0s)), out("a", "hall", 90min)}), 1);
+  // Leaving the lab is a sighting in the hall, whose own limit is longer.
+  const std::vector through_lab{in("a", "hall", 0s), in("a", "lab", 1min), out("a", "lab", 25min),
+                                out("a", "hall", 55min)};
+  EXPECT_EQ(std::pair(visits("lab", through_lab), visits("hall", through_lab)), std::pair(0L, 1L));
 }
 
 TEST(KnownPeople, OfTwoRollCallsThatTieTheLaterListStands) {

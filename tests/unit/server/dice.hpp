@@ -3,6 +3,7 @@
 #include <random>
 
 #include "counting/roster.hpp"
+#include "formats/opening_hours_json.hpp"
 #include "support/events.hpp"
 
 namespace headcount {
@@ -29,20 +30,25 @@ class Dice {
     return below(kLength / 30min) * 30min + pick<Duration>({0s, 0s, 0s, 1us, 4min, 10min + 500ms});
   }
 
-  SiteSettings settings() {
+  SiteSettings settings(bool estimates = true) {
+    std::vector resets{Reset::each_period, Reset::each_period, Reset::never};
+    if (estimates && one_in(2)) resets.insert(resets.end(), 6, Reset::automatic);
     const std::vector<Duration> stays{20min, 2h, 12h};
     SiteSettings site{
         .periods = pick<std::vector<TimeOfDay>>({{0h}, {4h}, {6h, 22h}}),
         .max_stay = pick(stays),
         .carry_over = !one_in(4),
-        .reset = !one_in(4),
+        .reset = pick(resets),
         .distinct = pick<DistinctMode>({DistinctMode::exact, DistinctMode::bitmap, DistinctMode::hll})};
     for (std::int64_t index = 0; index + 1 < std::ssize(kZones); ++index) {
       ZoneSettings& zone = site.zones[kZones[index]];
       if (index > 0 && !one_in(4)) zone.parent_id = kZones[below(index)];
       if (one_in(4)) zone.max_stay = pick(stays);
       if (one_in(5)) zone.carry_over = one_in(2);
-      if (one_in(5)) zone.reset = one_in(2);
+      if (one_in(5)) zone.reset = pick(resets);
+      if (one_in(6))
+        zone.hours =
+            read_opening_hours(json::value(pick<std::string>({"09:00-17:00", "20:00-06:00"})), "").value();
       if (one_in(8)) zone.count_from = CountFrom::sensors;
     }
     return site;
@@ -98,7 +104,8 @@ class Dice {
 
   Event reading(const std::string& zone, Duration at) {
     if (one_in(6)) return event_in(zone, at, Count{below(6)});
-    if (one_in(2)) return crossings(zone, at, below(4), below(4));
+    if (one_in(2))
+      return one_in(2) ? crossings(zone, at, below(4), below(4)) : crossings(zone, at, below(40), below(40));
     const std::vector<std::int64_t> values{0, 3, 95, 100, 104, 110, 500, 20'000};
     Event event = total(zone, at, pick(values));
     if (one_in(2)) std::get<Totals>(event.what).out = pick(values);

@@ -89,7 +89,8 @@ class Trial {
 
  private:
   SiteSettings new_settings() {
-    SiteSettings settings = dice_.settings();
+    // A late event cannot revise a day whose own events are gone, which the model does not know.
+    SiteSettings settings = dice_.settings(!forgetful_);
     if (forgetful_) settings.retention = 24h;
     return settings;
   }
@@ -371,15 +372,15 @@ TEST(RandomHistories, AReportMatchesTheModel) {
     Dice dice(seed);
     ModelSite site{{{kMinTime, dice.settings()}}, {}, dice.history()};
     std::ranges::sort(site.events, {}, &Event::timestamp);
-    Ledger ledger(site.settings.at(kMinTime));
+    const Instant now = kStart + kLength + 24h;
+    Ledger ledger(site.settings.at(kMinTime), now);
     for (const Event& event : site.events) {
       for (const bool first : {true, false}) ASSERT_EQ(ledger.add(event), first);
     }
-    const Instant now = kStart + kLength + 24h;
     const std::array moments{kStart + dice.time(), kStart + dice.time()};
     const Ledger::Report report =
         std::move(ledger)
-            .report(any_window(dice), dice.one_in(2) ? Step{} : Step{Step::Unit::all}, moments, now)
+            .report(any_window(dice), dice.one_in(2) ? Step{} : Step{Step::Unit::all}, moments)
             .value();
     const Model model(site, now);
     expect_model_figures(model, report.buckets);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "counting/hindsight_maker.hpp"
+
 namespace headcount {
 
 using namespace std::chrono_literals;
@@ -84,7 +86,7 @@ std::string Model::person_of(const Event& event) const {
   return pass.id;
 }
 
-Model::Model(const ModelSite& site, Instant clock) : site_(site) {
+Model::Model(const ModelSite& site, Instant clock) : site_(site), clock_(clock) {
   moments_[kMinTime] = {};
   for (const auto& [from, settings] : site.settings) {
     for (const auto& [id, zone] : settings.zones) zones_.insert(id);
@@ -94,10 +96,29 @@ Model::Model(const ModelSite& site, Instant clock) : site_(site) {
     instants_.insert(event.timestamp);
   }
   if (instants_.empty()) return;
+  prepare_estimates();
   for (Instant start = site.period_end(*instants_.begin()); start <= clock; start = site.period_end(start))
     instants_.insert(start);
   // Deadlines are added on the way.
   for (const Instant time : instants_) run_instant(time, time <= clock);
+}
+
+void Model::prepare_estimates() {
+  Rulebook rulebook(site_.settings.at(kMinTime));
+  for (const auto& [from, settings] : site_.settings) {
+    rulebook = rulebook.with_settings(settings, from);
+    for (const std::string& zone : zones_) {
+      if (inherited(zone, from, &ZoneSettings::reset, &SiteSettings::reset) == Reset::automatic)
+        estimated_[zone];
+    }
+  }
+  product_zones_.emplace(std::make_shared<const Rulebook>(rulebook));
+  HindsightMaker maker(product_zones_->shared_rulebook(), kMinTime, "", clock_);
+  for (const Event& event : site_.events) {
+    if (event.from_sensor()) maker.replay().add(event);
+  }
+  maker.replay().run_until(clock_ + 5min + 1us);
+  hindsight_ = std::move(maker).finish(true);
 }
 
 void Model::run_instant(Instant time, bool due) {
@@ -108,8 +129,8 @@ void Model::run_instant(Instant time, bool due) {
   }
   ended_now_.clear();
   for (auto& [zone, count] : sensor_) {
-    const bool resets =
-        site_.starts_period(time) && inherited(zone, time, &ZoneSettings::reset, &SiteSettings::reset);
+    const bool resets = site_.starts_period(time) && inherited(zone, time, &ZoneSettings::reset,
+                                                               &SiteSettings::reset) == Reset::each_period;
     if (due && (resets || silent_at_[zone] == time)) count = 0;
   }
 
@@ -129,6 +150,23 @@ void Model::run_instant(Instant time, bool due) {
   for (const auto& [zone, events] : readings) apply_sensors(zone, events);
 
   Moment& moment = moments_[time];
+  for (auto& [zone, sensor] : estimated_) {
+    const ZoneIndex index = product_zones_->intern(zone);
+    sensor.advance(std::min(time, clock_), index, *product_zones_);
+    std::vector<Reading> own;
+    for (const Event& event : readings[zone]) own.push_back(reading_of(event));
+    if (!own.empty()) sensor.apply(own, index, *product_zones_);
+    if (sensor.next_change() <= clock_) instants_.insert(sensor.next_change());
+    Estimate estimate = sensor.estimate();
+    if (const auto timeline = hindsight_->zones().find(zone); timeline != hindsight_->zones().end()) {
+      if (const Instant next = timeline->second.revise(estimate, time); next < kNever) instants_.insert(next);
+    }
+    sensor_[zone] = estimate.heads.count;
+    for (const std::string& above : path_up(zone, time)) {
+      moment.traffic[above].usual += estimate.traffic.usual;
+      moment.traffic[above].lost += estimate.traffic.lost;
+    }
+  }
   moment.people = people_;
   count_of("", time, moment);
 }
@@ -152,12 +190,33 @@ void Model::note_changes(const std::string& person, Instant time, std::optional<
       zones_of(people_[person], leaving == Fact::Kind::expiry ? time - 1us : time);
   std::erase_if(inside_since_[person], [&](const auto& visit) {
     if (!now.contains(visit.first) && leaving)
-      facts_.push_back({*leaving, time, visit.first, person, (time - visit.second).count()});
+      facts_.push_back({*leaving, time, visit.first, person, (time - visit.second).count(),
+                        unseen_.contains({person, visit.first})});
+    if (!now.contains(visit.first)) unseen_.erase({person, visit.first});
     return !now.contains(visit.first);
   });
   for (const std::string& zone : now) {
     if (inside_since_[person].emplace(zone, time).second && leaving == Fact::Kind::exit)
       facts_.push_back({Fact::Kind::entry, time, zone, person});
+  }
+}
+
+void Model::check_unseen(const std::string& person, Instant time) {
+  const auto max_stay = [&](const std::string& zone) {
+    return inherited(zone, time, &ZoneSettings::max_stay, &SiteSettings::max_stay);
+  };
+  for (const auto& [zone, since] : inside_since_[person]) {
+    bool unseen = time - last_seen_[person] > max_stay(zone);
+    for (const auto& [session, stays] : people_[person]) {
+      for (const Stay& stay : stays) {
+        const bool own_deadline =
+            stay.deadline != deadline_of({.zone_id = stay.zone, .timestamp = stay.time});
+        if (within(stay.zone, zone, time) &&
+            (own_deadline || time - last_seen_[person] <= max_stay(stay.zone)))
+          unseen = false;
+      }
+    }
+    if (unseen) unseen_.emplace(person, zone);
   }
 }
 
@@ -174,8 +233,20 @@ void Model::apply_people(const Event& event, std::size_t order) {
       facts_.push_back({Fact::Kind::seen, time, above, person});
   };
 
+  const auto see = [&](const std::string& person) {
+    check_unseen(person, time);
+    last_seen_[person] = time;
+  };
+  if (std::holds_alternative<Pass>(event.what)) see(person_of(event));
+
   if (const auto* call = std::get_if<RollCall>(&event.what)) {
+    std::ranges::for_each(call->present, see);
     for (const auto& [person, chains] : people_) {
+      const auto is_called = [&](const auto& chain) {
+        return std::ranges::any_of(chain.second,
+                                   [&](const Stay& stay) { return within(stay.zone, zone, time); });
+      };
+      if (std::ranges::any_of(chains, is_called)) check_unseen(person, time);
       end_stays(person, [&](const std::string&, const Stay& stay) { return within(stay.zone, zone, time); });
     }
     for (const std::string& person : call->present) enter(person, "");
@@ -310,7 +381,8 @@ Figures Model::figures(const std::string& zone, Window window) const {
     if (fact.zone != zone || !window.contains(fact.time)) continue;
     if (fact.kind == seen) came.insert(fact.person);
     if (fact.kind == exit && fact.amount == 0) been.insert(fact.person);
-    if (fact.kind == exit) seconds.push_back(std::llrint(static_cast<double>(fact.amount) / 1e6));
+    if (fact.kind == exit && !fact.unseen)
+      seconds.push_back(std::llrint(static_cast<double>(fact.amount) / 1e6));
   }
   for (Instant time = window.from; time < window.to;) {
     const auto next = moments_.upper_bound(time);
@@ -319,6 +391,10 @@ Figures Model::figures(const std::string& zone, Window window) const {
     const std::int64_t count = moment.counts.contains(zone) ? moment.counts.at(zone) : 0;
     if (count > figures.peak) std::tie(figures.peak, figures.peak_at) = std::pair(count, time);
     figures.area += count * (until - time).count();
+    if (count > 0) *figures.in_use += until - time;
+    const Traffic traffic = moment.traffic.contains(zone) ? moment.traffic.at(zone) : Traffic{};
+    figures.usual_traffic += traffic.usual * (until - time).count();
+    figures.lost_traffic += traffic.lost * (until - time).count();
     for (const auto& [person, chains] : moment.people) {
       if (zones_of(chains, time).contains(zone)) been.insert(person);
     }

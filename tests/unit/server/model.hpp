@@ -2,6 +2,10 @@
 
 // The rules of docs/counting.md, written the slowest and plainest way: sort, then fold. It shares no logic
 // with the product, only the types of its input and output. Its sites are in UTC.
+//
+// Estimates are the exception. They come from the product's own rules, run once over the sorted events. So
+// the model shows that order, restarts, slices and modes do not change them, and estimates_test.cpp that they
+// are good.
 
 #include <map>
 #include <set>
@@ -9,8 +13,10 @@
 #include <vector>
 
 #include "counting/figures.hpp"
+#include "counting/hindsight.hpp"
 #include "counting/occupancy.hpp"
 #include "counting/roster.hpp"
+#include "counting/sensor.hpp"
 
 namespace headcount {
 
@@ -47,6 +53,7 @@ class Model {
   struct Moment {
     std::map<std::string, std::int64_t> counts;
     std::map<std::string, Chains> people;
+    std::map<std::string, Traffic> traffic;
   };
 
   struct Fact {
@@ -56,6 +63,7 @@ class Model {
     std::string zone;
     std::string person;
     std::int64_t amount = 0;  ///< For an exit, the visit's length in microseconds.
+    bool unseen = false;
   };
 
   struct Total {
@@ -77,6 +85,8 @@ class Model {
   void apply_people(const Event& event, std::size_t order);
   bool end_stays(const std::string& person, const std::function<bool(const std::string&, const Stay&)>& over);
   void note_changes(const std::string& person, Instant time, std::optional<Fact::Kind> leaving);
+  void check_unseen(const std::string& person, Instant time);
+  void prepare_estimates();
   void apply_sensors(const std::string& zone, const std::vector<Event>& events);
   std::int64_t step(const Event& event, bool inwards, std::int64_t reading);
   std::int64_t count_of(const std::string& zone, Instant time, Moment& moment) const;
@@ -85,6 +95,12 @@ class Model {
   std::int64_t footfall(const std::string& zone, Window window) const;
 
   const ModelSite& site_;
+  Instant clock_;
+  std::optional<Zones> product_zones_;
+  std::map<std::string, Sensor> estimated_;  ///< The zones that are estimated at any time.
+  SharedHindsight hindsight_;
+  std::map<std::string, Instant> last_seen_;
+  std::set<std::pair<std::string, std::string>> unseen_;  ///< People, with the zones of their visits.
   std::set<std::string> zones_;
   std::set<Instant> instants_;
   std::map<std::string, Chains> people_;
