@@ -36,8 +36,13 @@ def ahead(**length):
 
 
 def mid_period(**settings):
-    """Settings for a site in UTC whose period began 12 hours ago, so that none starts during a test."""
-    return {"periods": [ago(hours=12).strftime("%H:%M")], "reconcile_at": []} | settings
+    """Settings for a site in UTC whose period began 12 hours ago, so that none starts during a test.
+
+    Nor does a sensor count settle: the site is closed for one hour a day, which ended then too.
+    """
+    start = ago(hours=12)
+    hours = f"{start:%H}:00-{(start.hour - 1) % 24:02}:00"
+    return {"periods": [f"{start:%H:%M}"], "hours": hours, "reconcile_at": []} | settings
 
 
 def event(zone_id, timestamp=None, **fields):

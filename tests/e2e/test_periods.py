@@ -55,7 +55,7 @@ def test_periods_that_ended_while_the_server_was_down_are_archived_after_its_sta
 
 
 def test_a_period_start_resets_sensors_and_ends_the_stays_that_do_not_carry_over(server):
-    site = server.new_site({"periods": ["06:00", "22:00"], "zones": {
+    site = server.new_site({"periods": ["06:00", "22:00"], "reset": True, "zones": {
         "class": {"carry_over": False}, "dorm": {}, "hall": {}, "car-park": {"reset": False},
     }})
     site.send([enter("ann", "class", at("21:00")), enter("bob", "dorm", at("21:00"))])

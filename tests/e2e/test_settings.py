@@ -19,7 +19,7 @@ def test_put_creates_a_site_with_the_defaults(server):
     assert site.request("PUT", "", {}).status == 201
     assert_holds(
         site.get(), timezone="UTC", periods=["00:00"], max_stay="12h", safety_factor=1.5, carry_over=True,
-        reset=True, distinct="exact", reconcile_at=["03:00"], zones={},
+        reset="auto", distinct="exact", reconcile_at=["03:00"], zones={},
     )
 
 

@@ -136,7 +136,10 @@ def test_csv_has_the_same_figures_as_json(morning):
     reply = morning.request("GET", "stats", format="csv", **query)
     assert reply.headers.get_content_type() == "text/csv"
     rows = csv_rows(reply.body)
-    assert [list(row) for row in rows] == [list(bucket) for bucket in buckets]
+    # The newest columns come last, so that the others keep their places.
+    newest = ["coverage", "utilisation", "in_use"]
+    columns = [[key for key in bucket if key not in newest] + newest for bucket in buckets]
+    assert [list(row) for row in rows] == columns and set(rows[0]) == set(buckets[0])
     assert [(row["from"], int(row["peak"])) for row in rows] == column(buckets, "from", "peak")
 
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from engines import free_port
+from engines import Mosquitto, free_port
 from harness import eventually
 from launching import WAYS
 from receiver import raise_an_alert
@@ -20,12 +20,13 @@ in_every_way = pytest.mark.parametrize("way", WAYS)
 STORES = {"listen", "db", "redis", "timezone", "source", "profiles", "zkteco", "webhook", "webhook_secret"}
 LIMITS = {"rate_limit", "key_rate_limit", "trusted_proxy", "max_connections", "max_queued_bytes"}
 OUTSIDE = {"lan", "tls_cert", "tls_key", "log_level", "log_format"}
+PUBLIC = {"public_rate_limit", "publish"}
 OTHERS = {"config", "demo", "request_timeout"}
 
 
 def test_these_tests_know_every_setting_that_the_help_lists(headcount):
     flags = re.findall(r"^  --([a-z-]+)", headcount("serve", "--help").stdout, re.MULTILINE)
-    assert {flag.replace("-", "_") for flag in flags} == STORES | LIMITS | OUTSIDE | OTHERS
+    assert {flag.replace("-", "_") for flag in flags} == STORES | LIMITS | OUTSIDE | PUBLIC | OTHERS
 
 
 @in_every_way
@@ -47,6 +48,17 @@ def test_the_stores_and_what_goes_in_and_out_are_set(bare, way, redis, receiver)
     raise_an_alert(bare)
     for path in ("/one", "/two"):
         assert receiver.first(path).is_signed_with(b"two words")
+
+
+@in_every_way
+def test_what_is_published_is_set(bare, way):
+    with Mosquitto() as broker:
+        urls = [f"{broker.url}/{name}?client_id={name}" for name in ("east", "west")]
+        settings = dict(public_rate_limit="1/1h", publish=urls)
+        assert set(settings) == PUBLIC
+        bare.give(way, listen=bare.place, **settings).start()
+        assert [bare.request("GET", "/v1/public/default/hall").status for _ in range(2)] == [404, 429]
+        eventually(lambda: " as east " in broker.log and " as west " in broker.log)
 
 
 @in_every_way

@@ -6,7 +6,7 @@ import pytest
 
 from brokers import AmqpQueue, MqttTopics, only
 from harness import eventually
-from samples import enter, event
+from samples import enter, event, mid_period
 from watching import await_counts, await_rejected, await_source
 
 CROSSING = event("gym", **{"in": 1})
@@ -102,6 +102,7 @@ def test_a_restart_of_rabbitmq_counts_nothing_twice_in_either_mode(rabbitmq, ser
         for start in (serve, lambda *flags: start_nodes(1, *flags)[0]):
             queues = {each: stack.enter_context(AmqpQueue(rabbitmq, each)) for each in QUEUE_TYPES}
             server = start(*(f"--source={queue.url(name=each)}" for each, queue in queues.items()))
+            server.site().change(mid_period())
             readers += [(server.site(), each, queue) for each, queue in queues.items()]
         for site, name, queue in readers:
             await_source(site.server, name, state="running")

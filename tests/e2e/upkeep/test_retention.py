@@ -11,7 +11,8 @@ from samples import CAMPUS, DAY, ago, assert_holds, at, column, enter, event, le
 
 pytestmark = pytest.mark.stores("embedded", "shared")
 
-SPRING = {"from_": "2024-02-01", "to": "2024-05-01"}
+# It ends with a week and a month, and well after the four weeks for which an idle counter is remembered.
+SPRING = {"from_": "2024-02-01", "to": "2024-07-01"}
 JOINED = ("unique", "seen", "dwell_median", "dwell_p90")
 DAY_IN_MICROSECONDS = 86_400_000_000
 
