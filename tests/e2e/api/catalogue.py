@@ -12,6 +12,7 @@ from harness import Feed
 from samples import ago, ahead, enter, event, swipe
 
 S = "/v1/sites/{site}"
+PUBLIC = "/v1/public/{site}/{zone}"
 DAY = "from=2024-03-14&to=2024-03-15"
 NOWHERE = "nowhere"
 JSON = "application/json"
@@ -99,7 +100,7 @@ def reads(s):
         yield Sample("GET", S + route)
     for route in ("occupancy", "periods", "rankings/zones", "rankings/people", "stats", "muster", "roster"):
         yield from listing(f"{S}/{route}")
-    for route in ("excuses", "musters/{id}", "sketches/{name}"):
+    for route in ("excuses", "musters/{id}", "sketches/{name}", "forecast", "estimates"):
         yield from listing(f"{S}/{route}")
     for route in ("people", "events", "corrections", "rejected", "reconciliations", "devices", "alerts"):
         yield from listing(f"{S}/{route}", paged=True)
@@ -113,6 +114,16 @@ def reads(s):
     yield Sample("GET", f"{S}/people", "entered=true")
     yield Sample("GET", f"{S}/events", "order=newest")
     yield Sample("GET", f"{S}/stats", f"zone_id=lab-{s}&by=hour&{DAY}")
+    yield from listing(f"{S}/stats", "zones=rooms&open=true&range=last_week&by=all")
+    yield Sample("GET", f"{S}/stats", f"zones=all&zone_id=house-{s}&{DAY}")
+    for route in ("zones", "people"):
+        yield Sample("GET", f"{S}/rankings/{route}", "range=7d")
+    yield Sample("GET", f"{S}/forecast", f"zone_id=yard-{s}")
+    yield Sample("GET", f"{S}/forecast", "by=hour&at=2024-03-15T09:00&to=2024-03-16")
+    yield Sample("GET", f"{S}/estimates", f"zone_id=yard-{s}")
+    for zone, status in [("lab", 200), ("yard", 200), ("booth", 404)]:
+        for route, query in [("", ""), ("/page", "lang=zh"), ("/badge.svg", "lang=en")]:
+            yield Sample("GET", PUBLIC + route, query, status=status, arguments={"zone": f"{zone}-{s}"})
     yield Sample("GET", f"{S}/stats", f"device_id=gate-{s}")
     yield Sample("GET", f"{S}/stats", f"device_id=&device_id=gate-{s}")
     yield Sample("GET", S + "/sketches/{name}", "format=redis")
@@ -200,7 +211,7 @@ def placed(sample, s, ids):
     kinds = ("excuses", "voids", "alerts")
     arguments["id"] = ids[next((kind for kind in kinds if kind in sample.route), "musters")]
     arguments["trace_id"] = ids["uploads"]
-    return dataclasses.replace(sample, arguments=arguments)
+    return dataclasses.replace(sample, arguments=sample.arguments | arguments)
 
 
 def of_site(s, ids):
@@ -227,7 +238,7 @@ def of_other_sites(ids):
     yield Sample("GET", f"{S}/status").at_site(world.BRIEF)
     yield Sample("GET", f"{S}/stats", "from=2024-03-01&to=2024-04-01&by=all").at_site(world.BRIEF)
     yield Sample("GET", f"{S}/stats", f"{DAY}&by=15m", status=410).at_site(world.BRIEF)
-    for route in ("occupancy", "people", "rankings/people"):
+    for route in ("occupancy", "people", "rankings/people", "forecast"):
         yield Sample("GET", f"{S}/{route}", "at=2024-03-14T08:30", status=410).at_site(world.BRIEF)
     for route in ("attendance", "attendance/totals"):
         yield Sample("GET", f"{S}/{route}", DAY, status=410).at_site(world.BRIEF)

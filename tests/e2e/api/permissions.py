@@ -1,6 +1,6 @@
 """Who may call what. It is written apart from the server's own table, so that each checks the other."""
 
-from catalogue import S
+from catalogue import PUBLIC, S
 
 NO_KEY_NEEDED = frozenset()
 ADMINS = frozenset({"admin"})
@@ -11,7 +11,8 @@ ANY_KEY = SENDERS | COUNTERS
 
 TABLE = {
     NO_KEY_NEEDED: """
-        GET /, GET /healthz, GET /readyz, GET /iclock/cdata, POST /iclock/cdata, GET /iclock/getrequest""",
+        GET /, GET /healthz, GET /readyz, GET /iclock/cdata, POST /iclock/cdata, GET /iclock/getrequest,
+        GET P, GET P/page, GET P/badge.svg""",
     ANY_KEY: """
         GET /v1/session, POST /v1/session, DELETE /v1/session, GET /openapi.json, GET /v1/node,
         GET /v1/clock, GET S""",
@@ -20,11 +21,11 @@ TABLE = {
         POST S/swipe, POST S/uploads, POST S/uploads/{trace_id}/events""",
     COUNTERS: """
         GET /v1/sites, GET /metrics, GET S/occupancy, GET S/live, GET S/stats, GET S/periods, GET S/unique,
-        GET S/rankings/zones, GET S/status, GET S/sketches, GET S/sketches/{name}""",
+        GET S/rankings/zones, GET S/status, GET S/sketches, GET S/sketches/{name}, GET S/forecast""",
     STAFF: """
         GET /v1/sources, GET S/people, GET S/events, GET S/corrections, GET S/rejected, GET S/reconciliations,
         GET S/rankings/people, GET S/devices, GET S/alerts, GET S/roster, GET S/roster/{person_id},
-        GET /v1/alerts, POST S/alerts/{id}/acknowledge,
+        GET /v1/alerts, GET S/estimates, POST S/alerts/{id}/acknowledge,
         GET S/attendance, GET S/attendance/totals, GET S/excuses, POST S/excuses, DELETE S/excuses/{id},
         GET S/muster, GET S/musters, POST S/musters, GET S/musters/{id}, POST S/musters/{id}/end,
         PATCH S/musters/{id}, PUT S/musters/{id}/people/{person_id}, GET S/voids, GET S/uploads""",
@@ -37,7 +38,7 @@ TABLE = {
 }
 FOR_ALL_SITES = {"/metrics", "/v1/clock/confirm"}
 ROLES = {
-    tuple(entry.replace(" S", f" {S}").split()): roles
+    tuple(entry.replace(" S", f" {S}").replace("GET P", f"GET {PUBLIC}").split()): roles
     for roles, entries in TABLE.items()
     for entry in entries.split(",")
 }

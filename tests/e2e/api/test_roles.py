@@ -68,6 +68,10 @@ def whole_state(admin):
 
 def assert_discreet(sample, reply, role, site):
     shown = f"{reply.headers} {reply.body}"
+    if sample.route.startswith(catalogue.PUBLIC) and reply.status == 200:
+        # It names its own zone and site, and whatever key comes with it, nothing else.
+        shown = shown.replace(sample.arguments["zone"], "").replace(f"'site_id': '{sample.site}'", "")
+        role = None
     if role not in permissions.STAFF:
         # A sender may be shown the card that it has just sent, but not whose it is.
         for s in world.SITES:

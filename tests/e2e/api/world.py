@@ -28,6 +28,7 @@ def settings(s):
         name=f"School {s}",
         timezone="UTC",
         retention="forever",
+        closed=["2024-12-25", "2025-02-17..2025-02-21"],
         alerts={
             "difference_percent": 2.5,
             "capacity_clear_percent": 80,
@@ -36,9 +37,9 @@ def settings(s):
         },
         zones={
             f"house-{s}": {"name": f"House {s}", "max_stay": "10h", "carry_over": True, "reset": False},
-            f"lab-{s}": {"parent_id": f"house-{s}"},
+            f"lab-{s}": {"parent_id": f"house-{s}", "public": "count"},
             f"booth-{s}": {"capacity": 1},
-            f"yard-{s}": {"count_from": "sensors"},
+            f"yard-{s}": {"count_from": "sensors", "public": "level", "hours": mid_period()["hours"]},
         },
         devices={
             f"gate-{s}": {

@@ -1,15 +1,17 @@
 """What each release stored opens whole. record.py made the databases with that release's binary."""
 
+import contextlib
 import datetime
 import gzip
 import json
 import pathlib
+import sqlite3
 
 import pytest
 
 from harness import eventually
 from record import EVENTS, LOG
-from samples import DAY, ago, assert_holds, at, column, enter, leave
+from samples import DAY, ago, assert_holds, at, column, enter, event, leave
 from store_choice import WITH_POSTGRES
 
 RELEASES = sorted(pathlib.Path(__file__).parent.glob("format-*"))
@@ -28,14 +30,17 @@ def saved(release, stores):
 
 @pytest.fixture
 def upgraded(request, make_server, saved, stores):
-    """upgraded(name) starts a server on a copy of that database."""
+    """upgraded(name, sql) starts a server on a copy of that database, which the SQL has changed."""
 
-    def start(name):
+    def start(name, sql=""):
         server = make_server(start=False)
         if stores in WITH_POSTGRES:
-            request.getfixturevalue("postgres").sql(saved(name).decode(), server.db)
+            dump = f"{saved(name).decode()}\nSET search_path = headcount;\n{sql}"
+            request.getfixturevalue("postgres").sql(dump, server.db)
         else:
             server.db.write_bytes(saved(name))
+            with contextlib.closing(sqlite3.connect(server.db)) as database:
+                database.executescript(sql)
         return server.start()
 
     return start
@@ -75,6 +80,12 @@ def assert_same_answers(site, facts):
 
 def test_every_answer_is_as_it_was_also_after_a_restart_and_a_full_recount(facts, school, server):
     assert server.site("school").request("GET").status == 401
+    # The one change that an upgrade makes, which the audit log tells of.
+    adopted = school.listing("audit")[0]
+    assert_holds(adopted, action="settings_changed", key=None)
+    assert adopted["detail"]["changes"] == [{"setting": "reset", "was": True, "now": "auto"}]
+    facts["answers"][""]["reset"] = "auto"
+    facts["answers"]["/audit"]["audit"].insert(0, adopted)
     assert_same_answers(school, facts)
     server.restart(crash=True)
     assert_same_answers(school, facts)
@@ -122,3 +133,45 @@ def test_a_site_that_was_stuck_in_the_future_recovers(upgraded):
         assert site.post("reconcile", full="true")["difference"] == 0
     assert server.site("kept").figures(**DAY)["entries"] == 1
     assert len(server.site("kept").listing("events", to=ago())) == 7
+
+
+def overnight(site):
+    """The count at 01:00 of five who came at 23:00, on a night long before the upgrade."""
+    site.send(event("shed", at("23:00", 20), **{"in": 5}))
+    return site.counts(at=at("01:00", 21)).get("shed", 0)
+
+
+def test_a_site_with_the_old_defaults_is_estimated_from_the_upgrade_on(school, server):
+    assert school.get()["reset"] == "auto"
+    assert overnight(school) == 0
+    school.send(event("shed", **{"in": 5}))
+    assert column(school.get("estimates")["estimates"], "zone_id") == ["shed"]
+    school.change({}, from_="2024-03-01")
+    eventually(lambda: overnight(school) == 5)
+
+
+def test_a_site_that_is_set_back_to_plain_arithmetic_stays_so(school, server):
+    school.change({"reset": True})
+    for crash in (True, False):
+        server.restart(crash)
+        assert school.get()["reset"] is True
+
+
+def changed(old, new):
+    """The school's settings as the release would have stored them with that change."""
+    return f"UPDATE epochs SET settings = replace(settings, '{old}', '{new}') WHERE site = 2;"
+
+
+# The same settings again, from 1 April 2024.
+CHANGED_BACK = "INSERT INTO epochs SELECT site, 1711929600000000, settings FROM epochs WHERE site = 2;"
+
+
+@pytest.mark.parametrize("sql, reset", [
+    (changed('"reset":true', '"reset":false'), False),
+    (changed('["00:00"]', '["00:00","12:00"]'), True),
+    (CHANGED_BACK + changed('"reset":true', '"reset":false').replace(";", " AND starts < 0;"), True),
+], ids=["reset", "periods", "reset and back"])
+def test_a_site_that_changed_reset_or_periods_keeps_its_own_until_a_put(upgraded, facts, sql, reset):
+    server = upgraded("school", sql).with_key(facts["key"])
+    assert (server.site("school").get()["reset"], server.site().get()["reset"]) == (reset, "auto")
+    assert server.new_site({}, "school").get()["reset"] == "auto"
