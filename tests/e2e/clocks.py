@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import pathlib
 import subprocess
+import time
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2] / "bench/shifted_clock.cpp"
 
@@ -25,7 +26,14 @@ class Clock:
 
     def set(self, hours):
         """So many hours ahead of the real one."""
+        self._shift(hours * 3600 * 10**9)
+
+    def set_to(self, moment):
+        """It runs on from that datetime at the usual speed."""
+        self._shift(round(moment.timestamp() * 10**6) * 1000 - time.time_ns())
+
+    def _shift(self, nanoseconds):
         with self._file.open("r+b") as file:
             file.truncate(8)
             # In one store, since servers read it meanwhile.
-            ctypes.c_int64.from_buffer(mmap.mmap(file.fileno(), 0)).value = hours * 3600 * 10**9
+            ctypes.c_int64.from_buffer(mmap.mmap(file.fileno(), 0)).value = nanoseconds

@@ -4,11 +4,13 @@ import os
 import pathlib
 import signal
 import subprocess
+import tempfile
 
 import pytest
 
 import engines
 import store_choice
+from clocks import build_library
 
 pytest.register_assert_rewrite("harness", "receiver", "samples")
 
@@ -51,6 +53,15 @@ def headcount(binary, tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def shifting_library():
+    """In a folder that PostgreSQL's user can read."""
+    with tempfile.TemporaryDirectory(prefix="headcount-") as name:
+        folder = pathlib.Path(name)
+        folder.chmod(0o755)
+        yield build_library(folder)
 
 
 @pytest.fixture
