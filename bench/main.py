@@ -13,6 +13,7 @@ import accuracy
 import cold_build
 import crowd
 import district
+import estimates
 import history
 import ingest
 import isolation
@@ -50,6 +51,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "report": report.measure,
     "redkit": redkit_speed.measure,
     "accuracy": accuracy.measure,
+    "estimates": estimates.measure,
     "soak": soak.measure,
     "soak-day": soak.measure_first_day,
     "build": cold_build.measure,
@@ -57,6 +59,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
 ONLY_WHEN_NAMED = {"isolation-shared", "soak", "soak-day", "build"}
 CASES = {
     "district": tuple(district.COMPARISONS),
+    "estimates": estimates.CASES,
     "isolation": tuple(triggers.TRIGGERS),
     "isolation-shared": tuple(triggers.TRIGGERS),
     "readers": tuple(readers.CASES),
