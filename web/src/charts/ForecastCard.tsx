@@ -33,11 +33,12 @@ export function ForecastCard({ zoneId }: { zoneId: string }) {
   const hours = outlook.hours.filter((hour) => Date.parse(hour.from) <= now() + AHEAD_MS);
   if (!outlook.change && hours.every((hour) => Math.round(hour.expected) === 0)) return null;
   const most = Math.max(1, ...hours.map((hour) => hour.high));
+  const digits = number(Math.round(most)).length;
   return (
     <Card title={t("Forecast")}>
       <p class={outlook.change ? "lead" : "muted"}>{outlook.change ?? t("No big change is expected.")}</p>
       {hours.length > 0 && (
-        <table class={stale.value ? "forecast stale" : "forecast"}>
+        <table class={stale.value ? "forecast stale" : "forecast"} style={{ "--digits": digits }}>
           <thead>
             <tr>
               <th scope="col">{t("Hour")}</th>

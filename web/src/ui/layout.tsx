@@ -63,7 +63,8 @@ export function Figure({
     <div class={`figure ${kind}`} role="group" aria-label={label}>
       <span class="label">{label}</span>
       <span class="value">
-        <strong>{value}</strong> {beside && <span class="note">{beside}</span>}
+        <strong>{value}</strong>
+        {beside && <span class="note"> {beside}</span>}
       </span>
       {children}
       {note && <span class="note">{note}</span>}
