@@ -71,8 +71,9 @@ test("a past day's page corrects and clears that day, and leaves today's count",
     pass("ann", "out", "lab", "23:00", 1),
     pass("bob", "in", "lab"),
   );
-  const countAt = async (zone: string, clock: string) =>
-    (await school.get<Occupancy>(`occupancy?zone_id=${zone}&at=${day(1)}T${clock}`)).count;
+  const occupancyAt = (zone: string, clock: string) =>
+    school.get<Occupancy>(`occupancy?zone_id=${zone}&at=${day(1)}T${clock}`);
+  const countAt = async (zone: string, clock: string) => (await occupancyAt(zone, clock)).count;
   const time = page.getByLabel(/^Time on/);
   const howMany = field(page, "How many people were inside?");
   for (const [zone, before] of [
@@ -85,8 +86,10 @@ test("a past day's page corrects and clears that day, and leaves today's count",
     await expect(howMany).toHaveValue(String(before));
     await howMany.fill("3");
     await confirm(page, "Save");
-    expect([await countAt(zone, "21:59"), await countAt(zone, "22:00")]).toEqual([before, 3]);
+    expect([(await occupancyAt(zone, "21:59")).as_shown, await countAt(zone, "22:00")]).toEqual([before, 3]);
   }
+  // A count by hand also corrects a sensor's count before it. Known people stay as they swiped.
+  expect([await countAt("gym", "21:59"), await countAt("lab", "21:59")]).toEqual([3, 1]);
   expect([await school.count("gym"), await school.count("lab")]).toEqual([2, 1]);
 
   await press(page, "Clear the zone");

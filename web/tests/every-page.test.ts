@@ -38,7 +38,9 @@ async function nameEverything(server: Server): Promise<string[]> {
   ];
   return [
     `${server.url}/#/?all=1`,
-    ...["now", "muster", `muster?id=${muster.id}`, ...zoned, ...tabs].map((address) => server.page(address)),
+    ...["now", "rooms", "muster", `muster?id=${muster.id}`, ...zoned, ...tabs].map((address) =>
+      server.page(address),
+    ),
   ];
 }
 

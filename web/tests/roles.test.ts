@@ -10,14 +10,17 @@ test("a counts key has the figures and the sign, and no names", async ({ page, s
   await school.send(pass("ann", "in", "lab"));
   const refusals = refusalsOf(page);
   await school.admit(page, "foyer", "counts");
-  await expect(linksIn(page, "Pages")).toHaveText(["Now", "History", "Door"]);
+  await expect(linksIn(page, "Pages")).toHaveText(["Now", "History", "Rooms", "Door"]);
   await row(page, "Main hall").getByRole("link").click();
   await expect(figure(page, "Different people today")).toHaveText("1");
-  await expect(card(page, "Busiest zones")).toContainText("Lab");
+  await expect(card(page, "Busiest rooms")).toContainText("Lab");
   await expect(page.getByRole("main").locator(".toolbar > *")).toHaveText(["Export"]);
   await expect(page.getByRole("main")).not.toContainText(/Ann Lee|Who /);
   await press(page, "Export");
   await expect(field(page, "What").getByRole("option")).toHaveText(["Figures by hour", "Figures by day"]);
+
+  await page.goto(school.page("rooms"));
+  await expect(card(page, "Ranking").getByRole("link")).toHaveText(["Lab", "Gym"]);
 
   await page.goto(school.page("muster"));
   await inspect(page, "a withheld page", "Your key does not open this page");

@@ -40,6 +40,7 @@ test.beforeAll(async () => {
   pages = {
     now: "now",
     history: "zone",
+    rooms: "rooms",
     ...Object.fromEntries(
       ["zone", "door", "kiosk", "tally", "sign"].map((page) => [page, `${page}?zone=${fullest.zone_id}`]),
     ),
@@ -58,6 +59,7 @@ test("the picture for docs/images/now.png", async ({ browser }) => {
   await page.goto(demo.page("now"));
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
   await expect(page.getByText("A typical")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Forecast" })).toBeVisible();
   await expect(page.getByText("Still counting")).toBeHidden({ timeout: 120_000 });
   await expect(page.locator(".zones li:not(:has(polyline))")).toHaveCount(0);
   await page.screenshot({ path: join(FOLDER, "now.png") });

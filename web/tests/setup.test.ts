@@ -25,7 +25,7 @@ test("each preset is accepted, and keeps the zones that are there", async ({ pag
   })) {
     await card(page, "Start from a preset").getByRole("button", { name: preset }).click();
     await confirm(page, "Use this preset");
-    expect(await server.get("")).toMatchObject({ max_stay });
+    expect(await server.get("")).toMatchObject({ max_stay, reset: "auto" });
   }
   await expect(field(page, "Longest stay")).toHaveValue("2");
   expect((await server.get<Settings>("")).zones).toMatchObject({
@@ -169,4 +169,68 @@ test("a card is enrolled by swiping it, and one that is taken must be handed on"
   const [ann, cat] = await Promise.all(["ann", "cat"].map((id) => school.get<Member>(`roster/${id}`)));
   expect(cat!.cards).toEqual([{ card_id: "7001", from: ann!.cards[0]!.until }]);
   await expect(row(page, "Cat Diaz")).toContainText("card 7001");
+});
+
+test("opening hours and closed dates are checked by the server, saved, and removed", async ({
+  page,
+  school,
+}) => {
+  const settings = () => school.get<Settings>("");
+  await school.patch({ closed: ["2030-01-01"] });
+  await page.goto(school.page("setup"));
+  await fill(page, { "Opening hours": "weekdays 8 to 6" });
+  await press(page, "Save");
+  await expect(page.getByRole("alert")).toContainText("hours has a rule that cannot be read");
+  await fill(page, {
+    "Opening hours": "mon-fri 08：00-18:00；sat 10:00-14:00",
+    "Closed dates": "2030-02-30",
+  });
+  await press(page, "Save");
+  await expect(page.getByRole("alert")).toContainText("2030-02-30");
+
+  await fill(page, { "Closed dates": "2030-12-25\n2031-02-15 .. 2031-02-19" });
+  await school.patch({ closed: ["2030-01-01", "2030-05-01"] });
+  await press(page, "Save");
+  await expect(field(page, "Closed dates")).toHaveValue("2030-05-01, 2030-12-25, 2031-02-15..2031-02-19");
+  expect((await settings()).hours).toBe("mon-fri 08:00-18:00;sat 10:00-14:00");
+  await fill(page, { "Opening hours": "", "Closed dates": "" });
+  await press(page, "Save");
+  await expect.poll(async () => Object.keys(await settings())).not.toContain("hours");
+  expect((await settings()).closed).toBeUndefined();
+
+  await follow(page, "Zones");
+  await press(page, "Edit Gym");
+  await confirm(page, "Save", { "Opening hours": "sat 09:00-12:00" });
+  await expect(row(page, "Gym")).toContainText("sat 09:00-12:00");
+  expect((await settings()).zones.gym).toEqual({ name: "Gym", hours: "sat 09:00-12:00" });
+});
+
+test("counts stay estimated until plain sums are chosen, for the site or a zone", async ({
+  page,
+  school,
+}) => {
+  const COUNTS = "Counts from door counters";
+  const settings = () => school.get<Settings>("");
+  await page.goto(school.page("setup"));
+  await fill(page, { Name: "Vale School" });
+  await press(page, "Save");
+  await expect(page.getByRole("link", { name: "Vale School" })).toBeVisible();
+  expect((await settings()).reset).toBe("auto");
+  for (const reset of [false, true, "auto"]) {
+    await page.reload();
+    await page.getByText("More options").click();
+    await expect(field(page, COUNTS)).toHaveValue(String((await settings()).reset));
+    await field(page, COUNTS).selectOption(String(reset));
+    await press(page, "Save");
+    await expect.poll(async () => (await settings()).reset).toBe(reset);
+  }
+
+  await follow(page, "Zones");
+  for (const reset of ["auto", false, true, undefined]) {
+    await press(page, "Edit Gym");
+    await page.getByText("More options").click();
+    await field(page, COUNTS).selectOption({ value: String(reset ?? "") });
+    await confirm(page, "Save");
+    expect((await settings()).zones.gym).toEqual({ name: "Gym", reset });
+  }
 });

@@ -50,6 +50,7 @@ test("every kind of alert of the server has a Chinese text, and is in the API's 
     /\.kind = "(\w+)"/g,
     /\.kind = std::string\((k[A-Z]\w+)\)/g,
     /\bOpenAlerts \w+\([^;"]*"(\w+)"\)/g,
+    /\breview\("(\w+)",/g,
     /\{"((?:live_state|journal)_\w+)",/g,
   );
   expect(ALERT_KINDS.map(([kind]) => kind).sort()).toEqual(kinds);

@@ -22,7 +22,7 @@ test.describe(() => {
 
     await expect(row(card(page, "Who is inside now"), "Bob Ray")).toContainText("Lab · since 09:15");
     await expect(figure(page, "Typical visit")).toHaveText("30 min");
-    await expect(row(card(page, "Busiest zones"), "Lab")).toHaveText("Lab2");
+    await expect(row(card(page, "Busiest rooms"), "Lab")).toHaveText("Lab2");
     await expect(card(page, "Who stayed longest").getByRole("listitem")).toHaveText([
       /Bob Ray/,
       "Ann Lee30 min",
