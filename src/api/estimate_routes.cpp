@@ -39,7 +39,10 @@ Answer get_forecast(Call& call) {
 
 json::array counters_of(const std::vector<std::string>& ids) {
   json::array counters;
-  for (const std::string& id : ids) counters.push_back(text_or_null(id));
+  for (std::string_view id : ids) {
+    if (id.ends_with(kFarSide)) id.remove_suffix(1);
+    counters.push_back(text_or_null(id));
+  }
   return counters;
 }
 

@@ -30,8 +30,10 @@ PublicView view_of(const Call& call) {
   if (!occupancy.stale && !occupancy.silent)
     view.level = level_of(static_cast<double>(occupancy.count), view.capacity, view.outlook->usual_peak);
   const OpeningHours* hours = rulebook->settings().hours_of(zone_id);
-  if (hours || rulebook->is_closed_at(now))
-    view.open = !open_parts({now, now + kMoment}, hours, rulebook->settings().closed, view.time_zone).empty();
+  const std::vector<Window> openings = open_parts({now - std::chrono::hours{1}, now + std::chrono::hours{25}},
+                                                  hours, rulebook->settings().closed, view.time_zone);
+  if (hours || openings.size() != 1 || openings.front().length() < std::chrono::hours{26})
+    view.openings = openings;
   return view;
 }
 
@@ -51,7 +53,10 @@ Answer get_document(Call& call) {
 }
 
 Answer get_page(Call& call) {
-  return shared("text/html; charset=utf-8", public_page(view_of(call), language_of(call)));
+  http::Response page = shared("text/html; charset=utf-8", public_page(view_of(call), language_of(call)));
+  // A page that reloads makes a screen reader start again, so whoever frames it can turn that off.
+  if (call.text("refresh") != "off") page.headers.emplace_back("Refresh", "30");
+  return page;
 }
 
 Answer get_badge(Call& call) {

@@ -57,7 +57,7 @@ std::string count_text(const PublicView& view, const Words& words) {
                        : std::to_string(view.heads.count);
 }
 
-bool shows_closed(const PublicView& view) { return view.open == false && view.level != Level::unknown; }
+bool shows_closed(const PublicView& view) { return view.is_open() == false && view.level != Level::unknown; }
 
 std::string_view state_text(const PublicView& view, const Words& words) {
   return shows_closed(view) ? words.closed : by_level(words.levels, view.level);
@@ -80,13 +80,15 @@ std::string bars(const PublicView& view, const Words& words) {
   std::string items;
   for (const Outlook::Hour& hour : hours) {
     if (!hour.expectation) break;
-    const Level level = view.level_in(hour);
+    const bool closed = view.is_open_in(hour.window) == false;
+    const Level level = closed ? Level::unknown : view.level_in(hour);
     const double share = view.shows_count ? hour.expectation->expected / std::max(highest, 1.0)
                                           : static_cast<double>(level) / 3;
     const std::string time = clock_text(hour.window.from, view);
     items += fmt::format(
         R"(<li><span role="img" aria-label="{0} {1}" title="{0} {1}" style="height:{2:.0f}px;background:{3}"></span>{4}</li>)",
-        time, by_level(words.levels, level), 2 + 44 * share, by_level(kColours, level), time.substr(0, 2));
+        time, closed ? words.closed : by_level(words.levels, level), 2 + 44 * share,
+        by_level(kColours, level), time.substr(0, 2));
   }
   return items.empty() ? "" : fmt::format(R"(<ol aria-label="{}">{}</ol>)", words.ahead, items);
 }
@@ -102,10 +104,12 @@ std::size_t width_of(std::string_view text) {
 }  // namespace
 
 json::object public_document(const PublicView& view) {
-  json::object document{
-      {"site_id", view.site_id},         {"zone_id", view.zone_id},
-      {"name", text_or_null(view.name)}, {"timestamp", format_time(view.time, view.time_zone)},
-      {"level", name_of(view.level)},    {"open", view.open ? json::value(*view.open) : json::value()}};
+  json::object document{{"site_id", view.site_id},
+                        {"zone_id", view.zone_id},
+                        {"name", text_or_null(view.name)},
+                        {"timestamp", format_time(view.time, view.time_zone)},
+                        {"level", name_of(view.level)},
+                        {"open", view.is_open() ? json::value(*view.is_open()) : json::value()}};
   if (view.shows_count) {
     for (const auto& [key, value] :
          {std::pair{"count", view.heads.count}, {"low", view.heads.low}, {"high", view.heads.high}})
@@ -128,19 +132,22 @@ json::object public_document(const PublicView& view) {
 std::string public_page(const PublicView& view, Language language) {
   const Words& words = kWords.at(static_cast<std::size_t>(language));
   const std::optional<Outlook::Turn>& turn = view.outlook->turn;
-  const std::string trend = turn ? "<p>" +
-                                       fmt::format(fmt::runtime(turn->quieter ? words.quieter : words.busier),
-                                                   clock_text(turn->from, view)) +
-                                       "</p>"
-                                 : "";
+  const bool known = view.level != Level::unknown;
+  const std::string trend =
+      known && turn && !shows_closed(view) && view.is_open_in({turn->from, turn->from + kMoment}) != false
+          ? "<p>" +
+                fmt::format(fmt::runtime(turn->quieter ? words.quieter : words.busier),
+                            clock_text(turn->from, view)) +
+                "</p>"
+          : "";
   return fmt::format(R"(<!doctype html>
 <html lang="{0}"><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
-<meta http-equiv="refresh" content="30"><title>{1}</title><style>{2}</style>
+<title>{1}</title><style>{2}</style>
 <main><h1>{1}</h1><p class="now">{3} <span class="level" style="background:{4}">{5}</span></p>{6}{7}</main></html>
 )",
                      words.language, html_text(view.name.empty() ? view.zone_id : view.name), kStyle,
                      count_text(view, words), colour_of(view), state_text(view, words), trend,
-                     bars(view, words));
+                     known ? bars(view, words) : "");
 }
 
 std::string public_badge(const PublicView& view, Language language) {

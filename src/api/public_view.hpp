@@ -17,9 +17,15 @@ struct PublicView {
   Level level = Level::unknown;
   Heads heads;  ///< Means nothing if the level is unknown.
   std::optional<std::int64_t> capacity;
-  std::optional<bool> open;  ///< Nothing if the settings do not say.
-  std::shared_ptr<const Outlook> outlook;
 
+  std::shared_ptr<const Outlook> outlook;
+  std::optional<std::vector<Window>> openings;  ///< Of the next day; nothing if the settings do not say.
+
+  std::optional<bool> is_open_in(Window window) const {
+    if (!openings) return std::nullopt;
+    return std::ranges::any_of(*openings, [&](Window opening) { return opening.overlaps(window); });
+  }
+  std::optional<bool> is_open() const { return is_open_in({time, time + kMoment}); }
   Level level_in(const Outlook::Hour& hour) const {
     return hour.expectation ? level_of(hour.expectation->expected, capacity, outlook->usual_peak)
                             : Level::unknown;
@@ -29,7 +35,7 @@ struct PublicView {
 enum class Language : std::uint8_t { english, chinese };
 
 json::object public_document(const PublicView& view);
-/// A page with no script, which loads itself again every 30 seconds.
+/// A page with no script.
 std::string public_page(const PublicView& view, Language language);
 std::string public_badge(const PublicView& view, Language language);
 

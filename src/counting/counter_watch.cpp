@@ -13,7 +13,7 @@ constexpr std::int64_t kBusy = 5, kBusyPartOfDay = 30;
 constexpr int kWeeksForAlways = 2, kDaysForAlways = 7;
 constexpr int kMostWeeks = 3;
 constexpr int kHoursToSilence = 3;
-constexpr int kLongestIdle = 28;
+constexpr int kLongestIdle = 28, kDaysNew = 2;
 constexpr std::size_t kBalancesKept = 14, kFewestBalances = 5;
 
 }  // namespace
@@ -25,10 +25,15 @@ const std::shared_ptr<const CounterWatch::Past>& CounterWatch::no_past() {
 
 bool CounterWatch::forgettable() const { return past_->idle_days >= kLongestIdle; }
 
-void CounterWatch::begin_day(int first_hour, int slots) {
+bool CounterWatch::replaces(const CounterWatch& old) const {
+  return past_->age < kDaysNew && in_ + out_ >= std::max(kBusy, old.usual() / 10);
+}
+
+void CounterWatch::begin_day(int first_hour, int slots, std::uint32_t closed) {
   always_ = 0;
   duty_ = {};
   for (int slot = 0; slot < slots; ++slot) {
+    if ((closed >> slot & 1U) != 0) continue;
     const int weeks = past_->weeks[(first_hour + slot) % 168], days = past_->days[(first_hour + slot) % 24];
     if (weeks >= kWeeksForAlways || days >= kDaysForAlways) always_ |= 1U << slot;
     if (weeks > 0 || days > 0) duty_ = {duty_.to == 0 ? slot : duty_.from, slot + 1};
@@ -74,9 +79,10 @@ bool CounterWatch::judge_balance(Past& past) const {
   return past.unbalanced;
 }
 
-bool CounterWatch::end_day(int first_hour, int slots) {
+bool CounterWatch::end_day(int first_hour, int slots, std::uint32_t closed) {
   Past past = *past_;
   for (int slot = 0; slot < slots; ++slot) {
+    if ((closed >> slot & 1U) != 0) continue;
     std::uint8_t& weeks = past.weeks[(first_hour + slot) % 168];
     std::uint8_t& days = past.days[(first_hour + slot) % 24];
     const bool busy = seen_[slot] >= std::max(kBusy, (in_ + out_) / kBusyPartOfDay);
@@ -85,8 +91,10 @@ bool CounterWatch::end_day(int first_hour, int slots) {
     days = busy ? std::min(days + 1, kDaysForAlways) : 0;
   }
   // Half a day has no balance to speak of.
-  const bool unbalanced = !silent_ && std::abs(slots - 24) <= 2 && judge_balance(past);
+  const bool unbalanced =
+      !silent_ && (closed >> slots / 2 & 1U) == 0 && std::abs(slots - 24) <= 2 && judge_balance(past);
   const bool idle = in_ + out_ < 2 * kBusy;
+  past.age = std::min(past.age + 1, kDaysNew);
   past.idle_days = idle ? std::min(past.idle_days + 1, kLongestIdle) : 0;
   if (!idle) past.crossings = past.crossings == 0 ? in_ + out_ : (past.crossings + in_ + out_) / 2;
   past_ = std::make_shared<const Past>(std::move(past));
@@ -108,6 +116,7 @@ void CounterWatch::write(ByteWriter& out) const {
   for (const std::int64_t balance : past_->balances) out.integer(balance);
   out.integer(past_->crossings);
   out.number(past_->idle_days);
+  out.number(past_->age);
   out.flag(past_->unbalanced);
   out.flag(silent_);
   out.number(missed_before_);
@@ -129,6 +138,7 @@ CounterWatch CounterWatch::read(ByteReader& in) {
   for (std::int64_t& balance : past.balances) balance = in.integer();
   past.crossings = in.integer();
   past.idle_days = static_cast<int>(in.below(kLongestIdle + 1));
+  past.age = static_cast<int>(in.below(kDaysNew + 1));
   past.unbalanced = in.flag();
   watch.past_ = std::make_shared<const Past>(std::move(past));
   watch.silent_ = in.flag();

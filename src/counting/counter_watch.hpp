@@ -31,16 +31,19 @@ class CounterWatch {
   Slots duty() const { return duty_; }
   /// Whether it has seen too little for too long to be worth remembering.
   bool forgettable() const;
+  /// Whether it is new, and has seen enough today to have taken over from `old`.
+  bool replaces(const CounterWatch& old) const;
 
-  /// `first_hour` is the hour of the week in which the day's first slot lies.
-  void begin_day(int first_hour, int slots);
+  /// `first_hour` is the hour of the week in which the day's first slot lies. `closed` has a bit for each
+  /// slot on a closed date.
+  void begin_day(int first_hour, int slots, std::uint32_t closed);
   void cross(int slot, std::int64_t in, std::int64_t out);
   /// The slot at whose start it falls silent unless it sees someone first, or more than kSlots.
   int silent_at() const;
   /// Returns the slots that it is now known to have missed.
   Slots fall_silent();
   /// Learns from the day. Returns whether the day was unbalanced.
-  bool end_day(int first_hour, int slots);
+  bool end_day(int first_hour, int slots, std::uint32_t closed);
 
   void write(ByteWriter& out) const;
   /// `begin_day` must follow.
@@ -54,6 +57,7 @@ class CounterWatch {
     std::vector<std::int64_t> balances;  ///< The latest days' imbalance for each 1,000 crossings.
     std::int64_t crossings = 0;
     int idle_days = 0;
+    int age = 0;  ///< In days, until it is no longer new.
     bool unbalanced = false;
   };
 

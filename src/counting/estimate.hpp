@@ -2,6 +2,7 @@
 
 // What a zone's sensors say at one moment, and how sure that is. docs/estimates.md has the method.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <memory>
@@ -50,6 +51,7 @@ struct Basis {
   /// Each counted entry, or exit, is taken for so many.
   double in_gain = 1, out_gain = 1;
   bool empties = true;
+  std::int64_t usual_swing = 0;  ///< From the usual count at its lowest to that at its highest.
   /// The counters that see nobody, and those whose balance changed on the last day. "" is the events with no
   /// device.
   std::vector<std::string> silent, unbalanced;
@@ -63,9 +65,20 @@ struct Estimate {
   std::shared_ptr<const Basis> basis;  ///< Null under plain arithmetic.
 
   bool silent() const { return basis && !basis->silent.empty(); }
+  /// Returns the heads, with a range that also covers those whom an outage hides.
+  Heads shown() const {
+    if (traffic.lost == 0) return heads;
+    const auto hidden = std::llround(2 * static_cast<double>(basis->usual_swing) *
+                                     static_cast<double>(traffic.lost) / static_cast<double>(traffic.usual));
+    Heads wider = heads;
+    wider.low = std::max<std::int64_t>(0, heads.low - hidden);
+    wider.high += hidden;
+    return wider;
+  }
   /// Whether a reader of live counts would see no difference.
   bool looks_like(const Estimate& other) const {
-    return heads == other.heads && (basis == other.basis || (basis && other.basis && *basis == *other.basis));
+    return shown() == other.shown() &&
+           (basis == other.basis || (basis && other.basis && *basis == *other.basis));
   }
 };
 

@@ -9,6 +9,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kDaysALevelIsKnown = 28;
+constexpr int kNightsWeighed = 3;
+/// Fewer than these are more likely the counter's noise than people.
+constexpr double kFewestStragglers = 5;
 
 HoursOfDay closed_hours(ZoneIndex zone, Instant time, Zones& zones) {
   const OpeningHours* hours = zones.at(time)[zone].hours;
@@ -42,14 +45,21 @@ Estimator::Estimator(Instant time, std::int64_t count, ZoneIndex zone, Zones& zo
   Instant from = next_at(hour, time - 48h, time_zone);
   for (Instant next; (next = next_at(hour, from, time_zone)) <= time;) from = next;
   anchor(time, {static_cast<double>(count)});
-  begin_day(from, hour, time_zone);
+  begin_day(from, hour, zones.rulebook().epoch_at(time));
 }
 
-void Estimator::begin_day(Instant from, int hour, const TimeZone& time_zone) {
+void Estimator::begin_day(Instant from, int hour, const Epoch& epoch) {
+  const TimeZone& time_zone = epoch.calendar.zone();
   // When the hour moves, one day is shorter or longer.
   day_ = {from, std::min(next_at(hour, from + 6h, time_zone), from + std::chrono::hours{kSlots - 1})};
   const auto local = std::chrono::floor<std::chrono::hours>(time_zone.local_of(from)).time_since_epoch();
   hour_of_week_ = static_cast<int>((local.count() % 168 + 168) % 168);
+  closed_slots_ = 0;
+  for (int slot = 0; slot < kSlots && !epoch.settings->closed.empty(); ++slot) {
+    if (is_closed(epoch.settings->closed,
+                  std::chrono::floor<std::chrono::days>(time_zone.local_of(start_of(slot)))))
+      closed_slots_ |= 1U << slot;
+  }
   slot_ = 0;
   flows_ = {};
   had_outage_ = std::ranges::any_of(counters_, &CounterWatch::silent);
@@ -61,17 +71,31 @@ void Estimator::prepare_day() {
   flows_.first_hour = hour_of_week_ % 24;
   flows_.slots = static_cast<int>(std::chrono::ceil<std::chrono::hours>(day_.length()).count());
   drift_ = habits_->drift();
-  for (CounterWatch& counter : counters_) counter.begin_day(hour_of_week_, flows_.slots);
+  for (CounterWatch& counter : counters_) counter.begin_day(hour_of_week_, flows_.slots, closed_slots_);
   describe();
 }
 
 void Estimator::describe() {
-  Basis basis{day_, drift_.days, drift_.in_gain, drift_.out_gain, empties_};
+  Basis basis{day_, drift_.days, drift_.in_gain, drift_.out_gain, empties_, std::llround(habits_->swing())};
   for (const CounterWatch& counter : counters_) {
     if (counter.silent()) basis.silent.push_back(counter.id());
     if (counter.unbalanced()) basis.unbalanced.push_back(counter.id());
   }
   basis_ = std::make_shared<const Basis>(std::move(basis));
+}
+
+bool Estimator::is_replaced(const CounterWatch& counter) const {
+  return std::ranges::any_of(
+      counters_, [&](const CounterWatch& other) { return &other != &counter && other.replaces(counter); });
+}
+
+/// A counter that was swapped for one with another id, such as a second phone, is no outage.
+void Estimator::drop_replaced_counters() {
+  for (auto* counter = counters_.begin(); counter != counters_.end();) {
+    const bool goes = (counter->silent() || counter->silent_at() <= slot_) && is_replaced(*counter);
+    counter = goes ? counters_.erase(counter) : counter + 1;
+    if (goes) describe();
+  }
 }
 
 void Estimator::anchor(Instant time, const Trail::Anchor& known) {
@@ -86,7 +110,8 @@ Trail::Step Estimator::step_at(Instant time) const {
   return {.time = time,
           .level = level_,
           .since_anchor = static_cast<double>(in_ + out_),
-          .chance = drift_.chance};
+          .chance = drift_.chance,
+          .anchor_variance = anchor_variance_};
 }
 
 void Estimator::apply(Instant time, std::optional<Counted> counted, std::span<const Flow> flows,
@@ -117,6 +142,7 @@ void Estimator::apply(Instant time, std::optional<Counted> counted, std::span<co
     counter->cross(slot, flow.in, flow.out);
     if (was_silent) describe();
   }
+  if (!basis_->silent.empty()) drop_replaced_counters();
   if (in + out == 0 && !known) return;
   add_saturating(flows_.in[slot], in);
   add_saturating(flows_.out[slot], out);
@@ -172,6 +198,7 @@ Instant Estimator::next_change() const {
 bool Estimator::change(ZoneIndex zone, Zones& zones, Trail* trail) {
   const Instant time = next_change();
   slot_ = time == day_.to ? flows_.slots : static_cast<int>((time - day_.from) / 1h);
+  drop_replaced_counters();
   for (CounterWatch& counter : counters_) {
     if (counter.silent_at() > slot_) continue;
     const CounterWatch::Slots missed = counter.fall_silent();
@@ -196,7 +223,10 @@ Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
                               std::min({entries_before(1), entries_before(2), entries_before(3)}) > 0 &&
                               flows_.exits() > 0;
   const std::int64_t unscaled = std::exchange(unscaled_, 0);
-  empties_ = closed || deserted || !habits_->is_in_use_at(hour);
+  const bool in_use_tonight =
+      arriving > 0 && 24 * static_cast<double>(arriving) >= 0.2 * static_cast<double>(flows_.entries());
+  nights_in_use_ = std::clamp(nights_in_use_ + (in_use_tonight ? 1 : -1), -kNightsWeighed, kNightsWeighed);
+  empties_ = closed || deserted || nights_in_use_ <= 0 || !habits_->is_in_use_at(hour);
   known_for_ = empties_ ? 0 : std::max(0, known_for_ - 1);
   if (!empties_ && counted_at_ > kMinTime) {
     known_level_ = count();
@@ -206,7 +236,15 @@ Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
 
   const Trail::Anchor unchanged{level_, variance()};
   if (day_.to - counted_at_ <= 2h || known_for_ == kDaysALevelIsKnown) return unchanged;
-  if (empties_ && !still_arriving) return {.spreads = can_explain(0)};
+  if (empties_ && !still_arriving) {
+    const Habits::Stragglers share = closed ? Habits::Stragglers{} : habits_->stragglers_at(hour);
+    const auto entries = static_cast<double>(flows_.entries());
+    Trail::Anchor few = share.likely * entries >= kFewestStragglers
+                            ? level_near(share.likely * entries)
+                            : Trail::Anchor{.spreads = can_explain(0)};
+    few.variance = std::max(few.variance, squared(share.at_most * entries / 2));
+    return few;
+  }
   if (empties_) {
     empties_ = habits_->knows_rhythm();
     return unchanged;
@@ -215,10 +253,13 @@ Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
   const std::optional<double> usual =
       known_for_ > 0 ? std::optional<double>(known_level_) : habits_->level_at(hour);
   if (!usual) return carried_level(zones.at(day_.to)[zone].max_stay, unscaled);
-  // Each of the two counts for as much as it can be trusted.
-  const double usual_variance = squared(0.3 * *usual) + *usual + 1;
+  return level_near(*usual);
+}
+
+Trail::Anchor Estimator::level_near(double usual) const {
+  const double usual_variance = squared(0.3 * usual) + usual + 1;
   const double pull = variance() / (variance() + usual_variance);
-  const double level = std::clamp(level_ + pull * (*usual - level_), *usual / 2, 2 * *usual + 2);
+  const double level = std::clamp(level_ + pull * (usual - level_), usual / 2, 2 * usual + 2);
   return {level, pull * usual_variance, can_explain(level)};
 }
 
@@ -241,7 +282,7 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
   for (CounterWatch& counter : counters_) {
     const Trail::Outage on_duty{{start_of(counter.duty().from), std::min(time, start_of(counter.duty().to))},
                                 counter.usual()};
-    if (!counter.end_day(hour_of_week_, flows_.slots)) continue;
+    if (!counter.end_day(hour_of_week_, flows_.slots, closed_slots_)) continue;
     if (trail) trail->outages.push_back(on_duty);
     had_outage_ = true;
   }
@@ -258,7 +299,8 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
   const TimeZone& time_zone = time_zone_at(time, zones);
   const LocalTime local = time_zone.local_of(time);
   const auto present = static_cast<int>((local - std::chrono::floor<std::chrono::days>(local)) / 1h);
-  begin_day(time, habits_->emptiest_hour(present, closed_hours(zone, time, zones)), time_zone);
+  begin_day(time, habits_->emptiest_hour(present, closed_hours(zone, time, zones)),
+            zones.rulebook().epoch_at(time));
   if (trail) {
     Trail::Step& step = trail->steps.emplace_back(step_at(time));
     step.anchor = settled;
@@ -288,6 +330,8 @@ void Estimator::write(ByteWriter& out) const {
   for (const std::int64_t value : {counted_, anchor_count_, in_, out_, known_level_, unscaled_})
     out.integer(value);
   for (const int value : {hour_of_week_, slot_, known_for_}) out.number(value);
+  out.number(nights_in_use_ + kNightsWeighed);
+  out.number(closed_slots_);
   out.flag(had_outage_);
   out.flag(empties_);
   for (int slot = 0; slot < flows_.slots; ++slot) {
@@ -311,6 +355,8 @@ Estimator Estimator::read(ByteReader& in) {
     *value = in.integer();
   for (int* value : {&made.hour_of_week_, &made.slot_, &made.known_for_})
     *value = static_cast<int>(in.below(168));
+  made.nights_in_use_ = static_cast<int>(in.below(2 * kNightsWeighed + 1)) - kNightsWeighed;
+  made.closed_slots_ = static_cast<std::uint32_t>(in.number());
   made.had_outage_ = in.flag();
   made.empties_ = in.flag();
   for (int slot = 0; made.start_of(slot) < made.day_.to; ++slot) {

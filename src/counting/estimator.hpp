@@ -37,7 +37,7 @@ struct Trail {
     std::optional<Anchor> anchor;
     double net = 0, crossings = 0;
     // The estimator's state afterwards.
-    double level = 0, since_anchor = 0, chance = 0;
+    double level = 0, since_anchor = 0, chance = 0, anchor_variance = 0;
     End day_end = End::none;
   };
 
@@ -98,18 +98,23 @@ class Estimator {
   bool can_explain(double level) const;
   /// The level at the end of the day, with the day's flows already learned.
   Trail::Anchor settled_level(ZoneIndex zone, Zones& zones);
+  /// Weighs the present level against the usual one, each by how far it can be trusted.
+  Trail::Anchor level_near(double usual) const;
   /// The level of a zone that never empties, and whose flows do not show how many stay.
   Trail::Anchor carried_level(Duration max_stay, std::int64_t unscaled);
   bool settle(ZoneIndex zone, Zones& zones, Trail* trail);
   void anchor(Instant time, const Trail::Anchor& known);
-  void begin_day(Instant from, int hour, const TimeZone& time_zone);
+  void begin_day(Instant from, int hour, const Epoch& epoch);
   /// Works out all that follows from the stored state at the start of a day.
   void prepare_day();
   void describe();
+  bool is_replaced(const CounterWatch& counter) const;
+  void drop_replaced_counters();
 
   Window day_;
-  int hour_of_week_ = 0;  ///< Of the day's start, on the wall clock.
-  int slot_ = 0;          ///< The slot of the last change.
+  int hour_of_week_ = 0;            ///< Of the day's start, on the wall clock.
+  std::uint32_t closed_slots_ = 0;  ///< A bit for each slot on a date when the site is closed.
+  int slot_ = 0;                    ///< The slot of the last change.
   DayFlows flows_;
   bool had_outage_ = false;
 
@@ -126,6 +131,8 @@ class Estimator {
   std::int64_t known_level_ = 0;
   int known_for_ = 0;
   bool empties_ = true;
+  int nights_in_use_ =
+      0;  ///< Rises with each settling at which people were arriving, and falls with each other.
   std::int64_t unscaled_ =
       0;  ///< The crossings that the level carries on from days before any drift was learned.
 

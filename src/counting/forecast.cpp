@@ -49,7 +49,7 @@ class Forecaster {
       known += means_[hour].has_value();
     }
     level_ = std::max(known > 0 ? sum / known : 0, 0.1);
-    for (int hour = 0; hour < end + kWeek + kDay; ++hour) {
+    for (int hour = 0; hour < end; ++hour) {
       const std::optional<double> weekly = same_hour(hour, kWeek, kWeek, 4 * kWeek, kWeekFading, false);
       usual_.push_back(weekly ? weekly : lately(hour, 1));
     }
@@ -59,8 +59,6 @@ class Forecaster {
     last_day_ = ratios_to(usual_, kSlowFading);
     last_hours_to_latest_ = ratios_to(latest, kQuickFading);
   }
-
-  std::optional<double> usual(int hour) const { return hour < 0 ? std::nullopt : usual_[hour]; }
 
   std::optional<Expectation> expect(int ahead) const {
     const int last = static_cast<int>(means_.size()) - 1;
@@ -121,17 +119,23 @@ class Forecaster {
     return alike ? alike : same_hour(hour, kDay, nearest, 2 * kWeek, kDayFading, false);
   }
 
+  /// Three people where there is usually one say little. And a crowd at an hour when the place is usually
+  /// empty is an occasion of its own, which says nothing about the usual busy hours.
+  double ratio_of(double actual, double usual) const {
+    constexpr double kLargestRatio = 3;
+    const double ratio = std::min(kLargestRatio, (actual + level_ / 10) / (usual + level_ / 10));
+    return ratio > 1 ? 1 + (ratio - 1) * std::min(1.0, (usual + level_ / 100) / (level_ / 4)) : ratio;
+  }
+
   /// For each hour, how the counts up to it compare with `reference`.
   std::vector<double> ratios_to(const Series& reference, double fading) const {
-    constexpr double kLargestRatio = 4;
     std::vector<double> ratios;
     double actual = 0, referred = 0;
     for (std::size_t hour = 0; hour < means_.size(); ++hour) {
       const bool known = means_[hour] && reference[hour];
       actual = fading * actual + (known ? (1 - fading) * *means_[hour] : 0);
       referred = fading * referred + (known ? (1 - fading) * *reference[hour] : 0);
-      // Three people where there is usually one say little.
-      ratios.push_back(std::min(kLargestRatio, (actual + level_ / 10) / (referred + level_ / 10)));
+      ratios.push_back(ratio_of(actual, referred));
     }
     return ratios;
   }
@@ -193,18 +197,12 @@ std::vector<std::optional<Expectation>> forecast(const HourlyCounts& past, HourS
   std::vector<std::optional<Expectation>> expectations;
   Forecaster forecaster(past);
   if (hours > 0) expectations.push_back(forecaster.expect(1));
-  // A few minutes say too little about their hour.
-  if (present.share >= 0.2 && hours > 0 && expectations.front()) {
-    // The usual count is taken to change evenly from the middle of one hour to that of the next.
-    const int hour = static_cast<int>(past.means.size());
-    const double usual = forecaster.usual(hour).value_or(0);
-    const double rise = usual - forecaster.usual(hour - 1).value_or(usual);
+  if (present.share >= HourSoFar::kLeastShare && hours > 0 && expectations.front()) {
     Expectation& first = *expectations.front();
-    const double whole = std::max(0.0, present.mean + rise * (1 - present.share) / 2);
-    const double rest = std::max(0.0, present.mean + rise / 2);
+    const double rest = std::max(0.0, present.mean + present.rise);
     first = {rest, std::max(0.0, rest - (first.expected - first.low)), rest + (first.high - first.expected)};
     HourlyCounts longer = past;
-    longer.means.emplace_back(whole);
+    longer.means.emplace_back(present.share * present.mean + (1 - present.share) * rest);
     forecaster = Forecaster(std::move(longer));
     for (int ahead = 1; expectations.size() < hours; ++ahead)
       expectations.push_back(forecaster.expect(ahead));

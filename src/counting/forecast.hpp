@@ -33,8 +33,12 @@ struct HourlyCounts {
 
 /// The part of the present hour that has passed.
 struct HourSoFar {
+  /// A few minutes say too little about their hour.
+  static constexpr double kLeastShare = 0.2;
+
   double share = 0;
   double mean = 0;
+  double rise = 0;  ///< By how much the mean of the rest of this hour usually exceeds that of this part.
 };
 
 /// Returns an expectation for each of the `hours` that follow the past, beginning with the present one. An

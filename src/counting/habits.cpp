@@ -96,7 +96,9 @@ Habits::Drift Habits::drift() const {
     return (day.imbalance - bias * day.crossings) / std::sqrt(day.crossings);
   };
   std::ranges::transform(all, values.begin(), [&](Day day) { return std::abs(surprise(day)); });
-  const double limit = std::max(3 * median_of(values), 0.5);
+  // If many days err the other way, the median has only picked one of two camps.
+  const auto dissent = std::ranges::count_if(all, [&](Day day) { return day.imbalance * bias < 0; });
+  const double limit = 3 * dissent > days ? std::ranges::max(values) : std::max(3 * median_of(values), 0.5);
   const auto clipped = [&](Day day) { return std::clamp(surprise(day), -limit, limit); };
 
   constexpr double kFading = 0.9;
@@ -200,6 +202,25 @@ std::optional<double> Habits::level_at(int hour) const {
   // At the least, those who have just come are there.
   const double arrived = static_cast<double>(in_[before(hour)]) / static_cast<double>(weight_);
   return std::max(stay * mean_exits - mean_level + level[hour], arrived * std::min(stay, 1.0));
+}
+
+// Those who leave around the hour were inside, and by Little's law they are the rate of exits times the
+// length of a stay. But a trickle of exits is usual in an empty place too, from guards and cleaners.
+Habits::Stragglers Habits::stragglers_at(int hour) const {
+  const double exits = sum_of(out_);
+  if (!knows_rhythm() || exits == 0) return {};
+  const std::array<double, 24> level = levels();
+  const double visits = exits / static_cast<double>(weight_);
+  const double stay = (sum_of(level) - 24 * std::ranges::min(level)) / visits;
+  const double share =
+      std::sqrt(static_cast<double>(out_[before(hour)]) * static_cast<double>(out_[hour])) / exits;
+  constexpr double kTrickle = 0.03 / 24;
+  return {stay * std::clamp(3 * (share - kTrickle), 0.0, share), stay * share};
+}
+
+double Habits::swing() const {
+  const auto [lowest, highest] = std::ranges::minmax(levels());
+  return highest - lowest;
 }
 
 double Habits::entries_an_hour() const {

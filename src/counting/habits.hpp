@@ -64,7 +64,14 @@ class Habits {
   bool is_in_use_at(int hour) const;
   /// How many are usually inside at this hour, if the flows show it.
   std::optional<double> level_at(int hour) const;
+  /// In a zone that nearly empties, how many stay at this hour for each entry of the day.
+  struct Stragglers {
+    double likely = 0, at_most = 0;
+  };
+  Stragglers stragglers_at(int hour) const;
   double entries_an_hour() const;
+  /// From the usual count at its lowest to that at its highest.
+  double swing() const;
 
   void write(ByteWriter& out) const;
   static Habits read(ByteReader& in);

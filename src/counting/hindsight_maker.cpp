@@ -36,7 +36,10 @@ void HindsightMaker::stepped(ZoneIndex zone, const Trail& trail) {
     } else {
       revise_up_to_hand_count(zone);
     }
-    day = {.steps = {{.time = step.time, .level = step.level, .chance = step.chance}}};
+    day = {.steps = {{.time = step.time,
+                      .level = step.level,
+                      .chance = step.chance,
+                      .anchor_variance = step.anchor_variance}}};
   }
 }
 
@@ -79,7 +82,7 @@ void HindsightMaker::revise(ZoneIndex zone, std::span<const Trail::Step> steps) 
     }
     const double share = step.since_anchor / (step.since_anchor + crossings_ahead);
     add(step.time, step.level + share * (backwards - step.level),
-        step.chance * share * crossings_ahead + ahead.variance);
+        step.chance * share * crossings_ahead + share * ahead.variance + (1 - share) * step.anchor_variance);
   }
 
   if (std::ranges::all_of(newest_first, [](const Revision& each) { return each.count < 0; })) return;

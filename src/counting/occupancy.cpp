@@ -18,12 +18,13 @@ class Forms {
   /// A zone must come after those below it.
   void fill(ZoneIndex zone, Heads& heads, bool& silent) {
     const Estimate& own = counts_.estimate(zone);
+    const Heads sensed = own.shown();
     const std::int64_t identified = counts_.identified(zone);
     const auto found = below_.find(zone);
     const Below below = found == below_.end() ? Below{} : found->second;
     for (const auto form : kForms) {
-      heads.*form = layout_[zone].sensors_only ? own.heads.*form
-                                               : std::max(own.heads.*form, identified + below.unknown.*form);
+      heads.*form = layout_[zone].sensors_only ? sensed.*form
+                                               : std::max(sensed.*form, identified + below.unknown.*form);
     }
     silent = own.basis ? own.silent() : below.silent;
     if (heads == Heads::exactly(identified) && !silent) return;

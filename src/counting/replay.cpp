@@ -340,16 +340,19 @@ void Replay::revise_with(SharedHindsight hindsight) {
 /// Puts the zone's sensor count into the counts, and sets a timer for its next change.
 void Replay::show_sensor(ZoneIndex zone, Instant time) {
   const Sensor& sensor = slot(sensors_, zone);
+  if (trail_) {
+    // A replay that reports steps has no use for counts.
+    tell([&](Observer& observer) { observer.stepped(zone, *trail_); });
+    trail_->steps.clear();
+    trail_->outages.clear();
+    return sensor_changes_.schedule(zone, sensor.next_change());
+  }
   Estimate estimate = sensor.estimate();
   Instant next = sensor.next_change();
   if (zone < revisions_.size() && revisions_[zone])
     next = std::min(next, revisions_[zone]->revise(estimate, time));
   counts_.set_sensor(*layout_, zone, std::move(estimate));
   sensor_changes_.schedule(zone, next);
-  if (!trail_) return;
-  tell([&](Observer& observer) { observer.stepped(zone, *trail_); });
-  trail_->steps.clear();
-  trail_->outages.clear();
 }
 
 void Replay::apply_readings(std::span<QueuedReading> instant) {

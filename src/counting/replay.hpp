@@ -34,7 +34,8 @@ class Replay {
   /// From now on the counts are revised by `hindsight`, which must span the rest of the replay. Call it
   /// before any observer watches. Snapshots never hold revisions.
   void revise_with(SharedHindsight hindsight);
-  /// Has the observers told of each step of the estimators.
+  /// Has the observers told of each step of the estimators. From then on the sensors are left out of the
+  /// counts.
   void report_steps() { trail_.emplace(); }
 
   /// Queues an event that is not before time(). Order does not matter. With a `tag` other than 0, the

@@ -163,7 +163,7 @@ bool count_alike(const SiteSettings& one, const SiteSettings& other) {
     const auto& [name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, reconcile_at,
                  reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed] = site;
     return std::tuple(timezone, periods, max_stay, safety_factor, carry_over, reset, distinct,
-                      closed_hours(hours));
+                      closed_hours(hours), closed);
   };
   const auto zone_rules = [&](const ZoneSettings& zone) {
     const auto& [name, parent_id, capacity, max_stay, carry_over, reset, count_from, hours, publicity] = zone;

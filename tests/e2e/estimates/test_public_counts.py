@@ -174,8 +174,8 @@ def test_a_hostile_name_or_id_stays_text_in_the_page_and_the_badge(site):
 
 
 def test_the_page_reloads_itself_and_both_speak_chinese(site):
-    page = Page(shown(site, route="/page"))
-    assert ["meta", {"http-equiv": "refresh", "content": "30"}, ""] in page.elements
+    assert ask(site, route="/page").headers["Refresh"] == "30"
+    assert "Refresh" not in ask(site, route="/page?refresh=off").headers
     for route in ("/page", "/badge.svg"):
         assert "空闲" in shown(site, route=f"{route}?lang=zh")
         assert "quiet" in shown(site, route=f"{route}?lang=tlh")

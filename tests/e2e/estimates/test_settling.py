@@ -99,8 +99,8 @@ def test_a_count_ends_one_ttl_after_the_last_entry(site_at):
     assert counts_at(site, on(0, "11:59"), on(0, "12:00")) == [9, 0]
 
 
-def test_a_ward_with_a_long_max_stay_keeps_its_people_through_days_with_no_traffic(site_at):
-    site = site_at(on(3, "12:00"), [crossing(on(0, "09:00"), 10)], max_stay="30d")
+def test_a_ward_with_no_reset_and_a_long_max_stay_keeps_its_people_through_days_with_no_traffic(site_at):
+    site = site_at(on(3, "12:00"), [crossing(on(0, "09:00"), 10)], max_stay="30d", reset=False)
     assert inside(site)["count"] == 10
 
 

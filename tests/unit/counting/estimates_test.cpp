@@ -142,6 +142,34 @@ TEST(Outages, ADeadDayHasNoCoverageAndItsNeighboursHaveAll) {
   }
 }
 
+TEST(Outages, ACounterThatIsSwappedForANewOneIsNotMissed) {
+  std::vector<Event> events = Building{}.run(20).events;
+  for (Event& event : events) event.device_id = event.timestamp < kStart + 16 * 24h ? "old" : "new";
+  for (const Bucket& bucket : estimate(events, {}).buckets) EXPECT_EQ(bucket.figures.coverage(), 1);
+}
+
+TEST(Outages, WidenTheRangeToHoldThoseWhoWereMissed) {
+  Building::Days run = Building{}.run(20);
+  std::erase_if(run.events, [](const Event& event) { return event.timestamp > kStart + 16 * 24h; });
+  const Duration noon = 16 * 24h + 12h;
+  EXPECT_GE(heads_at(noon, run.events).high, run.truth_at(kStart + noon));
+}
+
+TEST(Estimates, ALibraryWhereAFewStayAllNightSettlesToThem) {
+  const Building library{.arrivals = [](int hour) { return hour >= 8 && hour < 22 ? 300.0 : 15.0; },
+                         .stay = 3h,
+                         .missed_out = 0.05};
+  EXPECT_LT(errors_of(library, 7, 21).live, 20);
+}
+
+TEST(Forecast, ACrowdAtAnHourThatIsUsuallyEmptySaysNothingAboutTheUsualRush) {
+  HourlyCounts past;
+  for (int hour = 0; hour < 28 * 24 + 5; ++hour)
+    past.means.emplace_back(hour % 24 >= 8 && hour % 24 < 16 ? 500 : 0);
+  std::fill(past.means.end() - 3, past.means.end(), 500);
+  EXPECT_LT(forecast(past, {}, 5).back()->expected, 800);
+}
+
 TEST(Forecast, FollowsADayThatIsBusierThanUsualWhereSuchDaysStayBusy) {
   std::mt19937_64 random(1);
   HourlyCounts past;
