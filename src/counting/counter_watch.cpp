@@ -1,5 +1,6 @@
 #include "counting/counter_watch.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -70,9 +71,10 @@ bool CounterWatch::judge_balance(Past& past) const {
     std::vector<double> values(past.balances.begin(), past.balances.end());
     const double usual = median_of(values);
     for (double& value : values) value = std::abs(value - usual);
+    std::ranges::sort(values);
+    const double scatter = values[2 * values.size() / 3];
     // Far beyond its usual scatter, beyond chance, and enough to matter.
-    past.unbalanced =
-        std::abs(balance - usual) > std::max({7 * median_of(values), 2000 / std::sqrt(crossings), 80.0});
+    past.unbalanced = std::abs(balance - usual) > std::max({5 * scatter, 2000 / std::sqrt(crossings), 80.0});
   }
   if (past.balances.size() == kBalancesKept) past.balances.erase(past.balances.begin());
   past.balances.push_back(std::llround(balance));

@@ -40,7 +40,7 @@ def test_the_settings_of_the_other_tests_keep_settling_half_a_day_away(site):
 def test_a_club_learns_to_settle_by_day_once_it_has_had_three_nights(site_at):
     site = site_at(on(6, "12:00"), shifts(range(6), opens="22:00"))
     # There are 150 inside at 04:15 of each night.
-    assert inside(site, on(1, "04:15"))["as_shown"] == 50
+    assert inside(site, on(1, "04:15"))["as_shown"] == 150
     assert_holds(inside(site, on(6, "04:15")), count=150, as_shown=150)
     assert "08" <= basis(site)["settles_at"][11:13] <= "21"
 
