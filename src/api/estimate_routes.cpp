@@ -65,11 +65,12 @@ Answer list_estimates(Call& call) {
                                    {"missed_in", decimal(1 - 1 / basis.in_gain)},
                                    {"missed_out", decimal(1 - 1 / basis.out_gain)},
                                    {"silent", counters_of(basis.silent)},
-                                   {"unbalanced", counters_of(basis.unbalanced)}});
+                                   {"unbalanced", counters_of(basis.unbalanced)},
+                                   {"entries_only", basis.entries_only}});
   }
   return call.listing(document, "estimates",
                       {"zone_id", "settled_at", "settles_at", "empties", "days_learned", "missed_in",
-                       "missed_out", "silent", "unbalanced"});
+                       "missed_out", "silent", "unbalanced", "entries_only"});
 }
 
 }  // namespace

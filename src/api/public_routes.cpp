@@ -18,6 +18,7 @@ PublicView view_of(const Call& call) {
 
   const Instant now = call.services.stores.now();
   const Occupancy occupancy = site->occupancy(zone_id, now);
+  const bool entries_only = occupancy.zones.front().entries_only;
   PublicView view{.site_id = site->id(),
                   .zone_id = zone_id,
                   .name = zone->name,
@@ -27,8 +28,13 @@ PublicView view_of(const Call& call) {
                   .heads = occupancy.heads,
                   .capacity = zone->capacity,
                   .outlook = call.services.outlooks->of(*site, zone_id, call.services.stores)};
-  if (!occupancy.stale && !occupancy.silent)
+  if (!occupancy.stale && !occupancy.silent && !entries_only)
     view.level = level_of(static_cast<double>(occupancy.count), view.capacity, view.outlook->usual_peak);
+  if (entries_only) {
+    Outlook blank{.hours = view.outlook->hours};
+    for (Outlook::Hour& hour : blank.hours) hour.expectation.reset();
+    view.outlook = std::make_shared<const Outlook>(std::move(blank));
+  }
   const OpeningHours* hours = rulebook->settings().hours_of(zone_id);
   const std::vector<Window> openings = open_parts({now - std::chrono::hours{1}, now + std::chrono::hours{25}},
                                                   hours, rulebook->settings().closed, view.time_zone);

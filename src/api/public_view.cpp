@@ -124,6 +124,8 @@ json::object public_document(const PublicView& view) {
       if (!view.shows_count) row.erase(number);
     }
     row["level"] = name_of(view.level_in(hour));
+    const std::optional<bool> open = view.is_open_in(hour.window);
+    row["open"] = open ? json::value(*open) : json::value();
     hours.emplace_back(std::move(row));
   }
   return document;

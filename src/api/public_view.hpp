@@ -14,6 +14,7 @@ struct PublicView {
   TimeZone time_zone;
   /// If this is false, no form shows a number of people or a capacity.
   bool shows_count = false;
+
   Level level = Level::unknown;
   Heads heads;  ///< Means nothing if the level is unknown.
   std::optional<std::int64_t> capacity;

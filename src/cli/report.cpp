@@ -96,7 +96,7 @@ int report_from_server(const ReportOptions& options) {
   const std::string format = options.format.empty() ? "html" : options.format;
   std::string by = options.by.empty() && format == "html" ? step_for_charts(window) : options.by;
   const auto fetch = [&](const std::string& step) {
-    return fetch_report(client, *settings, window, step, options.open_only);
+    return fetch_report(client, window, step, options.open_only);
   };
   const Result<Ledger::Report> whole = format == "html" ? fetch("all") : Ledger::Report{};
   if (!whole) return fail(whole.error().message);

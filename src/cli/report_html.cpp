@@ -75,19 +75,17 @@ std::string totals_table(const Findings& findings, std::span<const Bucket> total
     const auto inside = [&](const std::string& text) {
       return findings.only_adds_up(bucket.subject.id) ? "–" : text;
     };
+    const auto share = [](std::optional<double> part) { return part ? percent_of(*part) : ""; };
     const auto detail = [&](const std::string& text) { return figures.lacks_details ? "" : text; };
     rows += row(
         bucket.subject.id, findings, figures.footfall, detail(std::to_string(figures.unique)),
         inside(std::to_string(figures.peak)),
         inside(figures.peak == 0 ? "" : short_time(bucket.peak_at(), findings.zone).substr(0, 16)),
-        inside(fmt::format("{:.1f}", bucket.average())),
-        inside(bucket.capacity > 0 ? percent_of(bucket.average() / static_cast<double>(*bucket.capacity))
-                                   : ""),
-        inside(figures.in_use ? percent_of(std::chrono::duration<double>(*figures.in_use) / bucket.length())
-                              : ""),
+        inside(fmt::format("{:.1f}", bucket.average())), inside(share(bucket.utilisation)),
+        inside(share(bucket.share_in_use)), percent_of(figures.coverage()),
         detail(figures.dwell.visits == 0 ? ""
                                          : fmt::format("{} min", (figures.dwell.twice_median + 60) / 120)),
-        figures.expired, figures.unmatched_exits, percent_of(figures.coverage()));
+        figures.expired, figures.unmatched_exits);
   }
   std::string key =
       "<p>Utilisation: the average against the capacity. In use: the share of the time with anyone inside. "
@@ -96,7 +94,7 @@ std::string totals_table(const Findings& findings, std::span<const Bucket> total
   for (const std::string& line : findings.caveats()) key += fmt::format("<p>{}</p>\n", line);
   return table("Zones",
                {"Zone", "Footfall", "People", "Peak", "Peak at", "Average", "Utilisation", "In use",
-                "Median visit", "Expired", "Unmatched", "Coverage"},
+                "Coverage", "Median visit", "Expired", "Unmatched"},
                rows) +
          key;
 }
@@ -176,6 +174,8 @@ std::string report_as_html(const Findings& findings, std::span<const Bucket> tot
                                    charts(findings, totals), totals_table(findings, totals));
   for (const Occupancy& occupancy : findings.report.occupancy) {
     const auto row_of = [&](const std::string& zone_id, const auto& counts) {
+      if (has_estimates(occupancy) && findings.only_adds_up(zone_id))
+        return row(zone_id, findings, "–", counts.identified, "–", "–", counts.heads.counted);
       return row(zone_id, findings, counts.count, counts.identified, range_of(counts.heads),
                  counts.heads.as_shown, counts.heads.counted);
     };

@@ -104,6 +104,7 @@ std::string occupancy_table(const Occupancy& occupancy, const Findings& findings
     if (estimated)
       cells.insert(cells.end(), {range_of(counts.heads), std::to_string(counts.heads.as_shown),
                                  std::to_string(counts.heads.counted)});
+    if (estimated && findings.only_adds_up(zone_id)) cells[1] = cells[3] = cells[4] = "-";
     table.add(std::move(cells));
   };
   add("", occupancy);

@@ -8,8 +8,8 @@
 
 namespace headcount {
 
-Result<Ledger::Report> fetch_report(SiteClient& client, const SiteSettings& settings, Window window,
-                                    const std::string& by, bool open_only) {
+Result<Ledger::Report> fetch_report(SiteClient& client, Window window, const std::string& by,
+                                    bool open_only) {
   const std::string route = with_query("/stats", {{"zones", "all"},
                                                   {"from", format_time(window.from, {})},
                                                   {"to", format_time(window.to, {})},
@@ -29,7 +29,7 @@ Result<Ledger::Report> fetch_report(SiteClient& client, const SiteSettings& sett
   for (const json::value& row : rows_in(*reply, "buckets")) {
     Bucket& bucket = report.buckets.emplace_back();
     if (const Result<void> read = store(bucket, read_bucket(row)); !read) return refuse(read.error());
-    bucket.capacity = settings.capacity_of(bucket.subject.id);
+
     if (!bucket.subject.id.empty() && bucket.figures.sensor_in + bucket.figures.sensor_out > 0)
       report.sees_exits[bucket.subject.id] |= bucket.figures.sensor_out > 0;
   }

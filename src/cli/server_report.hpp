@@ -7,7 +7,6 @@ namespace headcount {
 
 /// Asks a server for the buckets of its site and all its zones, and waits until they are complete. `by` is a
 /// step as the API takes it.
-Result<Ledger::Report> fetch_report(SiteClient& client, const SiteSettings& settings, Window window,
-                                    const std::string& by, bool open_only);
+Result<Ledger::Report> fetch_report(SiteClient& client, Window window, const std::string& by, bool open_only);
 
 }  // namespace headcount

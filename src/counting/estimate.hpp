@@ -51,6 +51,8 @@ struct Basis {
   /// Each counted entry, or exit, is taken for so many.
   double in_gain = 1, out_gain = 1;
   bool empties = true;
+  /// The counters see nobody leave, so the count is only the most that there can be.
+  bool entries_only = false;
   std::int64_t usual_swing = 0;  ///< From the usual count at its lowest to that at its highest.
   /// The counters that see nobody, and those whose balance changed on the last day. "" is the events with no
   /// device.
@@ -65,21 +67,38 @@ struct Estimate {
   std::shared_ptr<const Basis> basis;  ///< Null under plain arithmetic.
 
   bool silent() const { return basis && !basis->silent.empty(); }
-  /// Returns the heads, with a range that also covers those whom an outage hides.
+  bool entries_only() const { return basis && basis->entries_only; }
+  /// Whether the count may be only the missed exits of a crowd that has left.
+  bool may_be_residue() const {
+    return basis && 5 * heads.count <= basis->usual_swing &&
+           2 * heads.count <= 3 * (heads.high - heads.count);
+  }
+  /// Returns the heads, with a range that also covers those whom the counters cannot see.
   Heads shown() const {
-    if (traffic.lost == 0) return heads;
+    Heads wider = heads;
+    if (entries_only()) wider.low = 0;
+    if (traffic.lost == 0) return wider;
     const auto hidden = std::llround(2 * static_cast<double>(basis->usual_swing) *
                                      static_cast<double>(traffic.lost) / static_cast<double>(traffic.usual));
-    Heads wider = heads;
-    wider.low = std::max<std::int64_t>(0, heads.low - hidden);
+    wider.low = std::max<std::int64_t>(0, wider.low - hidden);
     wider.high += hidden;
     return wider;
   }
   /// Whether a reader of live counts would see no difference.
   bool looks_like(const Estimate& other) const {
-    return shown() == other.shown() &&
+    return heads == other.heads && shown() == other.shown() &&
            (basis == other.basis || (basis && other.basis && *basis == *other.basis));
   }
 };
+
+/// Whether a zone is being used.
+enum class Use : std::uint8_t { idle, in_use, unknown };
+
+/// `traffic` is that of the zone and those below it.
+inline Use use_of(std::int64_t count, std::int64_t identified, const Estimate& own, Traffic traffic) {
+  if (own.entries_only() || 2 * traffic.lost > traffic.usual) return Use::unknown;
+  const bool residue = identified == 0 && count == own.heads.count && own.may_be_residue();
+  return count == 0 || residue ? Use::idle : Use::in_use;
+}
 
 }  // namespace headcount

@@ -12,6 +12,8 @@ constexpr int kDaysALevelIsKnown = 28;
 constexpr int kNightsWeighed = 3;
 /// Fewer than these are more likely the counter's noise than people.
 constexpr double kFewestStragglers = 5;
+/// So many entries in a day, with no exit, show that exits are not counted.
+constexpr std::int64_t kFewestForEntriesOnly = 10;
 
 HoursOfDay closed_hours(ZoneIndex zone, Instant time, Zones& zones) {
   const OpeningHours* hours = zones.at(time)[zone].hours;
@@ -76,7 +78,13 @@ void Estimator::prepare_day() {
 }
 
 void Estimator::describe() {
-  Basis basis{day_, drift_.days, drift_.in_gain, drift_.out_gain, empties_, std::llround(habits_->swing())};
+  Basis basis{day_,
+              drift_.days,
+              drift_.in_gain,
+              drift_.out_gain,
+              empties_,
+              entries_only_,
+              std::llround(habits_->swing())};
   for (const CounterWatch& counter : counters_) {
     if (counter.silent()) basis.silent.push_back(counter.id());
     if (counter.unbalanced()) basis.unbalanced.push_back(counter.id());
@@ -111,6 +119,7 @@ Trail::Step Estimator::step_at(Instant time) const {
           .level = level_,
           .since_anchor = static_cast<double>(in_ + out_),
           .chance = drift_.chance,
+          .unnoticed = drift_.unnoticed(),
           .anchor_variance = anchor_variance_};
 }
 
@@ -118,9 +127,8 @@ void Estimator::apply(Instant time, std::optional<Counted> counted, std::span<co
                       Trail* trail) {
   std::optional<Trail::Anchor> known;
   if (counted) {
-    // To explain more, most of the crossings would have to be false. More likely people left unseen.
     const auto level = static_cast<double>(counted->count);
-    const bool spreads = 2 * (level_ - level) <= static_cast<double>(in_ + out_);
+    const bool spreads = Trail::can_spread(level_ - level, static_cast<double>(in_ + out_));
     known = {level, 0, spreads, in_ + out_ > 0 ? last_step_ + (time - last_step_) / 2 : kNever,
              counted->by_hand};
     anchor(counted_at_ = time, *known);
@@ -144,6 +152,7 @@ void Estimator::apply(Instant time, std::optional<Counted> counted, std::span<co
   }
   if (!basis_->silent.empty()) drop_replaced_counters();
   if (in + out == 0 && !known) return;
+  if ((out > 0 || known) && std::exchange(entries_only_, false)) describe();
   add_saturating(flows_.in[slot], in);
   add_saturating(flows_.out[slot], out);
   in_ += in;
@@ -286,6 +295,8 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
     if (trail) trail->outages.push_back(on_duty);
     had_outage_ = true;
   }
+  entries_only_ |=
+      flows_.entries() >= kFewestForEntriesOnly && flows_.exits() == 0 && counted_at_ == kMinTime;
   Habits habits = *habits_;
   if (!empties_ && flows_.entries() + flows_.exits() >= kHandful && flows_.slots == 24)
     habits.forget_first_days();
@@ -311,7 +322,8 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
 
 Estimate Estimator::estimate() const {
   Estimate estimate{.heads = {.counted = counted_, .as_shown = count()}, .basis = basis_};
-  estimate.heads.spread(level_, variance());
+  const double unnoticed = drift_.unnoticed() * std::min(level_, static_cast<double>(in_ + out_));
+  estimate.heads.spread(level_, variance() + squared(unnoticed));
   for (const CounterWatch& counter : counters_) {
     if (!counter.duty().contains(slot_)) continue;
     estimate.traffic.usual += counter.usual();
@@ -334,6 +346,7 @@ void Estimator::write(ByteWriter& out) const {
   out.number(closed_slots_);
   out.flag(had_outage_);
   out.flag(empties_);
+  out.flag(entries_only_);
   for (int slot = 0; slot < flows_.slots; ++slot) {
     out.number(flows_.in[slot]);
     out.number(flows_.out[slot]);
@@ -359,6 +372,7 @@ Estimator Estimator::read(ByteReader& in) {
   made.closed_slots_ = static_cast<std::uint32_t>(in.number());
   made.had_outage_ = in.flag();
   made.empties_ = in.flag();
+  made.entries_only_ = in.flag();
   for (int slot = 0; made.start_of(slot) < made.day_.to; ++slot) {
     made.flows_.in[slot] = static_cast<std::uint32_t>(in.number());
     made.flows_.out[slot] = static_cast<std::uint32_t>(in.number());

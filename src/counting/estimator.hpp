@@ -37,7 +37,7 @@ struct Trail {
     std::optional<Anchor> anchor;
     double net = 0, crossings = 0;
     // The estimator's state afterwards.
-    double level = 0, since_anchor = 0, chance = 0, anchor_variance = 0;
+    double level = 0, since_anchor = 0, chance = 0, unnoticed = 0, anchor_variance = 0;
     End day_end = End::none;
   };
 
@@ -46,6 +46,10 @@ struct Trail {
     Window window;
     std::int64_t usual = 0;  ///< The counter's daily crossings.
   };
+
+  /// Whether so many crossings can explain that a count event found `fewer` people. To explain more, most of
+  /// them would have to be false. More likely people left unseen.
+  static bool can_spread(double fewer, double crossings) { return 2 * fewer <= crossings; }
 
   std::vector<Step> steps;
   std::vector<Outage> outages;
@@ -131,6 +135,7 @@ class Estimator {
   std::int64_t known_level_ = 0;
   int known_for_ = 0;
   bool empties_ = true;
+  bool entries_only_ = false;
   int nights_in_use_ =
       0;  ///< Rises with each settling at which people were arriving, and falls with each other.
   std::int64_t unscaled_ =

@@ -11,7 +11,7 @@ constexpr std::array kSums{&Figures::entries,         &Figures::exits,     &Figu
 constexpr std::array kOthers{&Figures::footfall, &Figures::unique, &Figures::seen, &Figures::peak};
 
 // The bits of the number that ends the first format's figures.
-constexpr unsigned kEstimatedBit = 1, kInUseFollows = 2, kTrafficFollows = 4;
+constexpr unsigned kEstimatedBit = 1, kInUseFollows = 2, kTrafficFollows = 4, kUnknownUseFollows = 8;
 
 void write_wide(ByteWriter& out, absl::uint128 number) {
   out.number(absl::Uint128High64(number));
@@ -47,12 +47,23 @@ void Figures::add(const Figures& other) {
   for (const auto sum : kSums) this->*sum += other.*sum;
   area += other.area;
   in_use = in_use && other.in_use ? std::optional(*in_use + *other.in_use) : std::nullopt;
+  unknown_use += other.unknown_use;
+  unknown_area += other.unknown_area;
   usual_traffic += other.usual_traffic;
   lost_traffic += other.lost_traffic;
   if (other.peak > peak || (other.peak == peak && other.peak_at < peak_at)) {
     peak = other.peak;
     peak_at = other.peak_at;
   }
+}
+
+void Bucket::rate_use(std::optional<std::int64_t> capacity) {
+  if (2 * figures.unknown_use > length()) return;
+  const auto known = static_cast<double>((length() - figures.unknown_use).count());
+  if (figures.in_use) share_in_use = static_cast<double>(figures.in_use->count()) / known;
+  if (capacity > 0)
+    utilisation =
+        static_cast<double>(figures.area - figures.unknown_area) / known / static_cast<double>(*capacity);
 }
 
 void write_figures(ByteWriter& out, const Figures& figures) {
@@ -63,10 +74,15 @@ void write_figures(ByteWriter& out, const Figures& figures) {
   const Dwell& dwell = figures.dwell;
   for (const std::int64_t value : {dwell.visits, dwell.total, dwell.twice_median, dwell.p90})
     out.integer(value);
-  const bool in_use = figures.in_use > Duration::zero();
+  const bool in_use = figures.in_use && figures.peak > 0;
+  const bool unknown_use = figures.unknown_use > Duration::zero();
   out.number((figures.estimated ? kEstimatedBit : 0) | (in_use ? kInUseFollows : 0) |
-             (figures.usual_traffic > 0 ? kTrafficFollows : 0));
+             (figures.usual_traffic > 0 ? kTrafficFollows : 0) | (unknown_use ? kUnknownUseFollows : 0));
   if (in_use) out.duration(*figures.in_use);
+  if (unknown_use) {
+    out.duration(figures.unknown_use);
+    write_wide(out, figures.unknown_area);
+  }
   if (figures.usual_traffic == 0) return;
   write_wide(out, figures.usual_traffic);
   write_wide(out, figures.lost_traffic);
@@ -83,6 +99,10 @@ Figures read_figures(ByteReader& in) {
   figures.estimated = (bits & kEstimatedBit) != 0;
   if (figures.peak > 0) figures.in_use.reset();
   if ((bits & kInUseFollows) != 0) figures.in_use = in.duration();
+  if ((bits & kUnknownUseFollows) != 0) {
+    figures.unknown_use = in.duration();
+    figures.unknown_area = read_wide(in);
+  }
   if ((bits & kTrafficFollows) == 0) return figures;
   figures.usual_traffic = read_wide(in);
   figures.lost_traffic = read_wide(in);

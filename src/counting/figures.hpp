@@ -52,8 +52,11 @@ struct Figures {
   bool estimated = false;  ///< unique and seen come from a HyperLogLog.
   /// Set if the figures join windows whose people were deleted, so unique, seen and percentiles are unknown.
   bool lacks_details = false;
-  /// How long the count was above 0. Figures that format 1 stored lack it.
+  /// How long the zone was in use. Figures that format 1 stored lack it.
   std::optional<Duration> in_use = Duration::zero();
+  /// For how long its use was unknown, and the part of `area` that is of that time.
+  Duration unknown_use{};
+  absl::uint128 unknown_area = 0;
   /// The two parts of Traffic, summed over every microsecond.
   absl::uint128 usual_traffic = 0, lost_traffic = 0;
 
@@ -117,8 +120,11 @@ struct Bucket {
 
   /// If set, the figures are only of the window's opening hours, which are this long.
   std::optional<Duration> open;
-  std::optional<std::int64_t> capacity;
+  /// Of the time whose use is known, if that is at least half.
+  std::optional<double> utilisation, share_in_use;
 
+  /// Sets the two above.
+  void rate_use(std::optional<std::int64_t> capacity);
   Duration length() const { return open.value_or(window.length()); }
   /// The time-weighted mean of the count.
   double average() const { return static_cast<double>(figures.area) / static_cast<double>(length().count()); }

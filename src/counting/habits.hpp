@@ -3,6 +3,7 @@
 // What a zone's past days teach: how much its counters miss, when it is emptiest, and how many stay then.
 
 #include <array>
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -43,6 +44,9 @@ class Habits {
     /// only a part.
     double bias = 0;
 
+    /// Counters that miss more people one way also miss some both ways, which no balance shows. This is the
+    /// standard deviation that those add for each person inside.
+    double unnoticed() const { return std::abs(out_gain - in_gain) / 2; }
     double applied() const { return (out_gain - in_gain) / (out_gain + in_gain); }
   };
 

@@ -4,6 +4,12 @@
 #include <ranges>
 
 namespace headcount {
+namespace {
+
+/// A count by hand that another contradicts so soon was mistyped.
+constexpr std::chrono::minutes kTimeToRetype{5};
+
+}  // namespace
 
 HindsightMaker::HindsightMaker(SharedRulebook rulebook, Instant from, std::string sensors, Instant now)
     : replay_(std::move(rulebook), {.at = from, .sensors = std::move(sensors)}), now_(now) {
@@ -39,6 +45,7 @@ void HindsightMaker::stepped(ZoneIndex zone, const Trail& trail) {
     day = {.steps = {{.time = step.time,
                       .level = step.level,
                       .chance = step.chance,
+                      .unnoticed = step.unnoticed,
                       .anchor_variance = step.anchor_variance}}};
   }
 }
@@ -61,11 +68,19 @@ void HindsightMaker::revise(ZoneIndex zone, std::span<const Trail::Step> steps) 
     newest_first.push_back({from, heads.count, heads.low, heads.high});
   };
   Trail::Anchor ahead;
+  Instant ahead_at;
   double backwards = 0, crossings_ahead = 0;
   for (std::size_t at = steps.size() - 1; at-- > 0;) {
     const Trail::Step &step = steps[at], &next = steps[at + 1];
     if (next.anchor) {
+      const bool retyped = next.anchor->by_hand && ahead.by_hand && ahead_at - next.time <= kTimeToRetype &&
+                           std::abs(backwards - next.level) > crossings_ahead + next.crossings;
       ahead = *next.anchor;
+      if (retyped) {
+        ahead.level = std::max(0.0, backwards - next.net);
+        ahead.spreads = Trail::can_spread(step.level - ahead.level, step.since_anchor);
+      }
+      ahead_at = next.time;
       backwards = ahead.level;
       crossings_ahead = 0;
       if (!ahead.spreads && ahead.holds_from < next.time) {
@@ -81,8 +96,11 @@ void HindsightMaker::revise(ZoneIndex zone, std::span<const Trail::Step> steps) 
       continue;
     }
     const double share = step.since_anchor / (step.since_anchor + crossings_ahead);
-    add(step.time, step.level + share * (backwards - step.level),
-        step.chance * share * crossings_ahead + share * ahead.variance + (1 - share) * step.anchor_variance);
+    const double level = step.level + share * (backwards - step.level);
+    const double unnoticed = step.unnoticed * std::min({level, step.since_anchor, crossings_ahead});
+    add(step.time, level,
+        step.chance * share * crossings_ahead + unnoticed * unnoticed + share * ahead.variance +
+            (1 - share) * step.anchor_variance);
   }
 
   if (std::ranges::all_of(newest_first, [](const Revision& each) { return each.count < 0; })) return;

@@ -91,8 +91,8 @@ Result<Ledger::Report> Ledger::report(Window window, Step step, std::span<const 
     run_until(bucket.to);
     Sheet sheet = tally.close().sheet;
     const auto add_bucket = [&](const Subject& subject) {
-      report.buckets.push_back(
-          {subject, bucket, sheet[subject], std::nullopt, rulebook().settings().capacity_of(subject.id)});
+      report.buckets.push_back({subject, bucket, sheet[subject]});
+      report.buckets.back().rate_use(rulebook().settings().capacity_of(subject.id));
       report.buckets.back().figures.estimated = sketched;
     };
     std::ranges::for_each(subjects, add_bucket);

@@ -50,6 +50,8 @@ struct Effect {
   std::int64_t before = 0;
   /// The zone's count once the event's whole instant is applied.
   std::int64_t count = 0;
+  /// For a count, whether it was within the range of the estimate before it.
+  bool within_range = false;
 
   bool operator==(const Effect&) const = default;
 };

@@ -67,7 +67,8 @@ Occupancy occupancy_of(std::string_view zone_id, Instant time, const Zones& zone
                                .name = declared ? declared->name : std::string(),
                                .count = counts.count(zone),
                                .identified = counts.identified(zone),
-                               .capacity = declared ? declared->capacity : std::nullopt});
+                               .capacity = declared ? declared->capacity : std::nullopt,
+                               .entries_only = counts.estimate(zone).entries_only()});
   };
   std::vector<ZoneIndex> shown(layout.tree(*root).begin(), layout.tree(*root).end());
   if (*root != kSite && !layout[*root].declared) shown.push_back(*root);

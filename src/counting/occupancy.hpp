@@ -23,8 +23,9 @@ struct ZoneCount {
   std::int64_t count = 0;
   std::int64_t identified = 0;
   std::optional<std::int64_t> capacity;
-  bool silent = false;  ///< A device that the count rests on has gone quiet.
-  Heads heads;          ///< The count in all its forms.
+  bool silent = false;        ///< A device that the count rests on has gone quiet.
+  Heads heads;                ///< The count in all its forms.
+  bool entries_only = false;  ///< Its own counters see nobody leave.
 
   bool operator==(const ZoneCount&) const = default;
 };

@@ -359,6 +359,7 @@ void Replay::apply_readings(std::span<QueuedReading> instant) {
   using enum Effect::Kind;
   const ZoneIndex zone = instant.front().zone;
   const std::int64_t before = counts_.count(zone);
+  const Heads range = counts_.estimate(zone).shown();
   absl::InlinedVector<Reading, 2> readings;
   for (QueuedReading& queued : instant) readings.push_back(std::move(queued.reading));
 
@@ -369,8 +370,10 @@ void Replay::apply_readings(std::span<QueuedReading> instant) {
   for (std::size_t index = 0; index < instant.size(); ++index) {
     const Crossed& result = results[index];
     const QueuedReading& queued = instant[index];
-    if (std::holds_alternative<Count>(readings[index].what)) {
-      note_effect(queued.tag, zone, {.kind = set, .before = before});
+    if (const auto* found = std::get_if<Count>(&readings[index].what)) {
+      const bool within_range =
+          before == range.count && range.low <= found->count && found->count <= range.high;
+      note_effect(queued.tag, zone, {.kind = set, .before = before, .within_range = within_range});
       continue;
     }
     tell([&](Observer& observer) {

@@ -40,7 +40,8 @@ void Tally::start(Instant time) {
   from_ = time;
   const Counts& counts = replay_.counts();
   for (ZoneIndex zone = 0; zone < replay_.zones().end(); ++zone) {
-    if (counts.count(zone) > 0 || counts.identified(zone) > 0 || counts.traffic(zone).usual > 0)
+    if (counts.count(zone) > 0 || counts.identified(zone) > 0 || counts.traffic(zone).usual > 0 ||
+        counts.estimate(zone).entries_only())
       counted(zone, time, counts.count(zone));
   }
 }
@@ -104,7 +105,9 @@ void Tally::counted(ZoneIndex zone, Instant time, std::int64_t count) {
   Line& at = line(zones_, zone);
   hold_count(at, time);
   at.count = count;
-  at.traffic = replay_.counts().traffic(zone);
+  const Counts& counts = replay_.counts();
+  at.traffic = counts.traffic(zone);
+  at.use = use_of(count, counts.identified(zone), counts.estimate(zone), at.traffic);
 }
 
 void Tally::hold_count(Line& line, Instant until) {
@@ -115,7 +118,11 @@ void Tally::hold_count(Line& line, Instant until) {
   }
   const Duration held = until - line.count_since;
   line.figures.area += absl::uint128(line.count) * held.count();
-  if (line.count > 0) *line.figures.in_use += held;
+  if (line.use == Use::in_use) *line.figures.in_use += held;
+  if (line.use == Use::unknown) {
+    line.figures.unknown_use += held;
+    line.figures.unknown_area += absl::uint128(line.count) * held.count();
+  }
   if (line.traffic.usual > 0) {
     line.figures.usual_traffic += absl::uint128(line.traffic.usual) * held.count();
     line.figures.lost_traffic += absl::uint128(line.traffic.lost) * held.count();

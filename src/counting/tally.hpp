@@ -50,6 +50,7 @@ class Tally final : public Observer {
     std::vector<std::int64_t> dwell_seconds;
     std::int64_t count = 0;
     Traffic traffic;
+    Use use = Use::idle;
     Instant count_since;
     bool open = false;
     bool lists_inside = false;  ///< While closing: `been` takes in those who are still inside.

@@ -49,12 +49,9 @@ json::object to_json(const Bucket& bucket, const TimeZone& zone) {
   out["standard_error"] = figures.estimated ? json::value(HyperLogLog::kStandardError) : json::value();
   if (bucket.subject.door) return out;
   // After the older fields, so that their columns in a CSV stay where they were.
-  const auto length = static_cast<double>(bucket.length().count());
   out["coverage"] = decimal(figures.coverage());
-  out["utilisation"] =
-      bucket.capacity > 0 ? decimal(bucket.average() / static_cast<double>(*bucket.capacity)) : json::value();
-  out["in_use"] =
-      figures.in_use ? decimal(static_cast<double>(figures.in_use->count()) / length) : json::value();
+  out["utilisation"] = bucket.utilisation ? decimal(*bucket.utilisation) : json::value();
+  out["in_use"] = bucket.share_in_use ? decimal(*bucket.share_in_use) : json::value();
   if (bucket.open) out["open_minutes"] = minutes_of(*bucket.open);
   return out;
 }
@@ -90,8 +87,8 @@ Result<Bucket> read_bucket(const json::value& row) {
   if (number("open_minutes") > 0) bucket.open = Duration{std::llround(number("open_minutes") * 60e6)};
   const auto length = static_cast<double>(bucket.length().count());
   figures.area = absl::uint128(number("average") * length);
-  figures.in_use = Duration{std::llround(number("in_use") * length)};
-  if (field("in_use").is_null()) figures.in_use.reset();
+  if (!field("utilisation").is_null()) bucket.utilisation = number("utilisation");
+  if (!field("in_use").is_null()) bucket.share_in_use = number("in_use");
   // A row has only the ratios, to three decimals.
   constexpr std::int64_t kParts = 1000;
   figures.dwell.visits = field("dwell_mean").is_null() ? 0 : kParts;

@@ -18,6 +18,7 @@ namespace {
 using Weekdays = std::bitset<7>;  ///< By weekday::c_encoding.
 
 constexpr std::size_t kLongestHours = 1000, kMostClosedRanges = 2000;
+constexpr std::chrono::years kLongestClosure{5};
 
 std::vector<std::string> pieces_of(std::string_view text, const char* separators) {
   std::vector<std::string> pieces =
@@ -48,35 +49,46 @@ std::optional<Weekdays> weekdays_in(std::string_view text) {
   return days.none() ? days.set() : days;
 }
 
-std::optional<OpeningHours::Opening> opening_in(std::string_view text) {
+/// A refusal's message says what is wrong with the rule.
+Result<OpeningHours::Opening> opening_in(std::string_view text) {
   const std::size_t dash = text.find('-');
-  if (dash == std::string_view::npos) return std::nullopt;
+  const std::string_view end = dash == std::string_view::npos ? "" : text.substr(dash + 1);
   const Result<TimeOfDay> from = parse_time_of_day(text.substr(0, dash), "");
-  const Result<TimeOfDay> to =
-      text.substr(dash + 1) == "24:00" ? TimeOfDay{0} : parse_time_of_day(text.substr(dash + 1), "");
-  if (!from || !to) return std::nullopt;
+  const Result<TimeOfDay> to = end == "24:00" ? TimeOfDay{0} : parse_time_of_day(end, "");
+  if (!from || !to) {
+    return refuse("bad_value", weekdays_in(text)
+                                   ? "it needs a ; before " + in_quotes(text)
+                                   : in_quotes(text) + " is not two times on the 24-hour clock");
+  }
+  using namespace std::chrono_literals;
+  if (*to <= *from && *from < *to + 12h && *to >= 1h && end.find(':') == 1) {
+    return refuse("bad_value", fmt::format("{0} may be {1}{2} on the same day, or 0{0} on the next", end,
+                                           *to / 1h + 12, end.substr(1)));
+  }
   return OpeningHours::Opening{.from = *from, .to = *to > *from ? *to : *to + std::chrono::days{1}};
 }
 
-bool add_rule(OpeningHours& hours, std::string_view typed) {
+/// Returns the days that the rule is for.
+Result<Weekdays> add_rule(OpeningHours& hours, std::string_view typed) {
   std::string rule = absl::StrReplaceAll(absl::AsciiStrToLower(std::string(typed)),
                                          {{"–", "-"}, {"：", ":"}, {"24/7", "00:00-24:00"}});
-  rule = absl::StrReplaceAll(rule, {{" - ", "-"}, {"closed", "off"}});
+  rule = absl::StrReplaceAll(rule, {{" - ", "-"}, {" to ", "-"}, {"closed", "off"}});
   const bool off = rule.ends_with("off");
   const std::size_t times = off ? rule.size() - 3 : rule.find_first_of("0123456789");
+  if (times == std::string::npos) return refuse("bad_value", "it has no times");
   const std::optional<Weekdays> days = weekdays_in(std::string_view(rule).substr(0, times));
-  if (times == std::string::npos || !days) return false;
+  if (!days) return refuse("bad_value", "it does not start with days of the week");
   std::erase_if(hours.openings, [&](const auto& opening) { return days->test(opening.day.c_encoding()); });
-  if (off) return true;
+  if (off) return *days;
   for (const std::string_view item : pieces_of(std::string_view(rule).substr(times), ", ")) {
-    std::optional<OpeningHours::Opening> opening = opening_in(item);
-    if (!opening) return false;
+    Result<OpeningHours::Opening> opening = opening_in(item);
+    if (!opening) return refuse(opening.error());
     for (unsigned day = 0; day < days->size(); ++day) {
       opening->day = std::chrono::weekday{day};
       if (days->test(day)) hours.openings.push_back(*opening);
     }
   }
-  return true;
+  return *days;
 }
 
 /// Joins a text, or a list of texts.
@@ -125,11 +137,23 @@ Result<OpeningHours> read_opening_hours(const json::value& value, const std::str
                               path, what));
   };
   if (hours.text.size() > kLongestHours) return bad(fmt::format("is longer than {} bytes", kLongestHours));
-  for (const std::string_view rule : pieces_of(hours.text, ";\n")) {
-    if (!add_rule(hours, rule))
-      return bad(fmt::format("has a rule that cannot be read, {}", in_quotes(rule)));
+  std::vector<std::pair<std::string, Weekdays>> earlier;  // With the days that each still decides.
+  for (const std::string& rule : pieces_of(hours.text, ";\n")) {
+    const Result<Weekdays> days = add_rule(hours, rule);
+    if (!days)
+      return bad(
+          fmt::format("has a rule that cannot be read, {}: {}", in_quotes(rule), days.error().message));
+    for (auto& [text, left] : earlier) {
+      if ((left &= ~*days).none()) {
+        return bad(fmt::format(
+            "has a rule with no effect, {}, since {} replaces it. Put a comma between the times of one day",
+            in_quotes(text), in_quotes(rule)));
+      }
+    }
+    earlier.emplace_back(rule, *days);
   }
-  if (hours.openings.empty()) return bad("has no time at which it is open");
+  if (hours.openings.empty())
+    return bad("has no time at which it is open. To close only some days, start with \"24/7;\"");
   return hours;
 }
 
@@ -140,11 +164,18 @@ Result<ClosedDates> read_closed_dates(const json::value& value, const std::strin
     const std::size_t dots = text.find("..");
     const auto first = date_in(text.substr(0, dots));
     const auto last = dots == std::string_view::npos ? first : date_in(text.substr(dots + 2));
-    if (!first || !last || *last < *first) {
-      return refuse("bad_value",
-                    fmt::format("{} must list dates such as \"2026-12-25\", or ranges from the first date to "
-                                "the last such as \"2026-12-24..2027-01-02\", and not {}",
-                                path, in_quotes(item.is_string() ? std::string(text) : to_text(item))));
+    if (!first || !last) {
+      return refuse(
+          "bad_value",
+          fmt::format("{} must list real dates such as \"2026-12-25\", or ranges from the first date to "
+                      "the last such as \"2026-12-24..2027-01-02\", and not {}",
+                      path, in_quotes(item.is_string() ? std::string(text) : to_text(item))));
+    }
+    if (*last < *first || *last - *first > kLongestClosure) {
+      return refuse(
+          "bad_value",
+          fmt::format("{} has a range that {}, {}; check its years", path,
+                      *last < *first ? "ends before it starts" : "is over five years long", in_quotes(text)));
     }
     if (closed.size() == kMostClosedRanges)
       return refuse("bad_value",

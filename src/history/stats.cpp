@@ -229,11 +229,14 @@ Sheets gather_sheets(HistoryReader& past, std::span<const Window> windows,
 
 void finish_bucket(Bucket& bucket, const Rulebook& rulebook) {
   bucket.figures.estimated |= rulebook.epoch_at(bucket.window.from).settings->distinct == DistinctMode::hll;
-  if (!bucket.subject.door) bucket.capacity = rulebook.settings().capacity_of(bucket.subject.id);
+
   // On a date when the site is closed, counters are right to see nobody.
   if (bucket.figures.lost_traffic > 0 && !rulebook.settings().closed.empty() &&
-      open_parts(bucket.window, nullptr, rulebook.settings().closed, rulebook.timezone()).empty())
-    bucket.figures.lost_traffic = 0;
+      open_parts(bucket.window, nullptr, rulebook.settings().closed, rulebook.timezone()).empty()) {
+    bucket.figures.lost_traffic = bucket.figures.unknown_area = 0;
+    bucket.figures.unknown_use = {};
+  }
+  if (!bucket.subject.door) bucket.rate_use(rulebook.settings().capacity_of(bucket.subject.id));
 }
 
 Result<Stats> stats_of(HistoryReader& past, const Subject& subject, Window window, Step step,

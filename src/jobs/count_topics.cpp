@@ -31,8 +31,9 @@ std::string state_of(const ZoneCount& zone) {
       {"count", number(zone.count)}, {"low", number(zone.heads.low)}, {"high", number(zone.heads.high)}};
   if (zone.capacity) {
     state["capacity"] = *zone.capacity;
-    state["level"] =
-        name_of(zone.silent ? Level::unknown : level_of(static_cast<double>(zone.count), zone.capacity, 0));
+    state["level"] = name_of(zone.silent || zone.entries_only
+                                 ? Level::unknown
+                                 : level_of(static_cast<double>(zone.count), zone.capacity, 0));
   }
   return to_text(state);
 }

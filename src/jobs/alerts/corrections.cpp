@@ -36,13 +36,14 @@ void judge(const Stores& stores, const SiteHead& head, const TracedEvent& correc
   const auto& [event, effect] = correction;
   const auto* call = std::get_if<RollCall>(&event.what);
   const std::int64_t found = call ? std::ssize(call->present) : std::get<Count>(event.what).count;
-  report_check(stores, head,
-               {.kind = "correction_differs",
-                .message = fmt::format("A {} found {} in zone {}, where the count had {}",
-                                       call ? "roll call" : "correction", found, in_quotes(event.zone_id),
-                                       effect.before),
-                .subject = event.zone_id},
-               head.rulebook->settings().alerts.too_far_off(effect.before - found, found));
+  report_check(
+      stores, head,
+      {.kind = "correction_differs",
+       .message =
+           fmt::format("A {} found {} in zone {}, where the count had {}", call ? "roll call" : "correction",
+                       found, in_quotes(event.zone_id), effect.before),
+       .subject = event.zone_id},
+      !effect.within_range && head.rulebook->settings().alerts.too_far_off(effect.before - found, found));
 }
 
 void judge(const Stores& stores, HistoryReader& past, const Unjudged& unjudged) {

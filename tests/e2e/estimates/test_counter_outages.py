@@ -169,3 +169,24 @@ def test_report_shows_coverage_only_where_there_was_an_outage(report):
     table = report(EIGHT_DAYS + shifts([9], device_id="door"))
     assert "Coverage" in table and "Coverage" not in report(EIGHT_DAYS)
     assert any(line.startswith(HOLIDAY) and line.endswith(" 0%") for line in table.splitlines())
+
+
+def test_an_outage_does_not_lower_utilisation_or_the_time_in_use(site_at):
+    site = site_at(on(12), shifts([*range(8), 9, 10]), zones=ZONES, hours="08:00-18:00")
+
+    def use(first, last):
+        figures = site.figures(zone_id="hall", open="true", from_=on(first), to=on(last + 1))
+        return figures["utilisation"], figures["in_use"]
+
+    assert use(7, 7) == (0.25, 0.95)
+    assert use(7, 10) == (0.25, 0.95)
+    assert use(8, 8) == (None, None)
+
+
+@pytest.mark.parametrize("found, alerts", [(145, []), (100, [("correction_differs", "hall", OPEN)])])
+def test_a_count_by_hand_raises_an_alert_only_outside_the_range(site_at, found, alerts):
+    now = on(0, "12:15")
+    site = site_at(now, until(now, shifts([0])))
+    site.send({"zone_id": "hall", "count": found})
+    await_review(site.server)
+    assert states(site) == alerts

@@ -113,3 +113,14 @@ def test_report_shows_the_forms_of_the_estimate(report):
     line = ["hall", "95", "0", str(noon["low"]), "to", str(noon["high"]), "100", "100"]
     assert line in [each.split() for each in report(LEAKY, *at).splitlines()]
     assert "Likely" not in report(LEAKY, *at, reset=True)
+
+
+@pytest.mark.parametrize("typed", [[9], [900], [9, 900]])
+def test_a_count_that_is_retyped_at_once_does_not_revise_the_hours_before_it(site_at, typed):
+    day = until(on(0, "15:00"), shifts([0]))
+    slips = [event("hall", on(0, f"15:1{minute}"), count=count) for minute, count in enumerate(typed)]
+    right = event("hall", on(0, "15:12"), count=140)
+    moments = on(0, "10:15"), NOON, on(0, "14:45")
+    expected = counts_at(site_at(on(0, "16:00"), [*day, right]), *moments)
+    assert counts_at(site_at(on(0, "16:00"), [*day, *slips, right]), *moments) == expected
+    assert expected[1] < 150

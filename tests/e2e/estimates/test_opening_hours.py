@@ -12,6 +12,7 @@ SPELLINGS = [
     ("08:00-18:00", [600] * 7),
     ("mon,wed-fri 09:00-12:00, 13:00-17:00", [420, 0, 420, 420, 420, 0, 0]),
     ("Mo-Fr 08:00-18:00", WEEKDAYS),
+    ("Monday to Friday 8:00 to 18:00", WEEKDAYS),
     ("Monday-Friday 08:00-18:00", WEEKDAYS),
     ("mon-fri 08:00-18:00; sat 10:00-14:00", [600] * 5 + [240, 0]),
     ("fri 20:00-04:00", [0, 0, 0, 0, 240, 240, 0]),
@@ -107,3 +108,17 @@ def test_a_bad_setting_of_a_zone_is_named_with_its_zone_and_an_example(server):
         assert "lab" in reply.body["detail"]
     assert_problem(site.request("PATCH", "", {"hours": "24/7; noon"}), 400, '"mon-fri 08:00-18:00')
     assert_problem(site.request("PATCH", "", {"public": "count"}), 400, "public")
+
+
+def test_a_slip_in_hours_or_dates_is_refused_with_its_cause(server):
+    site = server.new_site()
+    for key, value, cause in [
+        ("hours", "mon-fri 9:00-5:00", "17:00 on the same day, or 05:00 on the next"),
+        ("hours", "09:00-12:00; 13:00-17:00", "Put a comma"),
+        ("hours", "mon-fri 08:00-22:00, sat-sun 10:00-20:00", "needs a ;"),
+        ("hours", "8am-2am", "24-hour clock"),
+        ("hours", "sun off", "24/7;"),
+        ("closed", ["2026-12-24..2026-01-02"], "ends before it starts"),
+        ("closed", ["2026-12-24..2207-01-02"], "five years"),
+    ]:
+        assert_problem(site.request("PATCH", "", {key: value}), 400, cause)

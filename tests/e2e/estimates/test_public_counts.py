@@ -54,7 +54,9 @@ def test_a_public_count_has_its_range_its_forecast_and_its_next_change(site_at):
     assert_holds(document, count=150, low=own["low"], high=own["high"], capacity=200)
     assert document["next"] == {"trend": "quieter", "from": written(28, "16:00")}
     hours = document["forecast"]
-    assert len(hours) in (24, 25) and set(hours[1]) == {"from", "to", "level", "expected", "low", "high"}
+    assert len(hours) in (24, 25)
+    assert set(hours[1]) == {"from", "to", "level", "open", "expected", "low", "high"}
+    assert column(hours[5:7], "open") == [True, False]
     assert column(hours[1:7], "level") == ["busy"] * 3 + ["quiet"] * 3
     forecast = site.get("forecast", zone_id="hall")["buckets"]
     assert column(hours, "expected") == pytest.approx(column(forecast, "expected"), abs=1)
@@ -91,7 +93,7 @@ def test_level_mode_shows_no_number_of_people(site_at):
     assert site.counts() == {"gym": 633}
     document = shown(site, "gym")
     assert set(document) == {"site_id", "zone_id", "name", "timestamp", "level", "open", "next", "forecast"}
-    assert {key for hour in document["forecast"] for key in hour} == {"from", "to", "level"}
+    assert {key for hour in document["forecast"] for key in hour} == {"from", "to", "level", "open"}
     assert document["level"] == "busy"
     for route in ("/page", "/badge.svg"):
         assert not re.search(r"\b(633|977|52[78])\b", shown(site, "gym", route))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crowds import crossing, on, shifts
+from crowds import basis, crossing, inside, on, shifts, until
 from samples import assert_holds, column, enter, leave
 from test_report_html import Page
 
@@ -71,3 +71,25 @@ def test_the_page_has_no_peak_for_an_entries_only_sensor(report):
     assert cells["shop"].count("400") == 1 and "–" in cells["shop"]
     assert "21" in cells["hall"] and "–" not in cells["hall"]
     assert "peak 400" not in page.source
+
+
+def test_a_moment_in_the_table_has_no_count_for_an_entries_only_sensor(report):
+    table = report(FOOTFALL, "--at", "2024-01-08T12:15", zones=ZONES)
+    shop = [line.split() for line in table.splitlines() if line.strip().startswith("shop")][-1]
+    assert shop == ["shop", "-", "0", "-", "-", "250"]
+
+
+def test_an_entries_only_room_has_no_utilisation_and_no_public_level_until_it_sees_an_exit(site_at):
+    now = on(3, "12:15")
+    zones = {"hall": {"capacity": 100, "public": "count"}}
+    site = site_at(now, until(now, shifts(range(4), went=0)), zones=zones)
+    assert basis(site)["entries_only"]
+    assert_holds(inside(site), count=250, low=0)
+    assert_holds(site.figures(zone_id="hall", **WEEK), footfall=1450, utilisation=None, in_use=None)
+    public = site.server.request("GET", "/v1/public/default/hall").body
+    assert_holds(public, level="unknown", count=None, next=None)
+    assert set(column(public["forecast"], "level", "expected")) == {("unknown", None)}
+
+    site.send(crossing(None, went=200))
+    assert not basis(site)["entries_only"]
+    assert site.server.request("GET", "/v1/public/default/hall").body["level"] == "busy"

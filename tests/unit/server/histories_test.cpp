@@ -21,7 +21,9 @@ std::string shown(const Bucket& bucket, Figures figures) {
   // With so few people an estimate is exact.
   figures.estimated = false;
   figures.lacks_details = bucket.figures.lacks_details;
-  return to_text(to_json(Bucket{bucket.subject, bucket.window, figures}, {}));
+  Bucket rated{bucket.subject, bucket.window, figures};
+  rated.rate_use(1);
+  return to_text(to_json(rated, {}));
 }
 
 void expect_model_figures(const Model& model, std::span<const Bucket> buckets) {

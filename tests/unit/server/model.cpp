@@ -162,6 +162,7 @@ void Model::run_instant(Instant time, bool due) {
       if (const Instant next = timeline->second.revise(estimate, time); next < kNever) instants_.insert(next);
     }
     sensor_[zone] = estimate.heads.count;
+    moment.estimates[zone] = estimate;
     for (const std::string& above : path_up(zone, time)) {
       moment.traffic[above].usual += estimate.traffic.usual;
       moment.traffic[above].lost += estimate.traffic.lost;
@@ -391,12 +392,22 @@ Figures Model::figures(const std::string& zone, Window window) const {
     const std::int64_t count = moment.counts.contains(zone) ? moment.counts.at(zone) : 0;
     if (count > figures.peak) std::tie(figures.peak, figures.peak_at) = std::pair(count, time);
     figures.area += count * (until - time).count();
-    if (count > 0) *figures.in_use += until - time;
+
     const Traffic traffic = moment.traffic.contains(zone) ? moment.traffic.at(zone) : Traffic{};
     figures.usual_traffic += traffic.usual * (until - time).count();
     figures.lost_traffic += traffic.lost * (until - time).count();
+    std::int64_t identified = 0;
     for (const auto& [person, chains] : moment.people) {
-      if (zones_of(chains, time).contains(zone)) been.insert(person);
+      if (!zones_of(chains, time).contains(zone)) continue;
+      been.insert(person);
+      ++identified;
+    }
+    const Use use = use_of(count, identified,
+                           moment.estimates.contains(zone) ? moment.estimates.at(zone) : Estimate{}, traffic);
+    if (use == Use::in_use) *figures.in_use += until - time;
+    if (use == Use::unknown) {
+      figures.unknown_use += until - time;
+      figures.unknown_area += count * (until - time).count();
     }
     time = until;
   }

@@ -54,6 +54,7 @@ class Model {
     std::map<std::string, std::int64_t> counts;
     std::map<std::string, Chains> people;
     std::map<std::string, Traffic> traffic;
+    std::map<std::string, Estimate> estimates;
   };
 
   struct Fact {

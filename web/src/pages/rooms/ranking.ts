@@ -24,9 +24,9 @@ export function textOf(room: Room, { id, isShare }: Measure): string {
 
 export const isUnused = (room: Room) => room.footfall === 0 && room.peak === 0;
 
-/** Utilisation compares rooms best, but only if each has a capacity. */
+/** Utilisation compares rooms best, but only if each has a capacity. A room with neither figure has no say. */
 export function usualMeasure(rooms: Room[]): Measure {
-  return MEASURES[rooms.every((room) => room.utilisation !== null) ? 0 : 1]!;
+  return MEASURES[rooms.every((room) => room.utilisation !== null || room.in_use === null) ? 0 : 1]!;
 }
 
 /** The busiest first and the unused last. A used room that lacks the measure comes after those that have it. */
