@@ -89,9 +89,9 @@ TYPED_TEST(LiveContract, DeadlinesGoByTheClockAndAreAnnounced) {
 }
 
 TYPED_TEST(LiveContract, AnEventSlightlyAheadCountsAtOnceButItsResetWaits) {
-  this->apply({crossings("yard", 24h - 5min, 10), crossings("yard", 24h + 1min, 1)}, 24h - 2min);
+  this->apply({crossings("yard", 28h - 5min, 10), crossings("yard", 28h + 1min, 1)}, 28h - 2min);
   EXPECT_EQ(this->live->count("yard"), 11);
-  this->apply({}, 24h);
+  this->apply({}, 28h);
   EXPECT_EQ(this->live->count("yard"), 1);
 }
 

@@ -42,9 +42,9 @@ std::vector<Event> ten_days_of_visits() {
 TEST(Reconciliation, ReportsExactlyTheDamageAndRepairsItWhileEventsKeepArriving) {
   Node node({}, kStart + 10h);
   node.send(
-      {in("lost", "lab", 1h), in("moved", "lab", 1h), in("sound", "lab", 1h), crossings("shop", 1h, 10)});
+      {in("lost", "lab", 1h), in("moved", "lab", 1h), in("sound", "lab", 1h), crossings("shop", 5h, 10)});
   damage(node,
-         {out("lost", "lab", 2h), in("moved", "gym", 2h), in("ghost", "gym", 2h), crossings("shop", 2h, 4)});
+         {out("lost", "lab", 2h), in("moved", "gym", 2h), in("ghost", "gym", 2h), crossings("shop", 6h, 4)});
 
   std::atomic<std::int64_t> arrived = 0;
   std::jthread traffic([&](const std::stop_token& stop) {
