@@ -70,7 +70,7 @@ def test_the_figures_are_those_of_the_whole_window_and_not_sums_of_its_days(page
         "Most inside at once": "2",
         "Average inside": "0.0",
     }
-    assert page.row("实验室") == ["2", "2", "2", "2024-03-14 08:30", "0.0", "", "3%", "60 min", "0", "0", "100%"]
+    assert page.row("实验室") == ["2", "2", "2", "2024-03-14 08:30", "0.0", "", "3%", "100%", "60 min", "0", "0"]
     assert page.texts("h3") == ["Inside the whole site", "Footfall of the whole site", "实验室", "gym"]
     assert "2024-03-15: footfall 1, peak 1, average 0.0" in page.texts("title")
 
