@@ -14,7 +14,7 @@ std::shared_ptr<const Outlook> OutlookCache::of(const Site& site, const std::str
   std::shared_ptr<Entry>& place = entries_[{site.key(), zone_id}];
   const std::shared_ptr<Entry> entry = place ? place : place = std::make_shared<Entry>();
   entry->used = Steady::now();
-  const std::shared_ptr<const Outlook> known = entry->outlook;
+  std::shared_ptr<const Outlook> known = entry->outlook;
   const bool of_this_hour = known && !known->hours.empty() && known->hours.front().window.contains(now);
   const bool resting = Steady::now() < entry->rests_until;
   if (of_this_hour ? resting || entry->position == position : known && known->hours.empty() && resting)
@@ -32,8 +32,8 @@ std::shared_ptr<const Outlook> OutlookCache::of(const Site& site, const std::str
   try {
     HistoryReader past = site.past(stores);
     outlook = outlook_of(past, zone_id, past.site().clock + 24h, stores.slicing);
-  } catch (
-      const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the count is worth showing without it.
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
+    // The count is worth showing without a forecast.
   }
   lock.lock();
   entry->position = position;

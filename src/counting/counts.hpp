@@ -34,7 +34,7 @@ class Counts {
     update(layout, zone);
   }
 
-  void set_sensor(const Layout& layout, ZoneIndex zone, Estimate estimate) {
+  void set_sensor(const Layout& layout, ZoneIndex zone, const Estimate& estimate) {
     if (zone >= sensed_.size() && estimate.looks_like({})) return;
     const Estimate old = std::exchange(slot(sensed_, zone).own, estimate);
     if (!old.looks_like(estimate)) {

@@ -351,7 +351,7 @@ void Replay::show_sensor(ZoneIndex zone, Instant time) {
   Instant next = sensor.next_change();
   if (zone < revisions_.size() && revisions_[zone])
     next = std::min(next, revisions_[zone]->revise(estimate, time));
-  counts_.set_sensor(*layout_, zone, std::move(estimate));
+  counts_.set_sensor(*layout_, zone, estimate);
   sensor_changes_.schedule(zone, next);
 }
 

@@ -144,7 +144,8 @@ Result<OpeningHours> read_opening_hours(const json::value& value, const std::str
       return bad(
           fmt::format("has a rule that cannot be read, {}: {}", in_quotes(rule), days.error().message));
     for (auto& [text, left] : earlier) {
-      if ((left &= ~*days).none()) {
+      left &= ~*days;
+      if (left.none()) {
         return bad(fmt::format(
             "has a rule with no effect, {}, since {} replaces it. Put a comma between the times of one day",
             in_quotes(text), in_quotes(rule)));

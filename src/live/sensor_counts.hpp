@@ -17,7 +17,7 @@ class SensorCounts {
   /// `zones` and `counts` must outlive this object.
   SensorCounts(Zones& zones, Counts& counts) : zones_(zones), counts_(counts) {}
 
-  void open(const Snapshot& opening);
+  void open(const Snapshot& snapshot);
 
   /// The zone's count is updated at the next `apply`.
   void add(ZoneIndex zone, Reading reading);

@@ -40,11 +40,13 @@ bool take_some(Database& database, const char* next, SiteKey site, bool run) {
     for (std::size_t bytes = 0; bytes < kStepBytes;) {
       std::int64_t id = 0;
       std::string packed;
-      if (const Query row = db.query(next, site); (more = row->next())) {
+      if (const Query row = db.query(next, site); row->next()) {
         id = row->integer(0);
         packed = row->text(1);
+      } else {
+        more = false;
+        return;
       }
-      if (!more) return;
       db.run("DELETE FROM staged_writes WHERE id = ?", id);
       if (run) run_packed(db, packed);
       bytes += packed.size() + kPageBytes;

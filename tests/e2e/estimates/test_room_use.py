@@ -131,8 +131,8 @@ def test_bad_parameters_are_named(site):
 
 
 def test_the_missed_exits_of_a_crowd_do_not_keep_a_hall_in_use(site_at):
-    # Two lectures of an hour each day. The counter misses six exits of the first, and six entries of the second.
+    # Two lectures of an hour a day. The counter misses six exits of the first and six entries of the second.
     day = [("09:00", 100, 0), ("10:00", 0, 94), ("15:00", 94, 0), ("16:00", 0, 100)]
     events = [crossing(on(number, clock), *flow) for number in range(3) for clock, *flow in day]
-    figures = site_at(on(4), events, hours="08:00-18:00").figures(zone_id="hall", open="true", from_=on(2), to=on(3))
-    assert figures["in_use"] == 0.2
+    site = site_at(on(4), events, hours="08:00-18:00")
+    assert site.figures(zone_id="hall", open="true", from_=on(2), to=on(3))["in_use"] == 0.2

@@ -171,7 +171,7 @@ TEST(Forecast, ACrowdAtAnHourThatIsUsuallyEmptySaysNothingAboutTheUsualRush) {
 }
 
 TEST(Forecast, FollowsADayThatIsBusierThanUsualWhereSuchDaysStayBusy) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   HourlyCounts past;
   const auto usual = [](int hour) { return hour >= 8 && hour < 20 ? 100.0 : 0.0; };
   for (int day = 0; day < 42; ++day) {

@@ -26,7 +26,7 @@ std::vector<Event> weeks_of(Dice& dice, int seed, int days) {
                       .device = ""};
   std::ranges::copy(club.run(days, seed).events, std::back_inserter(events));
   for (int outage = 0; outage < 3; ++outage) {
-    const Instant from = kStart + (8 * 24 + dice.below((days - 8) * 24L)) * 1h;
+    const Instant from = kStart + (8L * 24 + dice.below((days - 8) * 24L)) * 1h;
     std::erase_if(events, [&, to = from + dice.pick<Duration>({5h, 30h})](const Event& event) {
       return event.timestamp >= from && event.timestamp < to;
     });
