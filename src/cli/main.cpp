@@ -147,8 +147,7 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   add_text(command, "--range", "RANGE", options.range,
            "Or yesterday, last_week, last_month, 7d and the like");
   add_repeatable(command, "--at", "TIME", options.at, "Also show how many were inside then");
-  add_text(command, "--format", "FORMAT", options.format,
-           "table (for files the default), json, csv, or html with charts")
+  add_text(command, "--format", "FORMAT", options.format, "table, json, csv, or html with charts")
       ->check(CLI::IsMember({"table", "json", "csv", "html"}).description(""));
   add_server_flags(command, options.server);
   command.add_flag("--open", options.open_only, "With --url, count only opening hours");

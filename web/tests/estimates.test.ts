@@ -251,7 +251,9 @@ test("typical days and the heat map leave out an outage and closed dates, and th
     await expect(card(page, "Busy times").getByTitle(`${weekday} 10:00:`)).toHaveText(String(mean));
     await expect(chart).toContainText("A typical");
     const plot = chart.locator(".u-over");
-    const { width } = (await plot.boundingBox())!;
+    // The plot is drawn anew when its curves arrive.
+    let width = 0;
+    await expect.poll(async () => (width = (await plot.boundingBox())?.width ?? 0)).toBeGreaterThan(0);
     // The chart's span depends on the curves, so the pointer looks for the hour.
     for (
       let x = 1;
