@@ -16,8 +16,10 @@ build_packages=(
   libexpected-dev
   libfmt-dev
   libhiredis-dev
+  libical-dev
   libicu-dev
   libjemalloc-dev
+  libjwt-dev
   libmosquitto-dev
   libpq-dev
   libpugixml-dev

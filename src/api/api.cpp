@@ -48,12 +48,12 @@ void check_body_size(const Route& route, const http::Request& request) {
   constexpr std::size_t kLongestIgnored = 4096;
   const bool takes_one =
       route.method != "GET" && route.method != "DELETE" && route.callers != Callers::invited;
-  if (takes_one) return;
+  if (takes_one && route.callers != Callers::anyone) return;
   std::size_t length = 0;
   const std::string_view announced = request.header("Content-Length");
   std::from_chars(announced.begin(), announced.end(), length);
   if (length > kLongestIgnored || !request.header("Transfer-Encoding").empty())
-    throw Refusal("too_large", "this route takes no body");
+    throw Refusal("too_large", takes_one ? "this route takes a body of at most 4 KiB, with its length" : "this route takes no body");
 }
 
 /// A call without a good key counts against its address all the same.
@@ -236,7 +236,7 @@ const Routes& all_routes() {
           tracing_routes, reconcile_routes, roster_routes, attendance_routes, sketch_routes,  source_routes,
           zkteco_routes,  device_routes,    import_routes, muster_routes,     session_routes, privacy_routes,
           metrics_routes, openapi_routes,   void_routes,   swipe_routes,      alert_routes,   estimate_routes,
-          public_routes,  dashboard_routes}) {
+          public_routes, excuse_routes, lesson_routes, mark_routes, check_in_routes, key_routes, dashboard_routes}) {
       std::ranges::move(routes(), std::back_inserter(joined));
     }
     return joined;

@@ -48,6 +48,8 @@ struct Call {
 
   /// Returns the name of the caller's key, if any.
   std::string actor() const { return credential ? credential->key.name : ""; }
+  /// Returns the name of the caller's key if it has the role `teacher`, and otherwise an empty string.
+  std::string teacher() const { return credential && credential->key.role == Role::teacher ? actor() : ""; }
   /// Returns the only site that the caller's key may use, or an empty string if there is no such limit.
   std::string own_site() const { return credential ? credential->key.site_id : ""; }
   bool may_see(std::string_view site_id) const {

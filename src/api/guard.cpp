@@ -26,7 +26,7 @@ std::string secret_in(std::string_view authorization) {
 
 std::string roles_among(Callers callers) {
   std::vector<std::string_view> names;
-  for (const Role role : {Role::ingest, Role::counts, Role::staff, Role::admin}) {
+  for (const Role role : kRoles) {
     if (includes(callers, role)) names.push_back(name_of(role));
   }
   return fmt::to_string(fmt::join(names, " or "));
@@ -55,10 +55,12 @@ class GuardedFeed final : public http::Feed {
 bool includes(Callers callers, Role role) {
   switch (callers) {
     case Callers::senders:
-      return role != Role::counts;
+      return role != Role::counts && role != Role::teacher;
     case Callers::viewers:
       return role != Role::ingest;
-    case Callers::staff:
+    case Callers::teachers:
+ return role == Role::teacher || role == Role::staff || role == Role::admin;
+ case Callers::staff:
       return role == Role::staff || role == Role::admin;
     case Callers::admins:
       return role == Role::admin;
@@ -67,12 +69,19 @@ bool includes(Callers callers, Role role) {
   }
 }
 
-std::string session_cookie_of(const http::Request& request) {
+std::string cookie_of(const http::Request& request, std::string_view name) {
   for (const std::string_view cookie : files::split(request.header("Cookie"), ";")) {
-    if (cookie.substr(0, cookie.find('=')) == kSessionCookie)
-      return std::string(cookie.substr(std::min(cookie.size(), kSessionCookie.size() + 1)));
+    if (cookie.substr(0, cookie.find('=')) == name)
+      return std::string(cookie.substr(std::min(cookie.size(), name.size() + 1)));
   }
   return "";
+}
+
+void set_cookie(http::Response& response, const http::Request& request, std::string_view name,
+                std::string_view value, std::chrono::seconds lasts) {
+  response.headers.emplace_back("Set-Cookie",
+                                fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", name, value,
+                                            value.empty() ? 0 : lasts.count(), request.secure ? "; Secure" : ""));
 }
 
 void check_origin(const Call& call) {
@@ -97,7 +106,7 @@ SharedCredential credential_of(const Call& call) {
   // Behind a proxy, the connection's last request may have been someone else's.
   if (memo.of.empty() || !same_secret(memo.of, authorization)) {
     const std::string secret =
-        authorization.empty() ? session_cookie_of(call.request) : secret_in(authorization);
+        authorization.empty() ? cookie_of(call.request, kSessionCookie) : secret_in(authorization);
     if (secret.empty()) return nullptr;
     memo = {std::string(authorization), hash_of(secret)};
   }

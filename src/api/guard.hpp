@@ -18,7 +18,8 @@ enum class Callers : std::uint8_t {
   invited,  ///< Any key, or an invitation.
   any_key,
   senders,  ///< ingest, staff and admin.
-  viewers,  ///< counts, staff and admin. Such a route shows no person.
+  viewers,  ///< counts, teacher, staff and admin. Such a route shows no person.
+  teachers,  ///< teacher, staff and admin. Such a route shows a teacher only their own classes, or a muster.
   staff,    ///< staff and admin.
   admins,
 };
@@ -27,8 +28,11 @@ bool includes(Callers callers, Role role);
 
 inline constexpr std::string_view kSessionCookie = "headcount_session";
 
-/// Returns an empty string if the request has no session cookie.
-std::string session_cookie_of(const http::Request& request);
+/// Returns an empty string if the request has no such cookie.
+std::string cookie_of(const http::Request& request, std::string_view name);
+/// Sets a cookie that scripts cannot read. An empty value takes it away.
+void set_cookie(http::Response& response, const http::Request& request, std::string_view name,
+                std::string_view value, std::chrono::seconds lasts);
 
 /// Refuses cross-origin requests. A server without keys also refuses non-loopback hosts, against DNS
 /// rebinding.

@@ -31,7 +31,8 @@ http::Response show(const Call& call, const Muster& muster) {
   for (const Muster::Person& person : muster.people) {
     const Member* member = rulebook->roster().find(person.person_id);
     json::object row = person_row(person.person_id, rulebook->roster());
-    row["groups"] = member ? json::array(member->groups.begin(), member->groups.end()) : json::array();
+    const auto groups = member ? member->groups_at(call.services.stores.now()) : std::vector<std::string>();
+ row["groups"] = json::array(groups.begin(), groups.end());
     row["zone_id"] = text_or_null(person.zone_id);
     row["last_seen"] = time_or_null(person.last_seen, rulebook->timezone());
     row["status"] = kMusterStatuses.at(static_cast<std::size_t>(person.status));
@@ -202,12 +203,6 @@ Answer mark(Call& call) {
   return http::json_response(person_row(call.arguments[2], call.site()->state()->head.rulebook->roster()));
 }
 
-/// An erasure may come between reading ids and storing them.
-template <Answer (*kAnswer)(Call&)>
-Answer despite_erasures(Call& call) {
-  return retry_on_conflict(call, kAnswer);
-}
-
 Answer list(Call& call) {
   const SiteHead site = call.site()->state()->head;
   return list_entries(
@@ -221,15 +216,15 @@ Answer list(Call& call) {
 Routes muster_routes() {
   using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites/{site}/muster", staff, {"zone_id", "format"}, on_worker, preview},
-          {"GET", "/v1/sites/{site}/musters", staff, {"limit", "cursor", "format"}, on_worker, list},
-          {"POST", "/v1/sites/{site}/musters", staff, {"zone_id"}, on_worker, despite_erasures<start>},
-          {"GET", "/v1/sites/{site}/musters/{id}", staff, {"format"}, on_worker, get},
-          {"PATCH", "/v1/sites/{site}/musters/{id}", staff, {}, on_worker, despite_erasures<patch_muster>},
-          {"POST", "/v1/sites/{site}/musters/{id}/end", staff, {}, on_worker, despite_erasures<finish>},
+  return {{"GET", "/v1/sites/{site}/muster", teachers, {"zone_id", "format"}, on_worker, preview},
+          {"GET", "/v1/sites/{site}/musters", teachers, {"limit", "cursor", "format"}, on_worker, list},
+          {"POST", "/v1/sites/{site}/musters", teachers, {"zone_id"}, on_worker, despite_erasures<start>},
+          {"GET", "/v1/sites/{site}/musters/{id}", teachers, {"format"}, on_worker, get},
+          {"PATCH", "/v1/sites/{site}/musters/{id}", teachers, {}, on_worker, despite_erasures<patch_muster>},
+          {"POST", "/v1/sites/{site}/musters/{id}/end", teachers, {}, on_worker, despite_erasures<finish>},
           {"PUT",
            "/v1/sites/{site}/musters/{id}/people/{person_id}",
-           staff,
+           teachers,
            {},
            on_worker,
            despite_erasures<mark>}};

@@ -30,7 +30,7 @@ std::string describe_api() {
     operation["x-query"] = json::array(route.parameters.begin(), route.parameters.end());
     json::array& roles = operation["x-roles"].emplace_array();
     if (route.callers == Callers::anyone || route.callers == Callers::readers) continue;
-    for (const Role role : {Role::ingest, Role::counts, Role::staff, Role::admin}) {
+    for (const Role role : kRoles) {
       if (includes(route.callers, role)) roles.emplace_back(name_of(role));
     }
   }

@@ -5,10 +5,11 @@
 #include "api/roster_preview.hpp"
 #include "api/routes.hpp"
 #include "formats/csv.hpp"
-#include "formats/files/roster_file.hpp"
 #include "formats/ids.hpp"
+#include "formats/loose_spelling.hpp"
 #include "formats/roster_json.hpp"
 #include "ingest/edits/amendments.hpp"
+#include "api/roster_upload.hpp"
 
 namespace headcount {
 namespace {
@@ -24,53 +25,44 @@ const Member& member_in(const Roster& roster, const std::string& person_id) {
   throw not_on_roster(person_id);
 }
 
-/// Applies what `edit` makes of the roster. It is asked again if someone else changes the roster first.
-http::Response amend(const Call& call, const std::function<RosterChange(const Roster&)>& edit) {
+using Edit = std::function<void(RosterEditor&, const Roster&)>;
+
+RosterChange change_by(const Call& call, const SiteHead& head, const Edit& edit) {
+  const std::optional<Instant> from =
+      call.text("from") == "always" ? kMinTime : call.time("from", head.rulebook->timezone());
+  if (from > call.services.stores.now())
+    throw Refusal("bad_value", "from lies in the future; for a later change, give the membership or card its dates");
+  RosterEditor editor = roster_editor(call.services.stores, head, from);
+  edit(editor, head.rulebook->roster());
+  return change_of(std::move(editor));
+}
+
+/// `edit` is asked again if someone else changes the roster first.
+http::Response amend(const Call& call, const Edit& edit) {
   const std::shared_ptr<Site> site = call.site();
   need(change_roster(
-      call.services.writer, *site, [&](const SiteHead& head) { return edit(head.rulebook->roster()); },
-      call.actor()));
+      call.services.writer, *site, [&](const SiteHead& head) { return change_by(call, head, edit); }, call.actor()));
   const SiteHead head = site->state()->head;
   return http::json_response(
-      {{"people", head.rulebook->roster().members().size()}, {"version", head.position}});
-}
-
-/// JSON in the form that GET gives; anything else is a file.
-std::vector<ListedMember> members_sent(const Call& call) {
-  const TimeZone zone = rulebook_of(call)->timezone();
-  if (call.media_type() == "application/json") return need(read_members(call.body(), zone));
-  RosterFileOptions options{.date_order = std::string(call.text("date_order").value_or(""))};
-  if (call.text("encoding")) options.encoding = *call.text("encoding");
-  options.map = call.texts("map");
-  std::vector<ListedMember> members = need(read_roster_file(call.request.body, options, zone));
-  // An export that failed half way must not empty the roster.
-  if (members.empty()) throw Refusal("bad_roster", "the file lists nobody");
-  return members;
-}
-
-RosterChange change_by(const Call& call, std::span<const ListedMember> listed, RosterMode mode,
-                       const Roster& roster) {
-  const Instant now = call.services.stores.now();
-  RosterChange change;
-  for (const ListedMember& member : listed)
-    change.put.push_back(need(merge_member(roster.find(member.person_id), member, mode, now)));
-  if (mode == RosterMode::add) return change;
-  absl::flat_hash_set<std::string_view> staying;
-  for (const ListedMember& member : listed) staying.insert(member.person_id);
-  for (const Member& member : roster.members()) {
-    if (!staying.contains(member.person_id)) change.removed.push_back(member.person_id);
-  }
-  return change;
+      {{"people", std::ranges::distance(head.rulebook->roster().members())}, {"version", head.position}});
 }
 
 Answer take_list(Call& call, RosterMode mode) {
-  const std::vector<ListedMember> listed = members_sent(call);
-  if (!call.flag("preview"))
-    return amend(call, [&](const Roster& roster) { return change_by(call, listed, mode, roster); });
-  const SharedRulebook rulebook = rulebook_of(call);
-  const RosterChange change = change_by(call, listed, mode, rulebook->roster());
-  need(rulebook->roster().with(change.put, change.removed));
-  return http::json_response(preview_of(listed, change, *rulebook));
+  const std::vector<ListedMember> listed = members_sent(call, rulebook_of(call)->timezone());
+  const Edit edit = [&](RosterEditor& editor, const Roster& roster) {
+    for (const ListedMember& member : listed) need(editor.merge(member, mode));
+    if (mode == RosterMode::add) return;
+    absl::flat_hash_set<std::string_view> staying;
+    for (const ListedMember& member : listed) staying.insert(member.person_id);
+    for (const Member& member : roster.members()) {
+      if (!staying.contains(member.person_id)) editor.remove(member);
+    }
+  };
+  if (!call.flag("preview")) return amend(call, edit);
+  const SiteHead head = call.site()->state()->head;
+  const RosterChange change = change_by(call, head, edit);
+  need(head.rulebook->roster().with(change.put, change.removed));
+  return http::json_response(preview_of(listed, change, *head.rulebook, call.services.stores.now()));
 }
 
 Answer merge_roster(Call& call) { return take_list(call, RosterMode::add); }
@@ -79,9 +71,10 @@ Answer replace_roster(Call& call) { return take_list(call, RosterMode::replace);
 Answer get_roster(Call& call) {
   const SharedRulebook rulebook = rulebook_of(call);
   const std::string group = call.id("group");
+  const Instant now = call.site()->head_at(call.services.stores.now()).clock;
   json::array people;
   for (const Member& member : rulebook->roster().members()) {
-    if (member.is_in(group)) people.emplace_back(to_json(member, rulebook->timezone()));
+    if (member.is_in(group, now)) people.emplace_back(to_json(member, rulebook->timezone(), now));
   }
   if (!call.wants_csv()) return http::json_response(json::object{{"people", std::move(people)}});
 
@@ -101,33 +94,35 @@ Answer get_roster(Call& call) {
 
 Answer get_member(Call& call) {
   const SharedRulebook rulebook = rulebook_of(call);
-  return http::json_response(to_json(member_in(rulebook->roster(), call.arguments[1]), rulebook->timezone()));
+  return http::json_response(to_json(member_in(rulebook->roster(), call.arguments[1]), rulebook->timezone(), call.site()->head_at(call.services.stores.now()).clock));
 }
 
-Member member_sent(const Call& call, json::value fields) {
+ListedMember member_sent(const Call& call, json::value fields) {
   if (json::object* object = fields.if_object()) object->emplace("person_id", call.arguments[1]);
-  Member member = need(read_member(fields, rulebook_of(call)->timezone(), "person"));
+  ListedMember member = need(read_member(fields, rulebook_of(call)->timezone(), "person"));
   if (member.person_id != call.arguments[1])
     throw Refusal("bad_value", "person_id is not the one in the path");
   return member;
 }
 
 Answer put_member(Call& call) {
-  const Member member = member_sent(call, call.body());
-  return amend(call, [&](const Roster&) { return RosterChange{{member}}; });
+  const ListedMember member = member_sent(call, call.body());
+  return amend(call, [&](RosterEditor& editor, const Roster&) { need(editor.replace(member)); });
 }
 
 /// Changes only what it names, so that a form that has been open for a while undoes nobody's work.
 Answer patch_member(Call& call) {
   const MemberEdit edit = need(read_member_edit(call.body(), rulebook_of(call)->timezone()));
-  return amend(call, [&](const Roster& roster) {
-    return RosterChange{{edit.applied_to(member_in(roster, call.arguments[1]))}};
+  return amend(call, [&](RosterEditor& editor, const Roster& roster) {
+    editor.edit(member_in(roster, call.arguments[1]), edit);
   });
 }
 
 Answer delete_member(Call& call) {
-  return amend(call, [&](const Roster& roster) {
-    return RosterChange{.removed = {member_in(roster, call.arguments[1]).person_id}};
+  return amend(call, [&](RosterEditor& editor, const Roster& roster) {
+    // Someone who has left can be removed again from an earlier time.
+    const Member* record = call.text("from") ? roster.record_of(call.arguments[1]) : nullptr;
+    editor.remove(record ? *record : member_in(roster, call.arguments[1]));
   });
 }
 
@@ -135,9 +130,36 @@ Answer bind_card(Call& call) {
   json::object fields;
   fields["cards"].emplace_array().push_back(call.body());
   const Card card = member_sent(call, std::move(fields)).cards.front();
-  return amend(call, [&](const Roster& roster) {
-    return RosterChange{{MemberEdit{.add_cards = {card}}.applied_to(member_in(roster, call.arguments[1]))}};
+  return amend(call, [&](RosterEditor& editor, const Roster& roster) {
+    editor.edit(member_in(roster, call.arguments[1]), {.add_cards = {card}});
   });
+}
+
+Answer list_lookalike_cards(Call& call) {
+  const SiteHead head = call.site()->head_at(call.services.stores.now());
+  const Roster& roster = head.rulebook->roster();
+  // Null for a spelling that the cards of two people share.
+  absl::flat_hash_map<std::string, std::pair<const Member*, const Card*>> enrolled;
+  for (const Member& member : roster.members()) {
+    for (const Card& card : member.cards) {
+      if (card.held.to <= head.clock) continue;
+      auto& holder = enrolled.try_emplace(loose_spelling(card.card_id), &member, &card).first->second;
+      if (holder.first != &member) holder = {};
+    }
+  }
+  std::map<std::string, json::object> found;
+  call.services.stores.swiped_cards.visit(head.key, [&](std::string_view card_id) {
+    const auto match = enrolled.find(loose_spelling(card_id));
+    if (match == enrolled.end() || !match->second.first || !roster.holders_of(card_id).empty()) return;
+    const auto [member, card] = match->second;
+    json::object& row = found[std::string(card_id)] = person_row(member->person_id, roster);
+    row["card_id"] = card_id;
+    row["enrolled"] = to_json(Member{.cards = {*card}}, head.rulebook->timezone(), head.clock).at("cards").at(0);
+  });
+  json::object document;
+  json::array& rows = document["cards"].emplace_array();
+  for (auto& [card_id, row] : found) rows.emplace_back(std::move(row));
+  return http::json_response(document);
 }
 
 }  // namespace
@@ -145,24 +167,16 @@ Answer bind_card(Call& call) {
 Routes roster_routes() {
   using enum Callers;
   using enum Route::Runs;
+  const std::vector<std::string_view> list{"encoding", "date_order", "map", "group", "preview", "from"};
   return {{"GET", "/v1/sites/{site}/roster", staff, {"group", "format"}, on_worker, get_roster},
-          {"POST",
-           "/v1/sites/{site}/roster",
-           admins,
-           {"encoding", "date_order", "map", "preview"},
-           as_edit,
-           merge_roster},
-          {"PUT",
-           "/v1/sites/{site}/roster",
-           admins,
-           {"encoding", "date_order", "map", "preview"},
-           as_edit,
-           replace_roster},
+          {"POST", "/v1/sites/{site}/roster", admins, list, as_edit, merge_roster},
+          {"PUT", "/v1/sites/{site}/roster", admins, list, as_edit, replace_roster},
           {"GET", "/v1/sites/{site}/roster/{person_id}", staff, {}, at_once, get_member},
-          {"PUT", "/v1/sites/{site}/roster/{person_id}", admins, {}, as_edit, put_member},
-          {"PATCH", "/v1/sites/{site}/roster/{person_id}", admins, {}, as_edit, patch_member},
-          {"DELETE", "/v1/sites/{site}/roster/{person_id}", admins, {}, as_edit, delete_member},
-          {"POST", "/v1/sites/{site}/roster/{person_id}/cards", admins, {}, as_edit, bind_card}};
+          {"PUT", "/v1/sites/{site}/roster/{person_id}", admins, {"from"}, as_edit, put_member},
+          {"PATCH", "/v1/sites/{site}/roster/{person_id}", admins, {"from"}, as_edit, patch_member},
+          {"DELETE", "/v1/sites/{site}/roster/{person_id}", admins, {"from"}, as_edit, delete_member},
+          {"POST", "/v1/sites/{site}/roster/{person_id}/cards", admins, {}, as_edit, bind_card},
+          {"GET", "/v1/sites/{site}/cards/lookalikes", staff, {}, on_worker, list_lookalike_cards}};
 }
 
 }  // namespace headcount

@@ -56,6 +56,14 @@ using Answer = std::optional<http::Response>;
 /// blocks, so it must not run on a network thread.
 Answer retry_on_conflict(Call& call, Answer (*answer)(Call&));
 
+template <Answer (*kAnswer)(Call&)>
+Answer despite_erasures(Call& call) {
+  return retry_on_conflict(call, kAnswer);
+}
+
+/// Returns once every node has taken in a change of the keys, since the next request may go to any of them.
+void spread_keys(const Call& call);
+
 /// Returns the request's trace id, or a new one if it has none.
 std::string trace_id_of(const http::Request& request);
 /// Returns the response to a request that sent events.
@@ -90,6 +98,11 @@ Routes tracing_routes();
 Routes reconcile_routes();
 Routes roster_routes();
 Routes attendance_routes();
+Routes excuse_routes();
+Routes lesson_routes();
+Routes mark_routes();
+Routes check_in_routes();
+Routes key_routes();
 Routes sketch_routes();
 Routes session_routes();
 Routes privacy_routes();

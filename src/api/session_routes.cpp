@@ -1,7 +1,5 @@
 // Signing in and out. A browser keeps a cookie that scripts cannot read, and never the key.
 
-#include <fmt/core.h>
-
 #include "api/access/keys.hpp"
 #include "api/routes.hpp"
 #include "base/secrets.hpp"
@@ -19,22 +17,13 @@ http::Response who_calls(const Call& call, int status = 200) {
 
 /// An empty secret takes the cookie away.
 http::Response with_cookie(http::Response response, const Call& call, const std::string& secret) {
-  response.headers.emplace_back(
-      "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", kSessionCookie,
-                                secret, secret.empty() ? 0 : std::chrono::seconds(kSessionLasts).count(),
-                                call.request.secure ? "; Secure" : ""));
+  set_cookie(response, call.request, kSessionCookie, secret, kSessionLasts);
   return response;
-}
-
-/// The next request may go to any node.
-void spread(const Call& call) {
-  call.services.keyring.refresh();
-  if (call.services.stores.peers) std::this_thread::sleep_for(Keyring::kPropagationDelay);
 }
 
 /// False if its cookie has none.
 bool end_session(const Call& call) {
-  const std::string hash = hash_of(session_cookie_of(call.request));
+  const std::string hash = hash_of(cookie_of(call.request, kSessionCookie));
   const SharedCredential old = call.services.keyring.find(hash, call.services.stores.now());
   return old && old->is(Ticket::Kind::session) && call.services.keyring.store().remove_ticket(hash);
 }
@@ -47,7 +36,7 @@ Answer sign_in(Call& call) {
   const std::string secret =
       issue_ticket(store, call.credential->key, Ticket::Kind::session, call.services.stores.now());
   end_session(call);
-  spread(call);
+  spread_keys(call);
   return with_cookie(who_calls(call, 201), call, secret);
 }
 
@@ -62,15 +51,20 @@ Answer get_session(Call& call) {
     // A sign must go on showing counts while the disk is full.
     return who_calls(call);
   }
-  return with_cookie(who_calls(call), call, session_cookie_of(call.request));
+  return with_cookie(who_calls(call), call, cookie_of(call.request, kSessionCookie));
 }
 
 Answer sign_out(Call& call) {
-  if (end_session(call)) spread(call);
+  if (end_session(call)) spread_keys(call);
   return with_cookie({204}, call, "");
 }
 
 }  // namespace
+
+void spread_keys(const Call& call) {
+  call.services.keyring.refresh();
+  if (call.services.stores.peers) std::this_thread::sleep_for(Keyring::kPropagationDelay);
+}
 
 Routes session_routes() {
   using enum Callers;

@@ -4,11 +4,11 @@
 
 #include "api/routes.hpp"
 #include "base/log.hpp"
-#include "formats/durations.hpp"
 #include "formats/ids.hpp"
 #include "formats/settings_json.hpp"
 #include "formats/settings_toml.hpp"
 #include "ingest/edits/amendments.hpp"
+#include "api/settings_questions.hpp"
 
 namespace headcount {
 namespace {
@@ -52,7 +52,14 @@ Answer list_sites(Call& call) {
 }
 
 Answer get_settings(Call& call) {
-  return http::json_response(to_json(call.site()->state()->head.rulebook->settings()));
+  const SharedRulebook rulebook = call.site()->state()->head.rulebook;
+  const std::string teacher = call.teacher();
+  if (teacher.empty()) return http::json_response(to_json(rulebook->settings()));
+  SiteSettings own = rulebook->settings();
+  std::erase_if(own.classes, [&](const auto& entry) {
+    return entry.second.teacher != teacher && entry.second.substitute.teacher != teacher;
+  });
+  return http::json_response(to_json(own));
 }
 
 json::value document_of(const Call& call) {
@@ -71,22 +78,16 @@ SiteSettings settings_of(const Call& call, const json::value& document) {
 }
 
 /// `document_for` gives the site's new settings. It is asked again if someone else changes the site first.
-http::Response change(const Call& call, const std::function<json::value(const SiteSettings&)>& document_for) {
+http::Response change(const Call& call, const std::function<json::value(const SiteSettings&)>& document_for, std::optional<std::set<std::string>> only_classes = {}) {
   const std::shared_ptr<Site> site = call.site();
   SiteSettings settings;
   const auto edit = [&](const SiteHead& head) {
     settings = settings_of(call, document_for(head.rulebook->settings()));
-    const std::int64_t lost = call.flag("confirm") ? 0 : events_lost_by(call.services.stores, head, settings);
-    if (lost == 0) return settings;
-    throw Refusal(
-        Problem{"would_delete",
-                fmt::format("nothing was changed, since a retention of {} would delete {} "
-                            "event{} for good; if that is meant, add confirm=true, or --yes",
-                            format_duration(settings.retention.value()), lost, lost == 1 ? "" : "s")},
-        json::object{{"events", lost}});
+    question_settings(call, &head, settings);
+    return settings;
   };
   need(change_settings(call.services.writer, *site, edit,
-                       call.time("from", site->state()->head.rulebook->timezone()), call.actor()));
+                       {call.time("from", site->state()->head.rulebook->timezone()), std::move(only_classes)}, call.actor()));
   return http::json_response(to_json(settings));
 }
 
@@ -94,7 +95,9 @@ Answer put_settings(Call& call) {
   json::value document = document_of(call);
   const SiteSettings settings = settings_of(call, document);
   const std::string& site_id = call.arguments.front();
-  if (!call.services.sites.find(site_id) && call.services.writer.create_site(site_id, settings)) {
+  const bool is_new = !call.services.sites.find(site_id);
+  if (is_new) question_settings(call, nullptr, settings);
+  if (is_new && call.services.writer.create_site(site_id, settings)) {
     call.audit("site_created");
     log::info(fmt::format("site={} is created", in_quotes(site_id)));
     return http::json_response(to_json(settings), 201);
@@ -104,13 +107,22 @@ Answer put_settings(Call& call) {
   return change(call, [&](const SiteSettings&) { return document; });
 }
 
+/// Returns the classes that a patch names, if it names nothing else.
+std::optional<std::set<std::string>> only_classes_in(const json::value& patch) {
+  const json::value* classes = patch.is_object() ? patch.get_object().if_contains("classes") : nullptr;
+  if (!classes || !classes->is_object() || patch.get_object().size() > 1) return std::nullopt;
+  std::set<std::string> ids;
+  for (const auto& [id, fields] : classes->get_object()) ids.emplace(id);
+  return ids;
+}
+
 Answer patch_settings(Call& call) {
   const json::value patch = document_of(call);
   return change(call, [&](const SiteSettings& current) {
     json::value document = to_json(current);
     merge_patch(document, patch);
     return document;
-  });
+  }, only_classes_in(patch));
 }
 
 Answer delete_site(Call& call) {

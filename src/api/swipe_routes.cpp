@@ -8,6 +8,7 @@
 #include "api/who.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
+#include "history/attendance.hpp"
 
 namespace headcount {
 namespace {
@@ -17,11 +18,19 @@ constexpr std::chrono::seconds kLongestSwipeDelay{5};
 
 /// True for a card that nobody holds at `time`, because its holder's `until` has passed.
 bool is_blocked_card(const Roster& roster, const Pass& pass, Instant time) {
-  if (!pass.by_card || roster.holder_of(pass.id, time)) return false;
-  return std::ranges::any_of(roster.members(), [&](const Member& member) {
-    return std::ranges::any_of(
-        member.cards, [&](const Card& card) { return card.card_id == pass.id && card.held.to <= time; });
+  if (!pass.by_card || roster.holder_of(pass, time)) return false;
+  return std::ranges::any_of(roster.holders_of(pass.id), [&](const std::string& person_id) {
+    return std::ranges::any_of(roster.record_of(person_id)->cards, [&](const Card& card) {
+      return card.card_id == pass.id && card.held.to <= time;
+    });
   });
+}
+
+/// Returns the lessons that a swipe at `time`, or the one before it, can be for.
+std::vector<Lesson> lessons_around(const Tables& tables, const SiteHead& site, const Member* member, Instant time) {
+  if (!member || member->memberships.empty() || !site.rulebook->has_timetable()) return {};
+  const Window window{time - std::chrono::hours{12}, time + std::chrono::hours{12}};
+  return timetable_of(tables, site, window).lessons(window);
 }
 
 /// The innermost of the zone and those above it that holds more people than its capacity, or an empty id.
@@ -116,21 +125,27 @@ Answer post_swipe(Call& call) {
   const Instant time = swipe.stamped ? now : swipe.timestamp;
   const DeviceSettings* device = rulebook->settings().device(swipe.device_id);
   const json::value* given = body.get_object().if_contains("direction");
-  const PeopleQuery query{.zone_id = swipe.zone_id, .person_id = rulebook->roster().person_of(pass, time)};
-  const auto direction_for = [](const PeoplePage& inside) {
-    return inside.people.empty() ? Direction::in : Direction::out;
+  // A card that was just removed can still take its holder out.
+  const PeopleQuery query{.zone_id = swipe.zone_id,
+                          .person_id = rulebook->roster().person_of({pass.id, Direction::out, pass.by_card}, time)};
+  const Site::SharedState state = site->state();
+  const Member* member = state->head.rulebook->roster().find(query.person_id);
+  const std::vector<Lesson> lessons = lessons_around(call.services.stores, state->head, member, time);
+  const auto direction_for = [&](const PeoplePage& inside) {
+    if (inside.people.empty()) return Direction::in;
+    const bool stays = member && is_swipe_for_next_lesson(lessons, *member, swipe.zone_id, time,
+                                                          inside.people.front().last_seen, rulebook->timezone());
+    return stays ? Direction::in : Direction::out;
   };
 
   // A replay is too slow for the writer, so it is done here. The validator rejects a swipe from before
   // kept_from.
-  const Site::SharedState state = site->state();
   std::optional<Direction> decided;
   if ((given && !given->is_null()) || (device && device->direction) || time <= state->head.kept_from) {
     decided = pass.direction;
   } else if (now - time > kLongestSwipeDelay || state->lags()) {
     decided = direction_for(who_is_inside(call, query, std::min(time, now) - kMoment).page);
   }
-  const bool blocked = is_blocked_card(rulebook->roster(), pass, time);
   EarlierSwipe earlier(call.services.stores.journal, state->head, swipe);
 
   return writer.run(*site, [&](SiteWriter& locked) {
@@ -139,7 +154,7 @@ Answer post_swipe(Call& call) {
                                 : decided ? *decided
                                           : direction_for(site->state()->live->people(query));
     std::get<Pass>(submission.events.front().what).direction = direction;
-    if (blocked && !stored) {
+    if (!stored && is_blocked_card(rulebook->roster(), {pass.id, direction, pass.by_card}, time)) {
       submission.events.clear();
       submission.indexes.clear();
       submission.unreadable_from.push_back(swipe.device_id);

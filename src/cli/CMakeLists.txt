@@ -1,4 +1,4 @@
-headcount_part(cli FOLDERS demo doctor USES headcount_api CURL::libcurl ICU::i18n PkgConfig::qrcode)
+headcount_part(cli FOLDERS demo doctor USES headcount_api CURL::libcurl ICU::i18n)
 
 add_executable(headcount main.cpp)
 target_link_libraries(headcount PRIVATE headcount_cli)

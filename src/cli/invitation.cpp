@@ -38,8 +38,7 @@ std::string url_of(http::ListenAddress address, bool tls) {
 }
 
 std::string invitation_for(const KeyStore& store, const Key& key, std::string url) {
-  while (url.ends_with('/')) url.pop_back();
-  url += "/#signin=" + issue_ticket(store, key, Ticket::Kind::invitation, system_time());
+  url = sign_in_link(store, key, url, system_time());
   return fmt::format(
       "Scan this, or open the link, to sign in as {} ({}). It works once, within {} minutes.\n{}{}\n",
       in_quotes(key.name), name_of(key.role), kInvitationLasts.count(), qr_code_of(url), printable(url));

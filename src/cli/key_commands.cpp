@@ -12,7 +12,6 @@
 #include "cli/text_table.hpp"
 #include "formats/files/words.hpp"
 #include "formats/ids.hpp"
-#include "formats/times.hpp"
 #include "storage/sql_journal.hpp"
 #include "storage/transfer.hpp"
 
@@ -54,10 +53,6 @@ Result<Key> key_of(const KeysOptions& options) {
 
 std::string name_in(const KeysOptions& options) { return clean_id(options.name, "NAME").value_or(""); }
 
-std::string to_the_second(Instant time) {
-  return format_time(std::chrono::floor<std::chrono::seconds>(time), {});
-}
-
 }  // namespace
 
 int run_keys_add(const KeysOptions& options) {
@@ -79,14 +74,9 @@ int run_keys_list(const KeysOptions& options) {
     TextTable table({{"Name"}, {"Role"}, {"Site"}, {"Made"}, {"Revoked"}});
     json::array rows;
     for (const Key& key : tables.keys.contents().keys) {
-      const std::string revoked = key.revoked ? to_the_second(*key.revoked) : "";
+      const json::value& row = rows.emplace_back(to_json(key));
       table.add({key.name, std::string(name_of(key.role)), key.site_id.empty() ? "(all)" : key.site_id,
-                 to_the_second(key.created), revoked});
-      rows.push_back({{"name", key.name},
-                      {"role", name_of(key.role)},
-                      {"site_id", text_or_null(key.site_id)},
-                      {"created_at", to_the_second(key.created)},
-                      {"revoked_at", text_or_null(revoked)}});
+                 id_in(row, "created_at"), id_in(row, "revoked_at")});
     }
     if (options.format == "json") return to_text(json::object{{"keys", std::move(rows)}}) + '\n';
     return rows.empty() ? "There are no keys, so the server is open to this machine and to no other.\n"

@@ -21,6 +21,7 @@ class TimeZone {
   /// A time that a clock change skips or repeats takes the offset in force before the change.
   Instant instant_of(LocalTime local) const;
   LocalTime local_of(Instant time) const { return LocalTime{time.time_since_epoch() + offset_at(time)}; }
+  Date date_of(Instant time) const { return std::chrono::floor<std::chrono::days>(local_of(time)); }
   std::chrono::seconds offset_at(Instant time) const;
   /// The first clock change after `time`, or kNever.
   Instant next_change(Instant time) const;

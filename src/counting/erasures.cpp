@@ -43,9 +43,7 @@ std::vector<Tombstone> Erasures::take_all() {
   std::vector<Tombstone> all;
   all.reserve(tombstones_.size());
   for (auto& [hash, tombstone] : tombstones_) all.push_back(std::move(tombstone));
-  Erasures emptied(secret_);
-  emptied.stand_ins_ = std::move(stand_ins_);
-  *this = std::move(emptied);
+  *this = Erasures(secret_);
   return all;
 }
 
@@ -62,7 +60,6 @@ void Erasures::turn_back(Instant now) {
     if (tombstone.expires == kNever) tombstone.covered.to = std::min(tombstone.covered.to, now);
     add(std::move(tombstone));
   }
-  for (StandIn& stand_in : stand_ins_) stand_in.until = std::min(stand_in.until, now);
 }
 
 const Tombstone* Erasures::find(Hashed kind, std::string_view text, Instant time) const {

@@ -20,6 +20,7 @@ enum class Hashed : std::uint8_t {
   card = 'c',
   event = 'e',     ///< The fingerprint of an event that the server gave its time.
   other_id = 'o',  ///< A name or a card that someone once had, in lower case.
+  token_key = 't',  ///< The purpose of a kind of token. The hash is the key that signs those tokens.
 };
 
 /// Recognises an erased person's id, card or event when it is sent again, without revealing it.
@@ -36,16 +37,6 @@ struct Tombstone {
 
   bool linked() const { return !alias.empty(); }
   bool operator==(const Tombstone&) const = default;
-};
-
-/// Takes an erased member's place in the lessons before the erasure, so that their sums hold.
-struct StandIn {
-  std::string alias;
-  std::vector<std::string> groups;  ///< Sorted.
-  std::vector<Window> excused;
-  Instant until;
-
-  bool operator==(const StandIn&) const = default;
 };
 
 /// A clean-up of tombstones at one time: it cuts links to aliases and deletes the expired tombstones.
@@ -66,7 +57,6 @@ class Erasures {
   std::string hash_of_other_id(std::string_view id) const;
 
   void add(Tombstone tombstone);
-  void add(StandIn stand_in) { stand_ins_.push_back(std::move(stand_in)); }
   void sweep(const TombstoneSweep& sweep);
   /// Corrects for a clock that was ahead, so that no erasure is dated after `now`.
   void turn_back(Instant now);
@@ -79,7 +69,7 @@ class Erasures {
   Instant first_expiry() const { return first_expiry_; }
   Instant last_expiry() const { return last_expiry_; }
   const std::set<std::string>& linked_aliases() const { return linked_aliases_; }
-  const std::vector<StandIn>& stand_ins() const { return stand_ins_; }
+  
 
  private:
   /// Removes all tombstones and returns them.
@@ -87,7 +77,6 @@ class Erasures {
 
   std::string secret_;
   std::multimap<std::string, Tombstone> tombstones_;
-  std::vector<StandIn> stand_ins_;
   std::set<std::string> linked_aliases_;
   Instant watched_until_ = kMinTime;
   Instant first_expiry_ = kNever, last_expiry_ = kMinTime;

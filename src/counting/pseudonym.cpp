@@ -48,7 +48,7 @@ Pseudonym::Pseudonym(std::string person_id, SharedRulebook rulebook, std::string
       ids_{person_id_},
       salt_(std::move(salt)),
       alias_(std::move(alias)) {
-  const Member* member = rulebook_->roster().find(person_id_);
+  const Member* member = rulebook_->roster().record_of(person_id_);
   if (!member) return;
   for (const Card& card : member->cards) {
     if (std::ranges::count(ids_, card.card_id) == 0) ids_.push_back(card.card_id);

@@ -37,6 +37,16 @@ Rulebook Rulebook::with_roster(Roster roster) const {
   return next;
 }
 
+Rulebook Rulebook::with_former_classes(const FormerClasses& changed) const {
+  Rulebook next = *this;
+  if (changed.empty()) return next;
+  FormerClasses all = *former_classes_;
+  for (const auto& [id, versions] : changed) all[id] = versions;
+  std::erase_if(all, [](const auto& entry) { return entry.second.empty(); });
+  next.former_classes_ = std::make_shared<const FormerClasses>(std::move(all));
+  return next;
+}
+
 Rulebook Rulebook::with_erasures(Erasures erasures) const {
   Rulebook next = *this;
   next.erasures_ = std::make_shared<const Erasures>(std::move(erasures));
@@ -77,6 +87,11 @@ Window Rulebook::period_at(Instant time) const {
 Instant Rulebook::retention_limit(Instant now) const {
   const Duration retention = settings().retention.value_or(kForever);
   return retention >= now - kMinTime ? kMinTime : period_at(now - retention).from;
+}
+
+Date Rulebook::attendance_limit(Instant now) const {
+  const Duration retention = settings().attendance_retention.value_or(kForever);
+  return retention >= now - kMinTime ? kMinDate : timezone().date_of(now - retention);
 }
 
 Result<std::vector<Window>> Rulebook::buckets(Window window, Step step, std::size_t most) const {

@@ -30,6 +30,8 @@ class Rulebook {
   /// `from` is a period start, or kMinTime. Earlier periods keep their settings.
   Rulebook with_settings(SiteSettings settings, Instant from) const;
   Rulebook with_roster(Roster roster) const;
+  /// Replaces the entries of the classes in `changed`.
+  Rulebook with_former_classes(const FormerClasses& changed) const;
   Rulebook with_erasures(Erasures erasures) const;
   /// `names` is empty, or lists each time zone that the site has had since its first event, today's included.
   Rulebook with_time_zones(std::vector<std::string> names) const;
@@ -43,6 +45,9 @@ class Rulebook {
   const TimeZone& timezone() const { return epochs_.back().calendar.zone(); }
   const Roster& roster() const { return *roster_; }
   const Erasures& erasures() const { return *erasures_; }
+  const FormerClasses& former_classes() const { return *former_classes_; }
+  /// Whether the site has a class, or had one.
+  bool has_timetable() const { return !settings().classes.empty() || !former_classes_->empty(); }
 
   /// The list is empty while the site has had only one time zone. Time zones are numbered from 1, in this
   /// order.
@@ -58,8 +63,7 @@ class Rulebook {
 
   /// Whether `time` is on one of the dates that today's settings list as closed.
   bool is_closed_at(Instant time) const {
-    return !settings().closed.empty() &&
-           is_closed(settings().closed, std::chrono::floor<std::chrono::days>(timezone().local_of(time)));
+    return !settings().closed.empty() && is_closed(settings().closed, timezone().date_of(time));
   }
 
   Window period_at(Instant time) const;
@@ -68,6 +72,8 @@ class Rulebook {
 
   /// The start of the oldest period whose events are to be kept at `now`; kMinTime if all are.
   Instant retention_limit(Instant now) const;
+  /// The first date whose lessons are to be kept at `now`; kMinDate if all are.
+  Date attendance_limit(Instant now) const;
 
   /// Divides a window into buckets, of which the first and last may be cut short. Refuses more than `most`.
   Result<std::vector<Window>> buckets(Window window, Step step, std::size_t most) const;
@@ -79,6 +85,7 @@ class Rulebook {
   std::vector<Epoch> epochs_;
   std::shared_ptr<const Roster> roster_;
   std::shared_ptr<const Erasures> erasures_ = std::make_shared<const Erasures>();
+  std::shared_ptr<const FormerClasses> former_classes_ = std::make_shared<const FormerClasses>();
   std::vector<std::string> time_zone_names_;
   std::vector<TimeZone> time_zones_;
 };

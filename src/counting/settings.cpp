@@ -140,6 +140,8 @@ Result<void> check_settings(const SiteSettings& settings) {
   // Duplicates of events that the server stamps are known for a day.
   if (settings.retention && *settings.retention < std::chrono::days{1})
     return bad("retention must be at least 1d");
+  if (settings.attendance_retention && *settings.attendance_retention < std::chrono::days{1})
+    return bad("attendance_retention must be at least 1d");
   if (auto checked = check_stay(settings, settings.max_stay, "max_stay"); !checked) return checked;
   for (const auto& [id, zone] : settings.zones) {
     if (auto checked = check_ancestors(settings, id); !checked) return checked;
@@ -161,7 +163,7 @@ bool count_alike(const SiteSettings& one, const SiteSettings& other) {
   };
   const auto site_rules = [&](const SiteSettings& site) {
     const auto& [name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, reconcile_at,
-                 reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed] = site;
+                 reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed, attendance_retention] = site;
     return std::tuple(timezone, periods, max_stay, safety_factor, carry_over, reset, distinct,
                       closed_hours(hours), closed);
   };

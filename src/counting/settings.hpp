@@ -13,11 +13,9 @@
 #include "counting/opening_hours.hpp"
 #include "counting/problem.hpp"
 #include "counting/time.hpp"
+#include "counting/classes.hpp"
 
 namespace headcount {
-
-/// A time on the site's wall clock, counted from midnight.
-using TimeOfDay = std::chrono::minutes;
 
 enum class DistinctMode : std::uint8_t { exact, bitmap, hll };
 enum class CountFrom : std::uint8_t { both, sensors };
@@ -62,19 +60,6 @@ struct DeviceSettings {
 /// The suffix of the device id in the copy of a door's event for the zone on the door's far side.
 inline constexpr char kFarSide = '~';
 
-/// A weekly time at which a group is expected in a zone.
-struct ClassSettings {
-  std::string name;
-  std::string group;
-  std::string zone_id;
-  std::vector<std::chrono::weekday> days;
-  TimeOfDay start{};
-  TimeOfDay end{};  ///< An end at or before `start` is on the next day.
-  Duration grace = std::chrono::minutes{5};
-
-  bool operator==(const ClassSettings&) const = default;
-};
-
 struct AlertSettings {
   /// The kinds of alert that a site can ignore.
   static constexpr std::array<std::string_view, 8> kOptional{
@@ -111,9 +96,11 @@ struct SiteSettings {
   AlertSettings alerts;
   std::map<std::string, ZoneSettings, std::less<>> zones;
   std::map<std::string, DeviceSettings, std::less<>> devices;
-  std::map<std::string, ClassSettings, std::less<>> classes;
+  Classes classes;
   std::optional<OpeningHours> hours;
   ClosedDates closed;
+  /// How long marks and the results of lessons are kept. While this is unset, none are deleted.
+  std::optional<Duration> attendance_retention;
 
   std::optional<std::int64_t> capacity_of(std::string_view zone_id) const {
     const auto zone = zones.find(zone_id);

@@ -5,9 +5,11 @@
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 #include <cmath>
+#include <absl/strings/match.h>
 
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
+#include "formats/durations.hpp"
 
 namespace headcount {
 namespace {
@@ -123,6 +125,30 @@ Result<Instant> read_time(const json::value& value, const TimeZone& zone, std::s
   if (const auto* text = value.if_string()) return parse_time(*text, zone, field);
   if (value.is_number()) return from_unix_time(value.to_number<double>(), field);
   return refuse("bad_time", fmt::format("{} must be a time such as \"2026-03-02T08:30:00+01:00\"", field));
+}
+
+Result<Date> read_date(const json::value& value, std::string_view field) {
+  return read_text(value, field).and_then([&](std::string_view text) { return parse_date(text, field); });
+}
+
+Result<TimeOfDay> read_time_of_day(const json::value& value, std::string_view field) {
+  return read_text(value, field).and_then([&](std::string_view text) { return parse_time_of_day(text, field); });
+}
+
+Result<Duration> read_duration(const json::value& value, std::string_view field) {
+  if (const auto* text = value.if_string()) return parse_duration(*text, field);
+  return refuse("bad_duration",
+                fmt::format("{} must be a duration with its unit, such as \"90s\" or \"12h\"", field));
+}
+
+Result<unsigned> read_index(const json::value& value, std::string_view field,
+                            std::span<const std::string_view> names) {
+  const std::string_view text = read_text(value, field).value_or("");
+  for (unsigned index = 0; index < names.size(); ++index) {
+    const std::string_view name = names[index];
+    if (absl::EqualsIgnoreCase({text.data(), text.size()}, {name.data(), name.size()})) return index;
+  }
+  return refuse("bad_value", fmt::format("{} must be one of: {}", field, fmt::join(names, ", ")));
 }
 
 std::string id_in(const json::value& object, std::string_view key) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <span>
 
 #include "counting/calendar.hpp"
 #include "counting/problem.hpp"
@@ -39,6 +40,18 @@ Result<bool> read_flag(const json::value& value, std::string_view field);
 Result<std::string_view> read_text(const json::value& value, std::string_view field);
 /// Reads a string with parse_time, or a number with from_unix_time.
 Result<Instant> read_time(const json::value& value, const TimeZone& zone, std::string_view field);
+
+Result<Date> read_date(const json::value& value, std::string_view field);
+Result<TimeOfDay> read_time_of_day(const json::value& value, std::string_view field);
+Result<Duration> read_duration(const json::value& value, std::string_view field);
+/// Returns the index of a string among `names`, in any letter case.
+Result<unsigned> read_index(const json::value& value, std::string_view field,
+                            std::span<const std::string_view> names);
+/// `names` are in the order of the type's values.
+template <class T>
+Result<T> read_choice(const json::value& value, std::string_view field, std::span<const std::string_view> names) {
+  return read_index(value, field, names).map([](unsigned index) { return static_cast<T>(index); });
+}
 
 /// Reads an object's member with read_id. Returns an empty string if there is no such id.
 std::string id_in(const json::value& object, std::string_view key);

@@ -114,16 +114,9 @@ Result<std::string> rules_of(const json::value& value, const std::string& path) 
   return read_fields(value, path, add).map([&] { return fmt::to_string(fmt::join(rules, "; ")); });
 }
 
-std::optional<std::chrono::local_days> date_in(std::string_view typed) {
-  constexpr std::size_t kDateLength = 10;
-  const std::string text(absl::StripAsciiWhitespace({typed.data(), typed.size()}));
-  const Result<Instant> midnight = parse_time(text, {}, "");
-  if (!midnight || text.size() != kDateLength) return std::nullopt;
-  return std::chrono::floor<std::chrono::days>(TimeZone().local_of(*midnight));
-}
-
-std::string text_of(std::chrono::local_days day) {
-  return format_time(TimeZone().instant_of(day), {}).substr(0, 10);
+std::optional<Date> date_in(std::string_view typed) {
+  const Result<Date> date = parse_date(std::string(absl::StripAsciiWhitespace({typed.data(), typed.size()})), "");
+  return date ? std::optional(*date) : std::nullopt;
 }
 
 }  // namespace
@@ -192,7 +185,7 @@ Result<ClosedDates> read_closed_dates(const json::value& value, const std::strin
 json::array to_json(const ClosedDates& closed) {
   json::array dates;
   for (const auto& [first, last] : closed)
-    dates.emplace_back(first == last ? text_of(first) : text_of(first) + ".." + text_of(last));
+    dates.emplace_back(first == last ? format_date(first) : format_date(first) + ".." + format_date(last));
   return dates;
 }
 

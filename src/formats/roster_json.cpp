@@ -16,16 +16,46 @@ Result<void> read_card(Card& card, const json::value& object, const TimeZone& zo
     if (key == "card_id") return store(card.card_id, read_id(value, path));
     if (key == "from") return store(card.held.from, read_time(value, zone, path));
     if (key == "until") return store(card.held.to, read_time(value, zone, path));
+    if (key == "removed") return store(card.removed, read_flag(value, path));
     return unknown_field(path, "card_id, from and until");
   });
   if (!read) return read;
   if (card.card_id.empty()) return refuse("missing_field", where + " needs a card_id");
   if (card.held.empty()) return refuse("bad_value", where + ".until must lie after from");
+  card.removed &= card.held.to != kNever;
   return {};
+}
+
+Result<void> read_memberships(std::vector<Membership>& memberships, const json::value& list, const TimeZone& zone,
+                              const std::string& where) {
+  auto read = read_items(list, where, [&](const json::value& object) -> Result<void> {
+    Membership& one = memberships.emplace_back();
+    auto fields = read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
+      if (key == "group") return store(one.group, read_id(value, path));
+      if (key == "from") return store(one.held.from, read_time(value, zone, path));
+      if (key == "until") return store(one.held.to, read_time(value, zone, path));
+      return unknown_field(path, "group, from and until");
+    });
+    if (!fields) return fields;
+    if (one.group.empty()) return refuse("missing_field", "each of " + where + " needs a group");
+    if (one.held.empty()) return refuse("bad_value", where + ".until must lie after from");
+    return {};
+  });
+  tidy_memberships(memberships);
+  return read;
+}
+
+json::object dated(std::string_view key, const std::string& id, Window held, const TimeZone& zone) {
+  json::object out;
+  out[key] = id;
+  if (held.from != kMinTime) out["from"] = format_time(held.from, zone);
+  if (held.to != kNever) out["until"] = format_time(held.to, zone);
+  return out;
 }
 
 RosterColumns columns_in(const json::object& person) {
   RosterColumns columns{person.contains("name"), person.contains("groups"), person.contains("cards")};
+  columns.memberships = person.contains("memberships") && !person.at("memberships").is_null();
   if (const json::array* cards = columns.cards ? person.at("cards").if_array() : nullptr) {
     for (const json::value& card : *cards) {
       columns.from |= card.is_object() && card.get_object().contains("from");
@@ -37,24 +67,24 @@ RosterColumns columns_in(const json::object& person) {
 
 }  // namespace
 
-json::object to_json(const Member& member, const TimeZone& zone) {
-  json::array cards;
-  for (const Card& card : member.cards) {
-    json::object out{{"card_id", card.card_id}};
-    if (card.held.from != kMinTime) out["from"] = format_time(card.held.from, zone);
-    if (card.held.to != kNever) out["until"] = format_time(card.held.to, zone);
-    cards.emplace_back(std::move(out));
-  }
+json::object to_json(const Member& member, const TimeZone& zone, Instant now) {
   json::object out;
   out["person_id"] = member.person_id;
   out["name"] = text_or_null(member.name);
-  out["groups"] = json::array(member.groups.begin(), member.groups.end());
-  out["cards"] = std::move(cards);
+  const std::vector<std::string> groups = member.groups_at(now);
+  out["groups"] = json::array(groups.begin(), groups.end());
+  json::array& memberships = out["memberships"].emplace_array();
+  for (const auto& [group, held] : member.memberships) memberships.emplace_back(dated("group", group, held, zone));
+  json::array& cards = out["cards"].emplace_array();
+  for (const Card& card : member.cards) {
+    json::object& fields = cards.emplace_back(dated("card_id", card.card_id, card.held, zone)).get_object();
+    if (card.removed) fields["removed"] = true;
+  }
   return out;
 }
 
-Result<Member> read_member(const json::value& value, const TimeZone& zone, const std::string& path) {
-  Member member;
+Result<ListedMember> read_member(const json::value& value, const TimeZone& zone, const std::string& path) {
+  ListedMember member;
   auto read = read_fields(value, path, [&](auto key, const auto& field, const auto& where) -> Result<void> {
     if (key == "person_id") return store(member.person_id, read_id(field, where));
     if (key == "name") return store(member.name, read_name(field, where));
@@ -63,7 +93,8 @@ Result<Member> read_member(const json::value& value, const TimeZone& zone, const
         return store(member.groups.emplace_back(), read_id(group, where));
       });
     }
-    if (key != "cards") return unknown_field(where, "person_id, name, groups and cards");
+    if (key == "memberships") return read_memberships(member.memberships, field, zone, where);
+    if (key != "cards") return unknown_field(where, "person_id, name, groups, memberships and cards");
     return read_items(field, where, [&](const auto& card) {
       return read_card(member.cards.emplace_back(), card, zone, where);
     });
@@ -72,6 +103,7 @@ Result<Member> read_member(const json::value& value, const TimeZone& zone, const
   if (member.person_id.empty()) return refuse("missing_field", path + " needs a person_id");
   std::ranges::sort(member.groups);
   member.groups.erase(std::unique(member.groups.begin(), member.groups.end()), member.groups.end());
+  member.columns = columns_in(value.get_object());
   return member;
 }
 
@@ -82,9 +114,7 @@ Result<std::vector<ListedMember>> read_members(const json::value& document, cons
   std::vector<ListedMember> members;
   const auto add = [&](const json::value& item) {
     const std::string path = fmt::format("people[{}]", members.size());
-    return read_member(item, zone, path).map([&](Member member) {
-      members.push_back({std::move(member), columns_in(item.get_object())});
-    });
+    return store(members.emplace_back(), read_member(item, zone, path));
   };
   return read_items(*list, "people", add).map([&] { return std::move(members); });
 }
@@ -100,8 +130,9 @@ Result<MemberEdit> read_member_edit(const json::value& value, const TimeZone& zo
         return store(groups.emplace_back(), read_id(group, where));
       });
     }
+    if (key == "memberships") return read_memberships(edit.memberships.emplace(), field, zone, where);
     if (key != "add_cards" && key != "remove_cards")
-      return unknown_field(where, "name, add_groups, remove_groups, add_cards and remove_cards");
+      return unknown_field(where, "name, add_groups, remove_groups, memberships, add_cards and remove_cards");
     auto& cards = key == "add_cards" ? edit.add_cards : edit.remove_cards;
     return read_items(field, where,
                       [&](const auto& card) { return read_card(cards.emplace_back(), card, zone, where); });

@@ -1,6 +1,5 @@
 #include "formats/settings_json.hpp"
 
-#include <absl/strings/match.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include "formats/ids.hpp"
 #include "formats/opening_hours_json.hpp"
 #include "formats/times.hpp"
+#include "formats/class_json.hpp"
 
 namespace headcount {
 namespace {
@@ -21,26 +21,6 @@ constexpr std::array<std::string_view, 3> kDistinctModes{"exact", "bitmap", "hll
 constexpr std::array<std::string_view, 2> kCountFrom{"both", "sensors"};
 constexpr std::array<std::string_view, 3> kPublicity{"none", "level", "count"};
 constexpr std::array<std::string_view, 2> kClocks{"device", "server"};
-constexpr std::array<std::string_view, 7> kDays{"sun", "mon", "tue", "wed", "thu", "fri", "sat"};
-
-template <class T>
-Result<T> read_choice(const json::value& value, const std::string& path,
-                      std::span<const std::string_view> names) {
-  const std::string_view text = read_text(value, path).value_or("");
-  for (unsigned index = 0; index < names.size(); ++index) {
-    const std::string_view name = names[index];
-    if (absl::EqualsIgnoreCase({text.data(), text.size()}, {name.data(), name.size()}))
-      return static_cast<T>(index);
-  }
-  return refuse("bad_value", fmt::format("{} must be one of: {}", path, fmt::join(names, ", ")));
-}
-
-Result<Duration> read_duration(const json::value& value, const std::string& path) {
-  if (const auto* text = value.if_string()) return parse_duration(*text, path);
-  return refuse("bad_duration",
-                fmt::format("{} must be a duration with its unit, such as \"90s\" or \"12h\"", path));
-}
-
 Result<Reset> read_reset(const json::value& value, const std::string& path) {
   if (value.is_bool()) return value.get_bool() ? Reset::each_period : Reset::never;
   if (read_choice<int>(value, path, std::array<std::string_view, 1>{"auto"})) return Reset::automatic;
@@ -53,12 +33,6 @@ json::value to_json(Reset reset) {
 
 Result<Publicity> read_publicity(const json::value& value, const std::string& path) {
   return value == false ? Publicity::none : read_choice<Publicity>(value, path, kPublicity);
-}
-
-Result<TimeOfDay> read_time_of_day(const json::value& value, const std::string& path) {
-  return read_text(value, path).and_then([&](std::string_view text) {
-    return parse_time_of_day(text, path);
-  });
 }
 
 Result<void> read_times_of_day(std::vector<TimeOfDay>& times, const json::value& value,
@@ -103,25 +77,8 @@ Result<void> read_entry(DeviceSettings& device, const json::value& object, const
   });
 }
 
-Result<void> read_entry(ClassSettings& lesson, const json::value& object, const std::string& where) {
-  auto read = read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
-    if (key == "name") return store(lesson.name, read_name(value, path));
-    if (key == "group") return store(lesson.group, read_id(value, path));
-    if (key == "zone_id") return store(lesson.zone_id, read_id(value, path));
-    if (key == "start") return store(lesson.start, read_time_of_day(value, path));
-    if (key == "end") return store(lesson.end, read_time_of_day(value, path));
-    if (key == "grace") return store(lesson.grace, read_duration(value, path));
-    if (key != "days") return unknown_field(path, "name, group, zone_id, days, start, end and grace");
-    return read_items(value, path, [&](const json::value& day) {
-      return store(lesson.days.emplace_back(), read_choice<std::chrono::weekday>(day, path, kDays));
-    });
-  });
-  if (!read) return read;
-  for (const char* key : {"group", "zone_id", "days", "start", "end"}) {
-    const json::value* value = object.get_object().if_contains(key);
-    if (!value || value->is_null()) return refuse("missing_field", fmt::format("{} needs {}", where, key));
-  }
-  return {};
+Result<void> read_entry(ClassSettings& weekly, const json::value& object, const std::string& where) {
+  return store(weekly, read_class(object, where));
 }
 
 /// A table of zones, devices or classes, each under its id.
@@ -142,6 +99,10 @@ Result<Duration> read_retention(const json::value& value, const std::string& pat
     problem.message += "; or \"forever\"";
     return problem;
   });
+}
+
+std::string retention_text(Duration retention) {
+  return retention == kForever ? "forever" : format_duration(retention);
 }
 
 Result<double> read_percent(const json::value& value, const std::string& path) {
@@ -178,6 +139,7 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
   if (key == "reconcile_at") return read_times_of_day(site.reconcile_at, value, path);
   if (key == "reject_unknown_cards") return store(site.reject_unknown_cards, read_flag(value, path));
   if (key == "retention") return store(site.retention, read_retention(value, path));
+  if (key == "attendance_retention") return store(site.attendance_retention, read_retention(value, path));
   if (key == "alerts")
     return read_fields(value, path, std::bind_front(read_alerts_key, std::ref(site.alerts)));
   if (key == "zones") return read_table(site.zones, value, path);
@@ -187,7 +149,8 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
     return unknown_field(
         path,
         "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
-        "hours, closed, reconcile_at, reject_unknown_cards, retention, alerts, zones, devices and classes");
+        "hours, closed, reconcile_at, reject_unknown_cards, retention, attendance_retention, alerts, zones, "
+"devices and classes");
   }
   if (!value.is_number()) return refuse("bad_value", "safety_factor must be a number");
   site.safety_factor = value.to_number<double>();
@@ -239,17 +202,6 @@ json::object to_json(const DeviceSettings& device) {
   return out;
 }
 
-json::object to_json(const ClassSettings& lesson) {
-  json::array days;
-  for (const std::chrono::weekday day : lesson.days) days.emplace_back(kDays.at(day.c_encoding()));
-  return {{"group", lesson.group},
-          {"zone_id", lesson.zone_id},
-          {"days", std::move(days)},
-          {"start", format_time_of_day(lesson.start)},
-          {"end", format_time_of_day(lesson.end)},
-          {"grace", format_duration(lesson.grace)}};
-}
-
 template <class Table>
 json::object table_to_json(const Table& table) {
   json::object out;
@@ -284,8 +236,8 @@ json::object to_json(const SiteSettings& settings) {
   out["distinct"] = kDistinctModes.at(static_cast<std::size_t>(settings.distinct));
   out["reconcile_at"] = to_json(settings.reconcile_at);
   out["reject_unknown_cards"] = settings.reject_unknown_cards;
-  if (settings.retention)
-    out["retention"] = settings.retention == kForever ? "forever" : format_duration(*settings.retention);
+  if (settings.retention) out["retention"] = retention_text(*settings.retention);
+  if (settings.attendance_retention) out["attendance_retention"] = retention_text(*settings.attendance_retention);
   if (settings.alerts != AlertSettings{}) out["alerts"] = to_json(settings.alerts);
   out["zones"] = table_to_json(settings.zones);
   out["devices"] = table_to_json(settings.devices);

@@ -132,6 +132,18 @@ std::string format_local_time(Instant time, const TimeZone& zone) {
   return text;
 }
 
+Result<Date> parse_date(std::string_view text, std::string_view field) {
+  constexpr std::size_t kDateLength = 10;
+  const Result<Instant> midnight = parse_time(text, {}, field);
+  if (midnight && text.size() == kDateLength) return TimeZone().date_of(*midnight);
+  return refuse("bad_value", fmt::format("{} must be a date such as 2026-09-01, not {}", field, in_quotes(text)));
+}
+
+std::string format_date(Date date) {
+  const std::chrono::year_month_day day(date);
+  return fmt::format("{:04}-{:02}-{:02}", int{day.year()}, unsigned{day.month()}, unsigned{day.day()});
+}
+
 Result<TimeOfDay> parse_time_of_day(std::string_view text, std::string_view field) {
   Scanner in(text);
   TimeOfDay time = chrono::hours{in.digits(text.find(':') == 1 ? 1 : 2, 23)};

@@ -33,6 +33,10 @@ std::string format_time(Instant time, const TimeZone& zone);
 /// Like format_time, but with no offset unless a clock change repeats that time.
 std::string format_local_time(Instant time, const TimeZone& zone);
 
+/// Reads and writes "YYYY-MM-DD".
+Result<Date> parse_date(std::string_view text, std::string_view field);
+std::string format_date(Date date);
+
 /// Reads "HH:MM" or "H:MM".
 Result<TimeOfDay> parse_time_of_day(std::string_view text, std::string_view field);
 std::string format_time_of_day(TimeOfDay time);

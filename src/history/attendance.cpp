@@ -1,194 +1,174 @@
 #include "history/attendance.hpp"
 
 #include <algorithm>
-#include <map>
+
+#include "history/lesson_swipes.hpp"
 
 namespace headcount {
 namespace {
 
-namespace chrono = std::chrono;
+constexpr std::chrono::days kDay{1};
 
-/// What is known of one person at one lesson.
-struct Sighting {
-  std::optional<Instant> arrived;
-  std::optional<Instant> left;
-  Duration time{};
-};
+/// Everyone who is or was in each of the lessons' groups, by id.
+using Groups = absl::flat_hash_map<std::string_view, std::vector<const Member*>>;
 
-/// Watches one zone from some time before a lesson until its end.
-class Monitor final : public Observer {
- public:
-  Monitor(const Replay& replay, const std::string& zone_id, Instant start, Evidence evidence)
-      : replay_(replay), zone_id_(zone_id), start_(start), evidence_(evidence) {}
-
-  void seen(ZoneIndex zone, PersonIndex person, Instant time) override {
-    if (watched(zone)) swiped_.try_emplace(person, time);
+Groups groups_of(std::span<const Lesson> lessons, const Roster& roster) {
+  Groups groups;
+  for (const Lesson& lesson : lessons) groups.try_emplace(lesson.rules->group);
+  const auto add = [&](std::string_view group, const Member& member) {
+    const auto found = groups.find(group);
+    if (found != groups.end() && (found->second.empty() || found->second.back() != &member))
+      found->second.push_back(&member);
+  };
+  for (const Member& member : roster.records()) {
+    add("", member);
+    for (const Membership& membership : member.memberships) add(membership.group, member);
   }
-
-  void left(OpenVisit visit, PersonIndex person, Instant time, Cause cause) override {
-    if (!watched(visit.zone)) return;
-    const auto swipe = swiped_.extract(person);
-    if (evidence_ == Evidence::swipe && !swipe) return;
-    const Instant since = evidence_ == Evidence::swipe ? swipe.mapped() : visit.since;
-    if (time <= start_ && since < start_) return;
-    Sighting& sighting = sightings[replay_.person_ids()[person]];
-    sighting.arrived = sighting.arrived.value_or(since);
-    sighting.left = cause == Cause::event ? std::optional(time) : std::nullopt;
-    sighting.time += time - std::max(since, start_);
-  }
-
-  std::map<std::string, Sighting> sightings;
-
- private:
-  bool watched(ZoneIndex zone) const { return replay_.zones().id(zone) == zone_id_; }
-
-  const Replay& replay_;
-  const std::string& zone_id_;
-  Instant start_;
-  Evidence evidence_;
-  absl::flat_hash_map<PersonIndex, Instant> swiped_;  ///< Their first swipe of the current visit.
-};
-
-/// How a zone's readers were used in the days around some lessons.
-class Routines {
- public:
-  Routines(HistoryReader& past, const std::string& zone_id, Window lessons)
-      : zones_(past.site().rulebook), zone_(zones_.intern(zone_id)) {
-    const bool leaf = zone_ != kSite && zones_.today().tree(zone_).size() <= 1;
-    known_ = zone_ == kSite || zones_.today()[zone_].declared;
-    std::array<absl::flat_hash_set<std::string>, 2> passed;  // That day, by direction.
-    past.journal().scan(
-        past.site(), {days_around(lessons), Among::people, leaf ? zone_id : ""}, [&](const Event& event) {
-          if (!zones_.at(event.timestamp).within(zones_.intern(event.zone_id), zone_)) return true;
-          known_ = true;
-          const auto* pass = std::get_if<Pass>(&event.what);
-          if (!pass) return true;
-          const auto [day, first] = people_.try_emplace(chrono::floor<chrono::days>(event.timestamp));
-          if (first) passed = {};
-          const auto direction = static_cast<std::size_t>(pass->direction);
-          day->second.at(direction) += passed.at(direction).insert(pass->id).second;
-          return true;
-        });
-  }
-
-  /// Whether the settings or any of those events name the zone.
-  bool known() const { return known_; }
-
-  /// It goes by the lesson's own days, so a day's register and a term's agree.
-  Evidence evidence_at(Window lesson) {
-    std::int64_t came = 0;
-    std::int64_t went = 0;
-    const Window days = days_around(lesson);
-    for (auto day = people_.lower_bound(days.from); day != people_.end() && day->first < days.to; ++day) {
-      came += day->second[static_cast<std::size_t>(Direction::in)];
-      went += day->second[static_cast<std::size_t>(Direction::out)];
-    }
-    return zones_.at(lesson.from)[zone_].carry_over && went > 0 && 2 * went >= came ? Evidence::stay
-                                                                                    : Evidence::swipe;
-  }
-
- private:
-  static Window days_around(Window lessons) {
-    return {chrono::floor<chrono::days>(lessons.from) - chrono::weeks{1},
-            chrono::ceil<chrono::days>(lessons.to) + chrono::days{1}};
-  }
-
-  Zones zones_;
-  ZoneIndex zone_;
-  bool known_;
-  std::map<Instant, std::array<std::int64_t, 2>> people_;  ///< By day, then direction.
-};
-
-std::map<std::string, Sighting> watch_lesson(HistoryReader& past, const AttendanceQuery& query, Window lesson,
-                                             Evidence evidence) {
-  const std::unique_ptr<Replay> replay =
-      past.replay_until(std::max(std::min(past.site().kept_from, lesson.from), lesson.from - query.early));
-  Monitor monitor(*replay, query.zone_id, lesson.from, evidence);
-  replay->watch(monitor);
-  const Instant end = std::min(lesson.to, past.site().clock + kMoment);
-  past.play(*replay, {&end, 1});
-  for (const PersonIndex person : replay->inside()) {
-    for (const OpenVisit& visit : replay->visits_of(person))
-      monitor.left(visit, person, end, Cause::deadline);
-  }
-  return std::move(monitor.sightings);
+  return groups;
 }
 
-Attendee judge(const std::string& person_id, const Sighting& sighting, const Member* listed, Window lesson,
-               Duration grace, std::span<const Excuse> excuses) {
-  using enum Attendee::Status;
-  Attendee attendee{
-      .person_id = person_id, .arrived = sighting.arrived, .left = sighting.left, .time = sighting.time};
-  if (!listed) {
-    attendee.status = unlisted;
-    return attendee;
+/// Calls `visit` with the lessons that start on each day.
+void for_each_day(std::span<const Lesson> lessons, const TimeZone& zone,
+                  const std::function<void(std::span<const Lesson>)>& visit) {
+  while (!lessons.empty()) {
+    const Instant midnight = zone.instant_of(zone.date_of(lessons.front().time.from) + kDay);
+    const auto end = std::ranges::find_if(lessons.subspan(1), [&](const Lesson& one) { return one.time.from >= midnight; });
+    visit({lessons.begin(), end});
+    lessons = {end, lessons.end()};
   }
-  attendee.late = sighting.arrived && *sighting.arrived > lesson.from + grace;
-  attendee.left_early = sighting.left && *sighting.left < lesson.to - grace;
-  attendee.excused = std::ranges::any_of(excuses, [&](const Excuse& excuse) {
-    return excuse.window.overlaps(lesson) && excuse.covers(*listed);
-  });
-  if (!sighting.arrived) {
-    attendee.status = attendee.excused ? excused : absent;
-  } else {
-    attendee.status = attendee.late ? late : attendee.left_early ? left_early : present;
+}
+
+/// Returns an entry for each of a day's lessons: what retention has kept of it, or else what its events say.
+std::vector<LessonSwipes> swipes_of(std::span<const Lesson> day, const SiteHead& site, const LessonStore& store,
+                                    SwipeReader& reader) {
+  std::vector<LessonSwipes> swipes(day.size());
+  std::map<Date, std::vector<LessonSwipes>> kept;
+  std::vector<const Lesson*> to_read;
+  for (std::size_t at = 0; at < day.size(); ++at) {
+    const Lesson& lesson = day[at];
+    if (lesson.cancelled) continue;
+    if (!lesson.class_id.empty() && lesson.time.from - lesson.rules->early < site.kept_from) {
+      if (!kept.contains(lesson.date)) kept[lesson.date] = store.swipes(site.key, lesson.date);
+      std::vector<LessonSwipes>& stored = kept[lesson.date];
+      const auto found = std::ranges::find(stored, lesson.class_id, &LessonSwipes::class_id);
+      if (found != stored.end()) swipes[at] = *found;
+      if (found != stored.end() || lesson.time.from < site.kept_from) continue;
+    }
+    to_read.push_back(&lesson);
   }
-  return attendee;
+  std::vector<LessonSwipes> read = reader.read(to_read);
+  for (std::size_t at = 0; at < read.size(); ++at) swipes[to_read[at] - day.data()] = std::move(read[at]);
+  return swipes;
+}
+
+/// The marks and check-ins of one day's lessons.
+class DayRecords {
+ public:
+  DayRecords(const MarkStore& store, SiteKey site, std::span<const Lesson> day) {
+    for (const Lesson& lesson : day) {
+      if (lesson.class_id.empty() || marks_.contains(lesson.date)) continue;
+      marks_[lesson.date] = store.marks(site, lesson.date, day.size() == 1 ? lesson.class_id : "");
+      check_ins_[lesson.date] = store.check_ins(site, lesson.date);
+    }
+  }
+
+  std::span<const Mark> marks(const Lesson& lesson) { return of_class(marks_[lesson.date], lesson); }
+  std::span<const CheckIn> check_ins(const Lesson& lesson) { return of_class(check_ins_[lesson.date], lesson); }
+
+ private:
+  template <class T>
+  static std::span<const T> of_class(const std::vector<T>& sorted, const Lesson& lesson) {
+    return std::ranges::equal_range(sorted, lesson.class_id, {}, &T::class_id);
+  }
+
+  std::map<Date, std::vector<Mark>> marks_;
+  std::map<Date, std::vector<CheckIn>> check_ins_;
+};
+
+Window span_of(std::span<const Lesson> lessons) {
+  return {lessons.front().time.from, std::ranges::max(lessons | std::views::transform([](const Lesson& lesson) {
+                                                        return lesson.time.to;
+                                                      }))};
 }
 
 }  // namespace
 
-Result<std::vector<Register>> take_attendance(HistoryReader& past, const AttendanceQuery& query,
-                                              std::span<const Excuse> excuses) {
-  std::vector<Register> registers;
-  if (query.lessons.empty()) return registers;
-  Routines routines(past, query.zone_id, {query.lessons.front().from, query.lessons.back().to});
-  if (!routines.known()) {
-    return refuse(
-        "not_found",
-        "zone_id is not in the site's settings, and no pass or roll call names it around that time");
-  }
-  std::map<std::string, std::pair<Member, Instant>> stand_ins;
-  std::vector<Excuse> all_excuses(excuses.begin(), excuses.end());
-  for (const StandIn& erased : past.rulebook().erasures().stand_ins()) {
-    stand_ins[erased.alias] = {{.person_id = erased.alias, .groups = erased.groups}, erased.until};
-    for (const Window window : erased.excused)
-      all_excuses.push_back({.person_id = erased.alias, .window = window});
-  }
-
-  for (const Window& lesson : query.lessons) {
-    if (lesson.from > past.site().clock) break;
-    const Evidence evidence = query.evidence.value_or(routines.evidence_at(lesson));
-    std::map<std::string, Sighting> sightings = watch_lesson(past, query, lesson, evidence);
-    std::map<std::string_view, const Member*> expected;
-    const auto expect = [&](const Member& member) {
-      if (!member.is_in(query.group)) return;
-      expected[member.person_id] = &member;
-      sightings.try_emplace(member.person_id);
-    };
-    for (const Member& member : past.rulebook().roster().members()) expect(member);
-    for (const auto& [alias, stand_in] : stand_ins) {
-      if (lesson.from < stand_in.second) expect(stand_in.first);
-    }
-    Register& taken = registers.emplace_back(lesson, evidence);
-    for (const auto& [person_id, sighting] : sightings) {
-      taken.people.push_back(
-          judge(person_id, sighting, expected[person_id], lesson, query.grace, all_excuses));
-    }
-  }
-  return registers;
+Timetable timetable_of(const Tables& tables, const SiteHead& site, Window window) {
+  const TimeZone& zone = site.rulebook->timezone();
+  return {site.rulebook,
+          tables.lessons.changes(site.key, {zone.date_of(window.from) - kDay, zone.date_of(window.to) + kDay})};
 }
 
-std::vector<Window> lessons_of(const ClassSettings& weekly, Window window, const TimeZone& zone) {
-  std::vector<Window> lessons;
-  const chrono::days overnight{weekly.end <= weekly.start ? 1 : 0};
-  for (auto day = chrono::floor<chrono::days>(zone.local_of(window.from)); zone.instant_of(day) < window.to;
-       day += chrono::days{1}) {
-    const Window lesson{zone.instant_of(day + weekly.start), zone.instant_of(day + overnight + weekly.end)};
-    const bool held = std::ranges::find(weekly.days, chrono::weekday{day}) != weekly.days.end();
-    if (held && window.contains(lesson.from) && !lesson.empty()) lessons.push_back(lesson);
+Result<void> take_registers(HistoryReader& past, const Tables& tables, std::span<const Lesson> lessons,
+                            const std::function<void(const Register&)>& visit) {
+  if (lessons.empty()) return {};
+  const SiteHead& site = past.site();
+  SwipeReader reader(past, lessons);
+  if (lessons.front().class_id.empty() && !reader.knows_zone(lessons.front().zone_id)) {
+    return refuse("not_found",
+                  "zone_id is not in the site's settings, and no pass or roll call names it around that time");
   }
-  return lessons;
+  const Groups groups = groups_of(lessons, past.rulebook().roster());
+  const std::vector<Excuse> excuses = tables.excuses.for_lessons(site.key, span_of(lessons));
+  for_each_day(lessons, past.rulebook().timezone(), [&](std::span<const Lesson> day) {
+    past.reserve(0);
+    const std::vector<LessonSwipes> swipes = swipes_of(day, site, tables.lessons, reader);
+    DayRecords records(tables.marks, site.key, day);
+    std::vector<const Excuse*> of_the_day;
+    for (const Window hours = span_of(day); const Excuse& excuse : excuses) {
+      if (excuse.window.overlaps(hours)) of_the_day.push_back(&excuse);
+    }
+    for (std::size_t at = 0; at < day.size(); ++at) {
+      const Lesson& lesson = day[at];
+      std::vector<const Excuse*> covering = of_the_day;
+      const std::vector<const Member*>& candidates = groups.at(lesson.rules->group);
+      std::erase_if(covering, [&](const Excuse* excuse) {
+        return !excuse->window.overlaps(lesson.time) ||
+               (!excuse->person_id.empty() &&
+                !std::ranges::binary_search(candidates, excuse->person_id, {}, &Member::person_id));
+      });
+      visit(judge_lesson(
+          lesson,
+          {candidates, swipes[at], records.check_ins(lesson), records.marks(lesson), covering},
+          site.clock));
+    }
+  });
+  return {};
+}
+
+std::set<std::string> classes_done_today(HistoryReader& past, const Tables& tables) {
+  const SiteHead& site = past.site();
+  const TimeZone& zone = past.rulebook().timezone();
+  const Window today{zone.instant_of(zone.date_of(site.clock)), site.clock};
+  std::vector<Lesson> lessons = timetable_of(tables, site, today).lessons(today);
+  std::erase_if(lessons, [&](const Lesson& lesson) { return lesson.time.to > site.clock; });
+  std::set<std::string> done;
+  take_registers(past, tables, lessons, [&](const Register& taken) {
+    if (taken.status == Register::Status::taken) done.insert(taken.lesson.class_id);
+  }).value();
+  return done;
+}
+
+std::vector<LessonSwipes> swipes_to_keep(HistoryReader& past, const Tables& tables, Instant time) {
+  const SiteHead& site = past.site();
+  if (!past.rulebook().has_timetable()) return {};
+  // One truncation takes the events of little more than a month.
+  const Window window{std::max(site.kept_from, time - 40 * kDay), time + kDay};
+  std::vector<Lesson> lessons = timetable_of(tables, site, window).lessons(window);
+  const Date oldest = past.rulebook().attendance_limit(site.clock);
+  std::erase_if(lessons, [&](const Lesson& lesson) {
+    return lesson.time.from - lesson.rules->early >= time || lesson.date < oldest;
+  });
+  // A cancelled lesson may be restored.
+  for (Lesson& lesson : lessons) lesson.cancelled = false;
+  SwipeReader reader(past, lessons);
+  std::vector<LessonSwipes> kept;
+  for_each_day(lessons, past.rulebook().timezone(), [&](std::span<const Lesson> day) {
+    for (LessonSwipes& swipes : swipes_of(day, site, tables.lessons, reader)) {
+      if (!swipes.people.empty()) kept.push_back(std::move(swipes));
+    }
+  });
+  return kept;
 }
 
 }  // namespace headcount

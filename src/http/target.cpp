@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <boost/url/pct_string_view.hpp>
+#include <boost/url/encode.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 
 namespace headcount::http {
 namespace {
@@ -42,6 +44,10 @@ Result<Target> parse_target(std::string_view target) {
     if (!name.empty()) parsed.query.emplace_back(decode(name, true), decode(value, true));
   }
   return parsed;
+}
+
+std::string percent_encoded(std::string_view text) {
+  return boost::urls::encode(text, boost::urls::unreserved_chars);
 }
 
 }  // namespace headcount::http

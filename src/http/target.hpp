@@ -16,4 +16,7 @@ struct Target {
 /// Also accepts unescaped UTF-8, as curl sends it. A trailing slash is ignored.
 Result<Target> parse_target(std::string_view target);
 
+/// Escapes text for one segment of a path.
+std::string percent_encoded(std::string_view text);
+
 }  // namespace headcount::http

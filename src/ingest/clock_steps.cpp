@@ -122,7 +122,11 @@ std::int64_t move_to_present(SiteWriter& locked, const ClockShift& shift, Instan
   Instant recount_from = std::min(redating.first(), clock);
   Erasures erasures = head.rulebook->erasures();
   erasures.turn_back(clock);
-  Rulebook rulebook = head.rulebook->with_erasures(std::move(erasures));
+  for (const Member& member : head.rulebook->roster().records()) {
+    if (member.is_leaver() && member.left > clock) turn_back.leavers.push_back(member.leaving(clock, clock));
+  }
+  Rulebook rulebook = head.rulebook->with_erasures(std::move(erasures))
+                          .with_roster(head.rulebook->roster().with(turn_back.leavers, {}).value());
   Instant kept_from = head.kept_from;
   if (kept_from > clock) {
     const std::optional<Slice> last =

@@ -92,7 +92,7 @@ Result<void> EventValidator::check(const Context& context, const Event& event) {
   }
   const auto* pass = std::get_if<Pass>(&event.what);
   if (pass && pass->by_card && rulebook.settings().reject_unknown_cards &&
-      !rulebook.roster().holder_of(pass->id, event.timestamp)) {
+      !rulebook.roster().holder_of(*pass, event.timestamp)) {
     return refuse("unknown_card",
                   fmt::format("nobody on the roster held card {} at that time", in_quotes(pass->id)));
   }

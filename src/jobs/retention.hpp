@@ -15,6 +15,7 @@ class Retention {
  private:
   Instant notes_purged_before_ = kMinTime;
   Instant events_purged_before_ = kMinTime;
+  std::tuple<Instant, Instant, Date> lessons_purged_for_{kMinTime, kMinTime, kMinDate};
   bool unwiped_ = false;
   /// Truncation is tried again when the limit has moved, or after a pause that grows while nothing can be
   /// deleted.

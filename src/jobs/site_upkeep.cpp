@@ -34,6 +34,7 @@ void SiteUpkeep::schedule_on(Scheduler& scheduler) {
   });
   scheduler.every(HistoryJob::kPeriod, "history",
                   [this](const std::stop_token& stop) { history_.run(stop); });
+  scheduler.every(1s, "absences", [this](const std::stop_token& stop) { absences_.run(stop); });
   scheduler.every(250ms, "clean_up", [this](const std::stop_token& stop) { clean_up(stop); });
 }
 
@@ -99,6 +100,7 @@ void SiteUpkeep::adopt_edits() {
 void SiteUpkeep::clean_up(const std::stop_token& stop) {
   if (!stores_.leads() || Steady::now() < next_clean_up_) return;
   stores_.rejections.drop_rejections_before(stores_.clock.trusted_now() - RejectionStore::kRejectionsLast);
+  stores_.absences.forget_before(stores_.clock.trusted_now() - AbsenceJob::kMemory);
   // A crash may have cut the deletion of a site short.
   while (!stop.stop_requested() && stores_.purger.purge_deleted_site()) {
   }

@@ -5,6 +5,7 @@
 #include "jobs/clock_check.hpp"
 #include "jobs/history_job.hpp"
 #include "jobs/silences.hpp"
+#include "jobs/absence_job.hpp"
 
 namespace headcount {
 
@@ -41,6 +42,7 @@ class SiteUpkeep {
   CheckpointJob checkpoints_{stores_, sites_};
   ClockCheck clock_check_{stores_, sites_};
   Silences silences_{stores_, sites_};
+  AbsenceJob absences_{stores_, sites_};
   /// Since when the site's sensors have been stale.
   SiteJobs<std::optional<Steady::time_point>> late_sensors_{sites_, "recounting its sensors"};
   SiteJobs<std::optional<Instant>> reconciliations_{sites_, "reconciling"};

@@ -63,7 +63,7 @@ Backlog backlog_of(Journal& journal, const SiteHead& site) {
       return true;
     };
     // A card does not spell out its holder, nor a roll call those whom it leaves out.
-    const Member* member = site.rulebook->roster().find(person_id);
+    const Member* member = site.rulebook->roster().record_of(person_id);
     if (person_id.empty() || (member && !member->cards.empty()))
       return journal.scan(site, {window, Among::people}, pass_on);
     journal.scan(site, {window, Among::people, person_id}, pass_on);

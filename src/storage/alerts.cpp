@@ -5,9 +5,8 @@ namespace {
 
 using namespace sql;
 
-#define ALERT_COLUMNS \
-  "alerts.id, alerts.site, kind, message, raised, resolved, subject, lapses, acknowledged, acknowledged_by"
-#define SELECT_ALERTS "SELECT " ALERT_COLUMNS " FROM alerts "
+#define SELECT_ALERTS \
+  "SELECT id, site, kind, message, raised, resolved, subject, lapses, acknowledged, acknowledged_by FROM alerts "
 
 Alert alert_at(const Rows& row) {
   return {row.integer(0), row.integer(1), row.text(2),
@@ -83,55 +82,14 @@ std::vector<Alert> Alerts::open() const {
       database_.read()->query(SELECT_ALERTS "WHERE resolved IS NULL ORDER BY site, kind, subject"));
 }
 
+std::optional<Alert> Alerts::find(std::int64_t id) const {
+  std::vector<Alert> found = alerts_of(database_.read()->query(SELECT_ALERTS "WHERE id = ?", id));
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+}
+
 std::vector<Alert> Alerts::of_site(SiteKey site, Page page) const {
   return alerts_of(database_.read()->query(SELECT_ALERTS "WHERE site = ? AND id < ? ORDER BY id DESC LIMIT ?",
                                            site, page.before, static_cast<std::int64_t>(page.limit)));
-}
-
-void Outbox::register_webhook(const std::string& webhook, Instant now) const {
-  database_.write(Database::Commit::synced, [&](Connection& db) {
-    // By its own last time too, so that a clock which has leapt ahead drops no other's queue.
-    db.run(
-        "DELETE FROM webhooks WHERE enlisted < ?2 AND enlisted < (SELECT enlisted - ?3 FROM webhooks WHERE "
-        "webhook = ?1)",
-        webhook, now - kWebhookLasts, Duration{kWebhookLasts}.count());
-    db.run("INSERT INTO webhooks VALUES (?1, ?2) ON CONFLICT (webhook) DO UPDATE SET enlisted = ?2", webhook,
-           now);
-  });
-}
-
-std::optional<Notice> Outbox::take(const std::string& webhook, Instant now, Instant until) const {
-  std::optional<Notice> notice;
-  {
-    const Database::Borrowed db = database_.read();
-    const Query row = db->query("SELECT " ALERT_COLUMNS
-                                ", notices.id, resolution, tries, site_id, due FROM notices "
-                                "JOIN alerts ON alerts.id = alert JOIN sites ON sites.site = alerts.site "
-                                "WHERE webhook = ? ORDER BY notices.id LIMIT 1",
-                                webhook);
-    if (!row->next()) return std::nullopt;
-    // No webhook sender puts a notice off for longer, so then the clock has been set back since.
-    constexpr std::chrono::minutes kLongestWait{10};
-    if (const Duration wait = row->instant(14) - now; wait > Duration::zero() && wait <= kLongestWait)
-      return std::nullopt;
-    notice = {row->integer(10), row->integer(11) != 0, row->integer(12) + 1, row->text(13), alert_at(*row)};
-  }
-  database_.write(Database::Commit::lazy, [&](Connection& db) {
-    if (!db.number("UPDATE notices SET tries = ?2, due = ?3 WHERE id = ?1 AND tries = ?2 - 1 RETURNING 1",
-                   notice->id, notice->tries, until))
-      notice.reset();
-  });
-  return notice;
-}
-
-void Outbox::put_back(std::int64_t notice, Instant due) const {
-  database_.write(Database::Commit::lazy,
-                  [&](Connection& db) { db.run("UPDATE notices SET due = ? WHERE id = ?", due, notice); });
-}
-
-void Outbox::remove(std::int64_t notice) const {
-  database_.write(Database::Commit::synced,
-                  [&](Connection& db) { db.run("DELETE FROM notices WHERE id = ?", notice); });
 }
 
 }  // namespace headcount

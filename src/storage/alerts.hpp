@@ -45,37 +45,8 @@ class Alerts {
 
   /// Returns the open alerts of all sites, sorted by site.
   std::vector<Alert> open() const;
+  std::optional<Alert> find(std::int64_t id) const;
   std::vector<Alert> of_site(SiteKey site, Page page) const;
-
- private:
-  sql::Database& database_;
-};
-
-/// A queued notification to one webhook that an alert was raised or resolved.
-struct Notice {
-  std::int64_t id = 0;
-  bool resolution = false;
-  std::int64_t tries = 0;  ///< Includes the try that is beginning.
-  std::string site_id;
-  Alert alert;
-};
-
-/// Each webhook's queue of notices. Alerts adds a notice in the transaction that raises or resolves the
-/// alert. Safe to use from any thread and node; every call may throw StoreError.
-class Outbox {
- public:
-  /// A webhook that no node has enlisted for so long is dropped, with its queue.
-  static constexpr std::chrono::days kWebhookLasts{2};
-
-  explicit Outbox(sql::Database& database) : database_(database) {}
-
-  /// Registers a webhook. Its name must be the same on every node, and must hold no secret.
-  void register_webhook(const std::string& webhook, Instant now) const;
-  /// Returns the webhook's oldest notice, if it is due. No other caller gets that or a later notice before
-  /// `until`.
-  std::optional<Notice> take(const std::string& webhook, Instant now, Instant until) const;
-  void put_back(std::int64_t notice, Instant due) const;
-  void remove(std::int64_t notice) const;
 
  private:
   sql::Database& database_;

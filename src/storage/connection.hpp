@@ -24,6 +24,7 @@ struct Value {
   Value() = default;
   Value(std::int64_t number) : held(number) {}
   Value(Instant time) : held(time.time_since_epoch().count()) {}
+  Value(Date date) : held(std::int64_t{date.time_since_epoch().count()}) {}
   Value(std::string_view text) : held(text) {}
   Value(const std::string& text) : held(std::string_view(text)) {}
   Value(Blob blob) : held(blob) {}
@@ -48,6 +49,7 @@ class Rows {
   std::optional<Instant> instant_or_none(int column) const {
     return null(column) ? std::nullopt : std::optional(instant(column));
   }
+  Date date(int column) const { return Date{std::chrono::days{integer(column)}}; }
   std::string text(int column) const { return std::string(view(column)); }
 };
 

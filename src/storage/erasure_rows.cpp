@@ -8,6 +8,7 @@
 #include "storage/rollup_rows.hpp"
 #include "storage/rulebook_rows.hpp"
 #include "storage/staged_writes.hpp"
+#include "storage/lessons.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -96,24 +97,16 @@ std::int64_t rename_in_history(Connection& db, SiteKey site, const Erasure& eras
   return highest;
 }
 
-std::string pack_stand_in(const StandIn& stand_in) {
-  ByteWriter out;
-  out.number(stand_in.groups.size());
-  for (const std::string& group : stand_in.groups) out.text(group);
-  for (const Window window : stand_in.excused) {
-    out.instant(window.from);
-    out.instant(window.to);
+/// Their attendance stays in the sums, without what was written about them.
+void rename_in_lessons(Connection& db, SiteKey site, const Pseudonym& pseudonym) {
+  rename_in_lesson_swipes(db, site, pseudonym);
+  for (const char* theirs :
+       {"UPDATE excuses SET person_id = ?3, reason = '', unlisted = 1 WHERE site = ?1 AND person_id = ?2",
+        "UPDATE marks SET person_id = ?3, code = '', note = '' WHERE site = ?1 AND person_id = ?2",
+        "UPDATE check_ins SET person_id = ?3 WHERE site = ?1 AND person_id = ?2",
+        "UPDATE absences SET person_id = ?3 WHERE site = ?1 AND person_id = ?2"}) {
+    db.run(theirs, site, pseudonym.person_id(), pseudonym.alias());
   }
-  return with_checksum(out.take());
-}
-
-StandIn stand_in_at(const Rows& row) {
-  StandIn stand_in{.alias = row.text(0), .until = row.instant(1)};
-  ByteReader in(checked(row.view(2)));
-  stand_in.groups.resize(in.length());
-  for (std::string& group : stand_in.groups) group = in.text();
-  while (!in.done()) stand_in.excused.push_back({in.instant(), in.instant()});
-  return stand_in;
 }
 
 }  // namespace
@@ -124,8 +117,11 @@ std::int64_t write_erasure(Connection& db, SiteKey site, const Erasure& erasure)
   for (const Minute minute : erasure.minutes) rename_in_blocks(db, site, minute, pseudonym);
   for (const std::string& card_id : erasure.unused_cards)
     db.run("DELETE FROM cards WHERE site = ? AND card_id = ?", site, card_id);
-  write_roster(db, site, {.removed = {pseudonym.person_id()}}, kNever);
-  for (const char* theirs : {"DELETE FROM excuses WHERE site = ? AND person_id = ?",
+  RosterChange change{.removed = {pseudonym.person_id()}};
+  if (erasure.stand_in) change.put.push_back(*erasure.stand_in);
+  write_roster(db, site, change, kNever);
+  rename_in_lessons(db, site, pseudonym);
+  for (const char* theirs : {"DELETE FROM absence_notices WHERE site = ? AND person_id = ?",
                              "DELETE FROM devices WHERE site = ? AND device_id = ?",
                              "DELETE FROM device_clocks WHERE site = ? AND device_id = ?"}) {
     db.run(theirs, site, pseudonym.person_id());
@@ -138,10 +134,6 @@ std::int64_t write_erasure(Connection& db, SiteKey site, const Erasure& erasure)
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         site, each.hash, each.covered.from, each.covered.to, each.watched_until, each.alias, each.salt,
         each.expires);
-  }
-  if (const std::optional<StandIn>& stand_in = erasure.stand_in) {
-    const std::string bytes = pack_stand_in(*stand_in);
-    db.run("INSERT INTO stand_ins VALUES (?, ?, ?, ?)", site, stand_in->alias, stand_in->until, Blob{bytes});
   }
   return rename_in_history(db, site, erasure, std::nullopt);
 }
@@ -178,9 +170,6 @@ Erasures read_erasures(Connection& db, SiteKey site) {
                            row->text(5),
                            row->instant(6)});
   }
-  for (const Query row = db.query("SELECT alias, until, bytes FROM stand_ins WHERE site = ?", site);
-       row->next();)
-    erasures.add(stand_in_at(*row));
   return erasures;
 }
 

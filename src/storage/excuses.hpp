@@ -2,23 +2,9 @@
 
 #include "storage/database.hpp"
 #include "storage/journal.hpp"
+#include "counting/register.hpp"
 
 namespace headcount {
-
-/// Permission to be absent, for one person or a whole group.
-struct Excuse {
-  std::int64_t id = 0;
-  std::string person_id;
-  std::string group;
-  Window window;
-  std::string reason;
-
-  bool covers(const Member& member) const {
-    return person_id.empty() ? member.is_in(group) : person_id == member.person_id;
-  }
-
-  bool operator==(const Excuse&) const = default;
-};
 
 /// Each site's excuses. Safe to use from any thread; every call may throw StoreError.
 class ExcuseStore {
@@ -28,12 +14,16 @@ class ExcuseStore {
   /// Durable on return. Returns the excuse's id.
   std::int64_t add(SiteKey site, const Excuse& excuse) const;
   /// Returns the excuses that overlap the window, sorted by their start.
-  std::vector<Excuse> list(SiteKey site, Window window) const;
+  std::vector<Excuse> list(SiteKey site, Window window) const { return select(site, window, false); }
+  /// The same, with those that retention or an erasure has left without a reason, for lessons alone to see.
+  std::vector<Excuse> for_lessons(SiteKey site, Window window) const { return select(site, window, true); }
   /// Returns false if the site has no excuse with that id.
   bool remove(SiteKey site, std::int64_t id) const;
 
  private:
-  sql::Database& database_;
+  std::vector<Excuse> select(SiteKey site, Window window, bool with_unlisted) const;
+
+sql::Database& database_;
 };
 
 }  // namespace headcount

@@ -13,6 +13,7 @@
 #include "counting/event.hpp"
 #include "counting/pseudonym.hpp"
 #include "counting/rulebook.hpp"
+#include "counting/register.hpp"
 
 namespace headcount {
 
@@ -123,6 +124,7 @@ struct SettingsChange {
   SiteSettings settings;
   std::vector<std::string> time_zones;  ///< The rulebook's time zone names, if it has any.
   std::optional<Rewrite> reversal;  ///< Reverses the stored passes of devices that were mounted backwards.
+  FormerClasses former_classes;  ///< Only the entries that change.
 };
 
 /// A name or a card that a member used to have. It lets an erasure find the events that contain it.
@@ -131,8 +133,8 @@ struct FormerId {
 };
 
 struct RosterChange {
-  std::vector<Member> put;
-  std::vector<std::string> removed;
+  std::vector<Member> put;  ///< Leavers too.
+  std::vector<std::string> removed;  ///< These leave no record.
   /// The ids of the RosterEdits that the change adopts. If empty, the change overrules any edits of its
   /// people.
   std::vector<std::int64_t> adopts;
@@ -151,6 +153,7 @@ struct RosterEdit {
 /// ends there, because history becomes the only copy of that snapshot and of the earlier figures.
 struct Truncation {
   Instant before;
+  std::vector<LessonSwipes> lessons;  ///< What those events say of lessons, which is kept.
 };
 
 /// Rewrites the log and history under a pseudonym, and takes its person off the roster.
@@ -159,7 +162,8 @@ struct Erasure {
   std::vector<Minute> minutes;            ///< The minutes of the person's events, ascending, each once.
   std::vector<std::string> unused_cards;  ///< The cards that no event names afterwards.
   std::vector<Tombstone> tombstones;
-  std::optional<StandIn> stand_in;
+  /// A leaver with the alias as their id, who takes the person's place in past lessons.
+  std::optional<Member> stand_in;
 };
 
 /// Takes events back. They stay in the journal, marked with the void's id, and count for nothing.
@@ -195,6 +199,7 @@ struct ClockRollback {
   std::optional<SettingsChange> settings;
   /// Set if retention gave up time that is still to come. It is an earlier slice's end, with nobody inside.
   std::optional<Snapshot> kept_from;
+  std::vector<Member> leavers;  ///< Those who left the roster in that future, with their dates corrected.
 };
 
 /// Who changed what. It never names a person who is counted, so it outlasts their erasure.

@@ -10,8 +10,10 @@
 
 namespace headcount {
 
-enum class Role : std::uint8_t { ingest, counts, staff, admin };
-inline constexpr std::array<std::string_view, 4> kRoleNames{"ingest", "counts", "staff", "admin"};
+/// The numbers are stored.
+enum class Role : std::uint8_t { ingest, counts, staff, admin, teacher };
+inline constexpr std::array kRoles{Role::ingest, Role::counts, Role::teacher, Role::staff, Role::admin};
+inline constexpr std::array<std::string_view, 5> kRoleNames{"ingest", "counts", "staff", "admin", "teacher"};
 constexpr std::string_view name_of(Role role) { return kRoleNames.at(static_cast<std::size_t>(role)); }
 
 struct Key {

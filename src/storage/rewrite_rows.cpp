@@ -25,6 +25,7 @@ void write_voiding(Connection& db, SiteKey site, const Voiding& voiding) {
 
 void write_turn_back(Connection& db, SiteKey site, const ClockRollback& turn_back, Instant now) {
   if (turn_back.settings) write_settings(db, site, *turn_back.settings);
+  write_roster(db, site, {turn_back.leavers}, now);
   if (turn_back.kept_from) lower_kept_from(db, site, *turn_back.kept_from);
   for (const char* later : {
            "UPDATE devices SET last_contact = ?2, clock_skew = NULL WHERE site = ?1 AND last_contact > ?2",
@@ -38,7 +39,7 @@ void write_turn_back(Connection& db, SiteKey site, const ClockRollback& turn_bac
            "UPDATE musters SET reopened = ?2 WHERE site = ?1 AND reopened > ?2",
            "UPDATE alerts SET resolved = ?2 WHERE site = ?1 AND resolved > ?2",
            "UPDATE alerts SET acknowledged = ?2 WHERE site = ?1 AND acknowledged > ?2",
-           "UPDATE stand_ins SET until = ?2 WHERE site = ?1 AND until > ?2",
+           "UPDATE marks SET marked_at = ?2 WHERE site = ?1 AND marked_at > ?2",
        }) {
     db.run(later, site, now);
   }

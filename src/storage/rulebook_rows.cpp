@@ -6,6 +6,7 @@
 #include "formats/roster_json.hpp"
 #include "formats/settings_json.hpp"
 #include "storage/erasure_rows.hpp"
+#include "formats/class_json.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -16,21 +17,63 @@ T stored(Result<T> read) {
   return *std::move(read);
 }
 
+Member stored_member(std::string_view text) {
+  return stored(read_member(stored(parse_json(text)), {}, "member")).as_record();
+}
+
 Roster read_roster(Connection& db, SiteKey site) {
   std::vector<Member> members;
-  const auto add = [&](std::string_view text) {
-    members.push_back(stored(read_member(stored(parse_json(text)), {}, "member")));
-  };
-  absl::flat_hash_set<std::string> edited;
+  absl::flat_hash_set<std::string> done;
+  for (const Query row = db.query("SELECT person_id, member, left_at FROM roster_history WHERE site = ?", site);
+       row->next();) {
+    done.insert(row->text(0));
+    members.emplace_back(stored_member(row->view(1))).left = row->instant(2);
+  }
   for (const Query row = db.query("SELECT person_id, was FROM roster_edits WHERE site = ? ORDER BY id", site);
        row->next();) {
-    if (edited.insert(row->text(0)).second && !row->null(1)) add(row->view(1));
+    if (done.insert(row->text(0)).second && !row->null(1)) members.push_back(stored_member(row->view(1)));
   }
   for (const Query row = db.query("SELECT person_id, member FROM roster WHERE site = ?", site);
        row->next();) {
-    if (edited.empty() || !edited.contains(row->text(0))) add(row->view(1));
+    if (done.empty() || !done.contains(row->text(0))) members.push_back(stored_member(row->view(1)));
   }
   return stored(Roster::of(std::move(members)));
+}
+
+FormerClasses read_former_classes(Connection& db, SiteKey site) {
+  FormerClasses former;
+  for (const Query row =
+           db.query("SELECT class_id, until, settings FROM former_classes WHERE site = ? ORDER BY until", site);
+       row->next();) {
+    FormerClass& version = former[row->text(0)].emplace_back(row->date(1));
+    if (!row->view(2).empty()) version.was = stored(read_class(stored(parse_json(row->view(2))), "class"));
+  }
+  return former;
+}
+
+/// Whether the member's row of `roster` would leave something out.
+bool has_history(const Member& member) {
+  return member.is_leaver() || std::ranges::any_of(member.cards, &Card::removed) ||
+         std::ranges::any_of(member.memberships, [](const Membership& one) { return one.held != Window{}; });
+}
+
+void write_history(Connection& db, SiteKey site, const Member& member) {
+  json::object fields = to_json(member, {}, kMinTime);
+  fields.erase("groups");
+  db.run(
+      "INSERT INTO roster_history VALUES (?, ?, ?, ?) ON CONFLICT (site, person_id) DO UPDATE SET left_at = "
+      "excluded.left_at, member = excluded.member",
+      site, member.person_id, member.left, to_text(fields));
+}
+
+void write_row(Connection& db, SiteKey site, Member member, Instant now) {
+  std::erase_if(member.cards, [](const Card& card) { return card.removed; });
+  json::object fields = to_json(member, {}, now);
+  fields.erase("memberships");
+  db.run(
+      "INSERT INTO roster VALUES (?, ?, ?) ON CONFLICT (site, person_id) DO UPDATE SET member = "
+      "excluded.member",
+      site, member.person_id, to_text(fields));
 }
 
 }  // namespace
@@ -49,7 +92,8 @@ SharedRulebook read_rulebook(Connection& db, SiteKey site) {
        row->next();)
     time_zones.push_back(row->text(0));
   return std::make_shared<const Rulebook>(rulebook->with_roster(read_roster(db, site))
-                                              .with_erasures(read_erasures(db, site))
+                                              .with_former_classes(read_former_classes(db, site))
+.with_erasures(read_erasures(db, site))
                                               .with_time_zones(std::move(time_zones)));
 }
 
@@ -59,6 +103,11 @@ void write_settings(Connection& db, SiteKey site, const SettingsChange& change) 
   db.run("INSERT INTO epochs VALUES (?, ?, ?)", site, change.from, to_text(to_json(change.settings)));
   for (std::int64_t number = 0; const std::string& name : change.time_zones)
     db.run("INSERT INTO time_zones VALUES (?, ?, ?) ON CONFLICT DO NOTHING", site, ++number, name);
+  for (const auto& [id, versions] : change.former_classes) {
+    db.run("DELETE FROM former_classes WHERE site = ? AND class_id = ?", site, id);
+    for (const auto& [until, was] : versions)
+      db.run("INSERT INTO former_classes VALUES (?, ?, ?, ?)", site, id, until, was ? to_text(to_json(*was)) : "");
+  }
 }
 
 bool has_old_defaults(Connection& db, SiteKey site) {
@@ -72,25 +121,24 @@ void write_roster(Connection& db, SiteKey site, const RosterChange& change, Inst
         "SET time = ?4",
         site, former.person_hash, former.id_hash, now);
   }
-  if (!change.adopts.empty()) {
-    for (const std::int64_t edit : change.adopts) db.run("DELETE FROM roster_edits WHERE id = ?", edit);
-    return;
-  }
-  // After the row, whose lock makes an edit that is under way show.
-  const auto overrule_edits = [&](const std::string& person_id) {
+  for (const std::int64_t edit : change.adopts) db.run("DELETE FROM roster_edits WHERE id = ?", edit);
+  const bool typed_in_sql = !change.adopts.empty();
+  const auto write = [&](const std::string& person_id, const Member* member) {
+    if (member && (typed_in_sql || has_history(*member))) {
+      write_history(db, site, *member);
+    } else {
+      db.run("DELETE FROM roster_history WHERE site = ? AND person_id = ?", site, person_id);
+    }
+    const bool gone = !member || member->is_leaver();
+    if (gone) db.run("DELETE FROM phones WHERE site = ? AND person_id = ?", site, person_id);
+    if (typed_in_sql) return;
+    gone ? db.run("DELETE FROM roster WHERE site = ? AND person_id = ?", site, person_id)
+         : write_row(db, site, *member, now);
+    // After the row, whose lock makes an edit that is under way show.
     db.run("DELETE FROM roster_edits WHERE site = ? AND person_id = ?", site, person_id);
   };
-  for (const std::string& person_id : change.removed) {
-    db.run("DELETE FROM roster WHERE site = ? AND person_id = ?", site, person_id);
-    overrule_edits(person_id);
-  }
-  for (const Member& member : change.put) {
-    db.run(
-        "INSERT INTO roster VALUES (?, ?, ?) ON CONFLICT (site, person_id) DO UPDATE SET member = "
-        "excluded.member",
-        site, member.person_id, to_text(to_json(member, {})));
-    overrule_edits(member.person_id);
-  }
+  for (const std::string& person_id : change.removed) write(person_id, nullptr);
+  for (const Member& member : change.put) write(member.person_id, &member);
 }
 
 std::vector<RosterEdit> read_roster_edits(Connection& db) {

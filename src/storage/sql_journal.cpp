@@ -20,6 +20,7 @@
 #include "storage/rulebook_rows.hpp"
 #include "storage/source_cursors.hpp"
 #include "storage/staged_writes.hpp"
+#include "storage/lessons.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -61,7 +62,10 @@ std::int64_t write_record(DeferredWrites& db, const Record& record, EventIndexes
                    if (change.reversal) retime(*change.reversal);
                  },
                  [&](const RosterChange& change) { write_roster(db, site, change, record.clock); },
-                 [&](Truncation truncation) { write_truncation(db, site, truncation.before); },
+                 [&](const Truncation& truncation) {
+ write_truncation(db, site, truncation.before);
+ write_lesson_swipes(db, site, truncation.lessons);
+},
                  [&](const Erasure& erasure) { last_slice = write_erasure(db, site, erasure); },
                  [&](const TombstoneSweep& sweep) { write_sweep(db, site, sweep); },
                  [&](const Voiding& voiding) {

@@ -17,6 +17,9 @@ const Expiry kKept{Expiry::When::never, nullptr};
 /// DataPurger::purge_truncated deletes the rows, a few at a time.
 const Expiry kPurgedInSteps{Expiry::When::never, nullptr};
 
+/// LessonStore::purge_before deletes the rows, by the site's `attendance_retention`.
+const Expiry kPurgedWithLessons{Expiry::When::never, nullptr};
+
 /// `sql` takes the site and the time.
 Expiry expiry_by(Expiry::When when, const char* sql) {
   return {when, [sql](Connection& db, const SiteHead& site, Instant time) { db.run(sql, site.key, time); }};
@@ -27,6 +30,14 @@ Expiry at_limit(const char* sql) { return expiry_by(Expiry::When::at_limit, sql)
 void expire_cards(Connection& db, const SiteHead& site, Instant time) {
   db.run("DELETE FROM cards WHERE site = ? AND unused_from <= ?", site.key, time);
   db.run("UPDATE cards SET first_swipe = ?2 WHERE site = ?1 AND first_swipe < ?2", site.key, time);
+}
+
+/// Lessons outlast the events, and must still know who was excused.
+void expire_excuses(Connection& db, const SiteHead& site, Instant time) {
+  db.run(site.rulebook->has_timetable()
+             ? "UPDATE excuses SET unlisted = 1, reason = '' WHERE site = ? AND ends <= ? AND unlisted = 0"
+             : "DELETE FROM excuses WHERE site = ? AND ends <= ?",
+         site.key, time);
 }
 
 /// A device that the settings declare stays.
@@ -59,7 +70,7 @@ std::vector<TableRules> declared_rules() {
       {"recounts", kNamesNobody, kKept},
       {"cards", kErasedByRecord, {Expiry::When::with_events, expire_cards}},
       {"sketches", kNamesNobody, kKept, 500},
-      {"excuses", kErasedByRecord, at_limit("DELETE FROM excuses WHERE site = ? AND ends <= ?")},
+      {"excuses", kErasedByRecord, {Expiry::When::at_limit, expire_excuses}},
       {"rejections", erase_from_rejections, at_limit("DELETE FROM rejections WHERE site = ? AND time < ?"),
        200},
       {"musters", kNamesNobody, at_limit("DELETE FROM musters WHERE site = ? AND started < ?")},
@@ -86,11 +97,19 @@ std::vector<TableRules> declared_rules() {
        with_events("DELETE FROM voids WHERE site = ? AND ends <= ? AND time < ?2")},
       {"uploads", erase_from_uploads, with_events("DELETE FROM uploads WHERE site = ? AND time < ?")},
       {"tombstones", kNamesNobody, kKept},
-      {"stand_ins", kNamesNobody, with_events("DELETE FROM stand_ins WHERE site = ? AND until <= ?")},
+      {"roster_history", kErasedByRecord, kKept},  // The retention job takes leavers off the roster.
       {"former_ids", kErasedByRecord, with_events("DELETE FROM former_ids WHERE site = ? AND time < ?")},
       {"source_cursors", kNamesNobody, kKept, 100},
       {"buffered_blocks", kErasedByRecord, kPurgedInSteps},  // Its rows are filed first.
       {"staged_writes", kErasedByRecord, kKept, 16},         // It is emptied before either.
+      {"former_classes", kNamesNobody, kKept},
+      {"lesson_changes", kNamesNobody, kPurgedWithLessons},
+      {"lesson_swipes", kErasedByRecord, kPurgedWithLessons, 500},
+      {"marks", kErasedByRecord, kPurgedWithLessons},
+      {"check_ins", kErasedByRecord, kPurgedWithLessons},
+      {"phones", kErasedByRecord, kKept},  // A row goes when its person leaves the roster.
+      {"absences", kErasedByRecord, kKept},  // These two hold two weeks at most.
+      {"absence_notices", kErasedByRecord, kKept},
   };
 }
 

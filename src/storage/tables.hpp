@@ -14,6 +14,10 @@
 #include "storage/sketch_store.hpp"
 #include "storage/source_cursors.hpp"
 #include "storage/uploads.hpp"
+#include "storage/lessons.hpp"
+#include "storage/marks.hpp"
+#include "storage/outbox.hpp"
+#include "storage/swiped_cards.hpp"
 
 namespace headcount {
 
@@ -23,6 +27,10 @@ struct Tables {
   RejectionStore rejections{database};
   UploadStore uploads{database};
   ExcuseStore excuses{database};
+  LessonStore lessons{database};
+  MarkStore marks{database};
+  AbsenceStore absences{database};
+  SwipedCards swiped_cards{database};
   ReconciliationStore reconciliations{database};
   Alerts alerts{database};
   Outbox outbox{database};

@@ -5,15 +5,16 @@
 #include "base/secrets.hpp"
 #include "formats/ids.hpp"
 #include "formats/json.hpp"
+#include "formats/times.hpp"
 
 namespace headcount {
 
-Result<std::string> add_key(const KeyStore& store, Key key, Instant now) {
+Result<std::string> add_key(const KeyStore& store, Key key, Instant now, const std::string& actor) {
   std::string secret = new_secret("hc_");
   key.hash = hash_of(secret);
   key.created = now;
   const AuditEntry audit{.time = now,
-                         .site_id = key.site_id,
+                         .site_id = key.site_id, .actor = actor,
                          .action = "key_added",
                          .detail = to_text(json::object{{"name", key.name}, {"role", name_of(key.role)}})};
   if (store.add(key, audit)) return secret;
@@ -22,12 +23,12 @@ Result<std::string> add_key(const KeyStore& store, Key key, Instant now) {
                             in_quotes(key.name)));
 }
 
-Result<void> revoke_key(const KeyStore& store, const std::string& name, Instant now) {
+Result<void> revoke_key(const KeyStore& store, const std::string& name, Instant now, const std::string& actor) {
   return key_named(store, name).map([&](const Key& key) {
     json::object detail;
     detail["name"] = name;
     store.revoke(name,
-                 {.time = now, .site_id = key.site_id, .action = "key_revoked", .detail = to_text(detail)});
+                 {.time = now, .site_id = key.site_id, .actor = actor, .action = "key_revoked", .detail = to_text(detail)});
   });
 }
 
@@ -45,6 +46,20 @@ std::string issue_ticket(const KeyStore& store, const Key& key, Ticket::Kind kin
                     now + (kind == Ticket::Kind::session ? kSessionLasts : kInvitationLasts)},
                    now);
   return secret;
+}
+
+std::string sign_in_link(const KeyStore& store, const Key& key, std::string url, Instant now) {
+  while (url.ends_with('/')) url.pop_back();
+  return url + "/#signin=" + issue_ticket(store, key, Ticket::Kind::invitation, now);
+}
+
+json::object to_json(const Key& key) {
+  const auto to_the_second = [](Instant time) { return format_time(std::chrono::floor<std::chrono::seconds>(time), {}); };
+  return {{"name", key.name},
+          {"role", name_of(key.role)},
+          {"site_id", text_or_null(key.site_id)},
+          {"created_at", to_the_second(key.created)},
+          {"revoked_at", text_or_null(key.revoked ? to_the_second(*key.revoked) : "")}};
 }
 
 }  // namespace headcount

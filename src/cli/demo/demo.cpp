@@ -5,6 +5,7 @@
 #include "cli/demo/school.hpp"
 #include "formats/ids.hpp"
 #include "ingest/edits/amendments.hpp"
+#include "history/attendance.hpp"
 
 namespace headcount::demo {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr double kFullTurnout = 0.95;
-constexpr std::chrono::days kPast{14};
+
 
 /// By weekday, from Sunday. There are clubs at the weekend.
 constexpr std::array kTurnouts{0.06, 0.94, 0.97, 0.95, 0.96, 0.88, 0.2};
@@ -26,9 +27,9 @@ Demo::Demo(const Stores& stores, Writer& writer, std::shared_ptr<Site> site)
   const Instant now = stores_.now();
   const auto today = std::chrono::floor<std::chrono::days>(zone.local_of(now));
   const std::chrono::weekday weekday(today);
-  const SiteSettings settings = school_settings(given->settings().timezone, weekday);
+  const SiteSettings settings = school_settings(given->settings().timezone, today);
   change_settings(
-      writer_, *site_, [&](const SiteHead&) -> const SiteSettings& { return settings; }, std::nullopt)
+      writer_, *site_, [&](const SiteHead&) -> const SiteSettings& { return settings; })
       .and_then([&] {
         return change_roster(writer_, *site_, [&](const SiteHead&) { return RosterChange{people_}; });
       })
@@ -45,6 +46,37 @@ Demo::Demo(const Stores& stores, Writer& writer, std::shared_ptr<Site> site)
   }
   today_ = school_day(people_, opening, kFullTurnout);
   catch_up();
+  keep_registers(opening);
+}
+
+void Demo::keep_registers(Instant opening) const {
+  const SiteHead site = site_->head_at(stores_.now());
+  const TimeZone& zone = site.rulebook->timezone();
+  const Date today = zone.date_of(site.clock);
+  std::vector<LessonChange> moves;
+  for (const auto& [id, weekly] : site.rulebook->settings().classes) {
+    const LocalTime start = zone.local_of(opening + (weekly.start - kOpening));
+    const Date day = std::chrono::floor<std::chrono::days>(start);
+    if (start != today + weekly.start)
+      moves.push_back({id, today, false, day, std::chrono::floor<std::chrono::minutes>(start - day)});
+  }
+  stores_.lessons.put_changes(site.key, moves);
+
+  // Of those whom the doors missed, a few were there without their card, and a few were ill.
+  const Window past{site.clock - kPast, std::min(opening, zone.instant_of(today))};
+  HistoryReader reader = site_->past(stores_);
+  std::vector<Mark> marks;
+  take_registers(reader, stores_, timetable_of(stores_, site, past).lessons(past), [&](const Register& taken) {
+    const Lesson& lesson = taken.lesson;
+    for (const Attendee& attendee : taken.people) {
+      const auto lot = (std::hash<std::string_view>{}(attendee.person_id) + lesson.date.time_since_epoch().count()) % 5;
+      if (attendee.status != Attendance::absent || lot > 1) continue;
+      marks.push_back({lesson.class_id, lesson.date, std::string(attendee.person_id),
+                       lot == 0 ? Attendance::present : Attendance::excused, lot == 0 ? "" : "I",
+                       lot == 0 ? "Forgot their card" : "Ill", std::nullopt, lesson.teacher(), lesson.time.from + 10min});
+    }
+  }).value();
+  stores_.marks.put(site, marks, site.clock);
 }
 
 void Demo::catch_up() {

@@ -18,6 +18,8 @@ class Demo {
  private:
   enum class Age : std::uint8_t { past, today, live };
 
+  /// Moves today's lessons to suit `opening`, and marks some past ones.
+  void keep_registers(Instant opening) const;
   void send(std::span<const Swipe> swipes, Age age) const;
 
   const Stores& stores_;

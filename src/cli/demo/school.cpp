@@ -14,6 +14,10 @@ constexpr int kRoomsOnAFloor = 6;
 constexpr int kPupilsInAGroup = 28;
 constexpr int kStaff = 30;
 constexpr int kFirstYear = 7;
+constexpr int kFirstLunch = 2;
+
+constexpr std::array kOrdinals{"first", "second", "third", "fourth", "fifth"};
+constexpr std::array kSubjects{"Maths", "English", "Science", "History", "Art", "Music"};
 
 constexpr std::array kGivenNames{"Amara", "Ben",   "Chloe", "Dev",   "Elif", "Finn",   "Grace", "Hugo",
                                  "Ines",  "Jonas", "Keira", "Leo",   "Maya", "Noor",   "Omar",  "Priya",
@@ -39,8 +43,9 @@ std::string room_at(int floor, int room) { return fmt::format("room-{}0{}", floo
 
 }  // namespace
 
-SiteSettings school_settings(const std::string& timezone, std::chrono::weekday today) {
-  using namespace std::chrono;
+SiteSettings school_settings(const std::string& timezone, Date date) {
+ using namespace std::chrono;
+ const weekday today(date);
   std::vector<weekday> days{Monday, Tuesday, Wednesday, Thursday, Friday};
   if (today == Saturday || today == Sunday) days.push_back(today);
   SiteSettings site{.name = "Demo School", .timezone = timezone, .max_stay = 6h};
@@ -57,8 +62,19 @@ SiteSettings school_settings(const std::string& timezone, std::chrono::weekday t
     for (int room = 0; room < kRoomsOnAFloor; ++room) {
       const std::string group = group_at(floor, room);
       site.zones[room_at(floor, room)] = {fmt::format("Room {}0{}", floor + 1, room + 1), floor_id, 32};
-      site.classes[group + "-first"] = {group + ", first lesson", group,           room_at(floor, room), days,
-                                        kOpening + 30min,         kOpening + 80min};
+      for (int hour = 0; hour < std::ssize(kOrdinals); ++hour) {
+        if (hour == kFirstLunch + floor) continue;
+        const std::size_t subject = (room + hour) % kSubjects.size();
+        site.classes[fmt::format("{}-{}", group, kOrdinals.at(hour))] = {
+            .name = fmt::format("{} {}", group, kSubjects.at(subject)),
+            .group = group,
+            .zone_id = room_at(floor, room),
+            .days = days,
+            .start = kOpening + hours{hour} + 30min,
+            .end = kOpening + hours{hour} + 80min,
+            .from = date - kPast,
+            .teacher = kFamilyNames.at(floor * kSubjects.size() + subject)};
+      }
     }
   }
   for (const auto& [id, zone] : site.zones) {
@@ -73,7 +89,7 @@ std::vector<Member> school_roster() {
     const std::size_t number = members.size() + 1;
     members.push_back({std::to_string(1000 + number),
                        name_for(number),
-                       {std::move(group)},
+                       {{std::move(group)}},
                        {{std::to_string(70000 + number)}}});
   };
   for (int pupil = 0; pupil < kFloors * kRoomsOnAFloor * kPupilsInAGroup; ++pupil) {
@@ -85,8 +101,13 @@ std::vector<Member> school_roster() {
 }
 
 std::string room_of(const Member& member) {
-  const std::string& group = member.groups.front();
+  const std::string& group = member.memberships.front().group;
   return group == "Staff" ? "staff-room" : room_at(group[0] - '0' - kFirstYear, group[1] - 'A');
+}
+
+int lunch_of(const Member& member) {
+  const std::string& group = member.memberships.front().group;
+  return kFirstLunch + (group == "Staff" ? kFloors - 1 : group[0] - '0' - kFirstYear);
 }
 
 }  // namespace headcount::demo

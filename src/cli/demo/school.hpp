@@ -14,11 +14,15 @@ namespace headcount::demo {
 /// The doors open at this time on an ordinary day, and the first lesson is half an hour later.
 inline constexpr TimeOfDay kOpening = std::chrono::hours{8};
 
-/// There are lessons from Monday to Friday, and `today` as well.
-SiteSettings school_settings(const std::string& timezone, std::chrono::weekday today);
+inline constexpr std::chrono::days kPast{14};
+
+/// There are lessons from Monday to Friday, and on today's weekday as well.
+SiteSettings school_settings(const std::string& timezone, Date today);
 std::vector<Member> school_roster();
 
 /// Where someone on the roster spends most of the day.
 std::string room_of(const Member& member);
+/// The hour of the day, counted from 0, in which someone has lunch.
+int lunch_of(const Member& member);
 
 }  // namespace headcount::demo

@@ -12,7 +12,6 @@ namespace headcount::demo {
 namespace {
 
 constexpr int kLessons = 6;
-constexpr int kFirstLunch = 2;
 
 /// Times are minutes after opening.
 class Day {
@@ -21,7 +20,8 @@ class Day {
 
   bool chance(double share) { return between(0, 1) < share; }
 
-  void add_person(const Member& person, int lunch) {
+  void add_person(const Member& person) {
+ const int lunch = lunch_of(person);
     const std::string& card = person.cards.front().card_id;
     const std::string room = room_of(person);
     const double arrival = chance(0.05) ? between(34, 60) : (between(0, 27) + between(0, 27)) / 2;
@@ -98,12 +98,10 @@ class Day {
 
 std::vector<Swipe> school_day(std::span<const Member> people, Instant opening, double turnout) {
   Day day(opening);
-  for (std::size_t place = 0; place < people.size(); ++place) {
-    // Lunch is in three sittings.
-    if (day.chance(turnout))
-      day.add_person(people[place], kFirstLunch + static_cast<int>(3 * place / people.size()));
-  }
-  for (int visitor = 0; visitor < 400; ++visitor) {
+  for (const Member& person : people) {
+ if (day.chance(turnout)) day.add_person(person);
+}
+for (int visitor = 0; visitor < 400; ++visitor) {
     if (day.chance(turnout)) day.add_visitor(visitor % 6 == 0 ? "main" : "gym");
   }
   day.add_garbled();

@@ -79,7 +79,7 @@ void try_webhook(Report& report, const alerts::Webhook& webhook, Instant now) {
                                 .raised = now,
                                 .resolved = now}};
   const std::optional<alerts::Failure> failure =
-      alerts::post(webhook, alerts::request_for(webhook, notice, {}, now));
+      alerts::post(webhook, alerts::request_for(webhook, notice, Rulebook({}), now));
   if (!failure) return report.pass(fmt::format("the webhook at {} took a test", webhook.host));
   report.add(Severity::problem, "alerts",
              fmt::format("The webhook at {} did not take a test: {}.", webhook.host, failure->cause),

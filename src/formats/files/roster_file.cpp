@@ -37,7 +37,7 @@ Result<std::vector<Card>> cards_of(std::string_view cell, Window held, const Mem
         .and_then([&](const json::value& cards) {
           return read_member(json::object{{"person_id", holder.person_id}, {"cards", cards}}, zone, "");
         })
-        .map([&](Member member) {
+        .map([&](ListedMember member) {
           for (Card& card : member.cards) card.held = card.held == Window{} ? held : card.held;
           return std::move(member.cards);
         });
@@ -108,7 +108,7 @@ class RosterRows {
     return {};
   }
 
-  Result<void> add_groups(const Values& values, Member& member) {
+  Result<void> add_groups(const Values& values, ListedMember& member) {
     for (const std::string_view cell : split(values[Field::groups], "\n")) {
       if (auto added = append(member.groups, items_of(cell, "a group")); !added) return added;
     }

@@ -11,6 +11,7 @@
 #include "ingest/rebuild.hpp"
 #include "sites/alerting.hpp"
 #include "storage/rulebook_rows.hpp"
+#include "history/attendance.hpp"
 
 namespace headcount {
 namespace {
@@ -76,31 +77,32 @@ Instant start_of_change(const SiteHead& site, const SiteSettings& settings) {
 void note_former_ids(RosterChange& change, const Rulebook& before, const Roster& after) {
   const Erasures& hashes = before.erasures();
   const auto note_losses_of = [&](const std::string& person_id) {
-    const Member* was = before.roster().find(person_id);
-    const Member* is = after.find(person_id);
-    if (!was) return;
+    const Member* was = before.roster().record_of(person_id);
+    const Member* is = after.record_of(person_id);
+if (!was) return;
     const auto lose = [&](const std::string& id) {
       change.former_ids.push_back({hashes.hash_of(Hashed::person, person_id), hashes.hash_of_other_id(id)});
     };
     if (!was->name.empty() && (!is || is->name != was->name)) lose(was->name);
     for (const Card& card : was->cards) {
-      if (!is || std::ranges::count(is->cards, card.card_id, &Card::card_id) == 0) lose(card.card_id);
+      const auto is_kept = [&](const Card& kept) { return kept.card_id == card.card_id && kept.removed <= card.removed; };
+      if (!is || std::ranges::none_of(is->cards, is_kept)) lose(card.card_id);
     }
   };
   std::ranges::for_each(change.removed, note_losses_of);
   std::ranges::for_each(change.put, note_losses_of, &Member::person_id);
 }
 
-Result<Member> member_of(const RosterEdit& edit, const TimeZone& zone) {
+Result<ListedMember> member_of(const RosterEdit& edit, const TimeZone& zone) {
   const Result<json::value> row = parse_json(edit.member);
   if (!row) return refuse(row.error());
-  Result<Member> member = read_member(*row, zone, "member");
+  Result<ListedMember> member = read_member(*row, zone, "member");
   if (member && member->person_id != edit.person_id)
     return refuse("bad_value", "member.person_id is not the row's person_id");
   // The row stays as it was typed, and must mean the same if the site's time zone changes.
   if (member && member != read_member(*row, {}, "member"))
     return refuse("bad_value",
-                  "a card's from and until need an offset here, such as 2026-09-01T00:00:00+08:00");
+                  "from and until need an offset here, such as 2026-09-01T00:00:00+08:00");
   return member;
 }
 
@@ -109,7 +111,7 @@ void undo(SiteWriter& locked, std::span<const RosterEdit> edits, const Problem& 
   RosterChange change;
   std::vector<Rejection> rejected;
   for (const RosterEdit& edit : edits) {
-    const Member* member = head.rulebook->roster().find(edit.person_id);
+    const Member* member = head.rulebook->roster().record_of(edit.person_id);
     member ? change.put.push_back(*member) : change.removed.push_back(edit.person_id);
     if (edit.member.empty()) continue;
     rejected.push_back({.time = head.clock,
@@ -127,10 +129,40 @@ void undo(SiteWriter& locked, std::span<const RosterEdit> edits, const Problem& 
                     .resolved = head.clock});
 }
 
+std::set<std::string> classes_done_today(const Stores& stores, SiteHead head) {
+  if (!head.rulebook->has_timetable()) return {};
+  head.clock = std::max(head.clock, stores.now());
+  HistoryReader past(stores.journal, stores.history, head.key, [&](Position) { return head; });
+  return headcount::classes_done_today(past, stores);
+}
+
+/// Returns the entries of the site's former classes that new settings change.
+FormerClasses former_classes_for(const Stores& stores, const SiteHead& head, const Classes& classes,
+                                 const BackDating& back_dating) {
+  const Rulebook& before = *head.rulebook;
+  if (classes == before.settings().classes && !back_dating.from) return {};
+  if (head.events == 0 && !stores.lessons.has_results_before(head.key, kMaxDate)) {
+    FormerClasses none;
+    for (const auto& [id, versions] : before.former_classes()) none[id];
+    return none;
+  }
+  std::optional<std::set<std::string>> done;
+  ClassEditDates dates{before.timezone().date_of(head.clock), [&](const std::string& class_id) {
+                         if (!done) done = classes_done_today(stores, head);
+                         return done->contains(class_id);
+                       }};
+  if (back_dating.from) dates.back_dated = before.timezone().date_of(*back_dating.from);
+  dates.named = back_dating.only_classes.value_or(dates.named);
+  return former_classes_after(before.former_classes(), before.settings().classes, classes, dates);
+}
+
 Prepared prepare_settings(const Stores& stores, const SiteHead& head, SiteSettings settings,
-                          std::optional<Instant> from, const std::string& actor) {
-  if (from > head.clock)
+                          const BackDating& back_dating, const std::string& actor) {
+  if (back_dating.from > head.clock)
     return refuse("bad_value", "from lies in the future; a change can only be back-dated");
+  if (back_dating.only_classes && back_dating.from.value_or(kNever) < head.kept_from)
+    return refuse("beyond_retention", BeyondRetention(head).what());
+  const std::optional<Instant> from = back_dating.only_classes ? std::nullopt : back_dating.from;
   const Rulebook& before = *head.rulebook;
   const bool unused = head.events == 0 && stores.sketches.names(head.key).empty();
   const Instant start = unused ? kMinTime
@@ -143,15 +175,16 @@ Prepared prepare_settings(const Stores& stores, const SiteHead& head, SiteSettin
       if (std::ranges::count(time_zones, name) == 0) time_zones.push_back(name);
     }
   }
-  const auto after =
-      std::make_shared<const Rulebook>(before.with_settings(settings, start).with_time_zones(time_zones));
+  FormerClasses former = former_classes_for(stores, head, settings.classes, back_dating);
+  const auto after = std::make_shared<const Rulebook>(
+      before.with_settings(settings, start).with_time_zones(time_zones).with_former_classes(former));
   std::optional<Rewrite> reversal = from ? reversal_of(head.rulebook, settings, start) : std::nullopt;
   const std::optional<Instant> recount_from = reversal ? start : before.first_difference(*after);
-  if (!recount_from && settings == before.settings()) return std::nullopt;
+  if (!recount_from && settings == before.settings() && former.empty()) return std::nullopt;
   AuditEntry audit = audit_of_settings(actor, before.settings(), settings,
-                                       from ? std::optional(before.period_at(*from).from) : std::nullopt);
+                                       back_dating.from ? std::optional(before.period_at(*back_dating.from).from) : std::nullopt);
   return Amendment{SettingsChange{after->epochs().back().span.from, std::move(settings),
-                                  std::move(time_zones), std::move(reversal)},
+                                  std::move(time_zones), std::move(reversal), std::move(former)},
                    after, std::move(audit), [recount_from](const SiteHead&) { return recount_from; },
                    head.events == 0};
 }
@@ -162,8 +195,8 @@ Prepared prepare_roster(Journal& journal, const SiteHead& head, RosterChange cha
   Result<Roster> after = before.with(change.put, change.removed);
   if (!after) return refuse(after.error());
   std::erase_if(change.put, [&](const Member& member) {
-    const Member* known = before.find(member.person_id);
-    return known && *known == member;
+    const Member* known = before.record_of(member.person_id);
+    return change.adopts.empty() && known && *known == member;
   });
   if (change.put.empty() && change.removed.empty() && change.adopts.empty()) return std::nullopt;
   note_former_ids(change, *head.rulebook, *after);
@@ -175,8 +208,8 @@ Prepared prepare_roster(Journal& journal, const SiteHead& head, RosterChange cha
     }
     return first;
   };
-  AuditEntry audit =
-      audit_entry(actor, "roster_changed", {{"put", change.put.size()}, {"removed", change.removed.size()}});
+  const std::size_t leavers = std::ranges::count_if(change.put, &Member::is_leaver);
+  AuditEntry audit = audit_entry(actor, "roster_changed", {{"put", change.put.size() - leavers}, {"removed", change.removed.size() + leavers}});
   return Amendment{std::move(change),
                    std::make_shared<const Rulebook>(head.rulebook->with_roster(*std::move(after))),
                    std::move(audit), first_swipe};
@@ -186,9 +219,9 @@ Prepared prepare_roster(Journal& journal, const SiteHead& head, RosterChange cha
 
 Result<void> change_settings(Writer& writer, Site& site,
                              const std::function<SiteSettings(const SiteHead&)>& edit,
-                             std::optional<Instant> from, const std::string& actor) {
+                             const BackDating& back_dating, const std::string& actor) {
   return amend(writer, site, [&](const SiteHead& head) {
-    return prepare_settings(writer.stores(), head, edit(head), from, actor);
+    return prepare_settings(writer.stores(), head, edit(head), back_dating, actor);
   });
 }
 
@@ -206,7 +239,7 @@ void adopt_new_defaults(Writer& writer, Site& site) {
     return settings;
   };
   if (!is_due(site.state()->head)) return;
-  if (const Result<void> changed = change_settings(writer, site, edit, std::nullopt); !changed)
+  if (const Result<void> changed = change_settings(writer, site, edit); !changed)
     throw StoreError(changed.error().message);
 }
 
@@ -221,6 +254,19 @@ std::int64_t events_lost_by(const Stores& stores, const SiteHead& site, const Si
     return true;
   });
   return events;
+}
+
+RosterEditor roster_editor(const Stores& stores, const SiteHead& head, std::optional<Instant> back_dated) {
+  const TimeZone& zone = head.rulebook->timezone();
+  const Instant now = std::max(head.clock, stores.now());
+  return {head.rulebook->roster(),
+          {now, zone.instant_of(zone.date_of(now)),
+           [&stores, head] { return !classes_done_today(stores, head).empty(); }, back_dated}};
+}
+
+RosterChange change_of(RosterEditor&& editor) {
+  auto [put, removed] = std::move(editor).finish();
+  return {std::move(put), std::move(removed)};
 }
 
 Result<void> change_roster(Writer& writer, Site& site,
@@ -239,20 +285,21 @@ void adopt_roster_edits(Writer& writer, Site& site) {
     std::erase_if(edits, [&](const RosterEdit& edit) { return edit.site != site.key(); });
     std::map<std::string, const RosterEdit*> last;
     for (const RosterEdit& edit : edits) last[edit.person_id] = &edit;
-    RosterChange change;
+    RosterEditor editor = roster_editor(writer.stores(), head);
     for (const auto& [person_id, edit] : last) {
       if (edit->member.empty()) {
-        change.removed.push_back(person_id);
+        if (const Member* known = head.rulebook->roster().find(person_id)) editor.remove(*known);
         continue;
       }
-      Result<Member> member = member_of(*edit, head.rulebook->timezone());
-      if (!member) {
-        // Only this edit is undone. The others wait for the next call.
-        edits = std::vector{*edit};
-        return refuse(member.error().code, in_quotes(person_id) + ": " + member.error().message);
-      }
-      change.put.push_back(*std::move(member));
+      const Result<void> taken = member_of(*edit, head.rulebook->timezone()).and_then([&](ListedMember member) {
+        return editor.replace(std::move(member));
+      });
+      if (taken) continue;
+      // Only this edit is undone. The others wait for the next call.
+      edits = std::vector{*edit};
+      return refuse(taken.error().code, in_quotes(person_id) + ": " + taken.error().message);
     }
+    RosterChange change = change_of(std::move(editor));
     for (const RosterEdit& edit : edits) change.adopts.push_back(edit.id);
     return prepare_roster(journal, head, std::move(change), "");
   });

@@ -8,14 +8,21 @@
 #include <optional>
 
 #include "ingest/writer.hpp"
+#include "counting/roster_merge.hpp"
 
 namespace headcount {
 
-/// The settings apply from the start of the period at `from`, or else of the current one. While the site has
-/// no events or sketches, they apply to all time.
+struct BackDating {
+  std::optional<Instant> from;
+  /// If set, only these classes and those that change are back-dated, and no other setting.
+  std::optional<std::set<std::string>> only_classes;
+};
+
+/// The settings apply from the start of the period at `back_dating.from`, or else of the current one. While the
+/// site has no events or sketches, they apply to all time. counting/classes.hpp says from when classes apply.
 Result<void> change_settings(Writer& writer, Site& site,
                              const std::function<SiteSettings(const SiteHead&)>& edit,
-                             std::optional<Instant> from, const std::string& actor = "");
+                             const BackDating& back_dating = {}, const std::string& actor = "");
 
 /// Gives `reset = "auto"` to a site of format 1 that never changed `reset` or `periods`, from its current
 /// period on. It does nothing for any other site.
@@ -23,6 +30,10 @@ void adopt_new_defaults(Writer& writer, Site& site);
 
 /// Returns how many events these settings would delete that the site's present retention keeps.
 std::int64_t events_lost_by(const Stores& stores, const SiteHead& site, const SiteSettings& settings);
+
+/// Returns an editor of the head's roster whose changes hold from today, unless they are back-dated.
+RosterEditor roster_editor(const Stores& stores, const SiteHead& head, std::optional<Instant> back_dated = {});
+RosterChange change_of(RosterEditor&& editor);
 
 /// RosterChange::put adds or wholly replaces those people. A card that is bound claims its earlier swipes.
 Result<void> change_roster(Writer& writer, Site& site,

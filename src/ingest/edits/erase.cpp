@@ -47,24 +47,17 @@ void add_tombstones(Erasure& erasure, const SiteHead& head, bool inside) {
     if (!tombstone.covered.empty()) erasure.tombstones.push_back(std::move(tombstone));
   };
   add(Hashed::person, pseudonym.person_id(), {});
-  const Member* member = head.rulebook->roster().find(pseudonym.person_id());
+  const Member* member = head.rulebook->roster().record_of(pseudonym.person_id());
   if (!member) return;
   for (const Card& card : member->cards) add(Hashed::card, card.card_id, card.held);
-}
-
-std::vector<Window> excused_windows(const ExcuseStore& excuses, SiteKey site, const std::string& person_id) {
-  std::vector<Window> windows;
-  for (const Excuse& excuse : excuses.list(site, {})) {
-    if (excuse.person_id == person_id) windows.push_back(excuse.window);
-  }
-  return windows;
 }
 
 SharedRulebook rulebook_after(const Rulebook& before, const Erasure& erasure) {
   Erasures erasures = before.erasures();
   for (const Tombstone& tombstone : erasure.tombstones) erasures.add(tombstone);
-  if (erasure.stand_in) erasures.add(*erasure.stand_in);
-  Roster others = before.roster().with({}, {&erasure.pseudonym.person_id(), 1}).value();
+  std::vector<Member> stand_in;
+  if (erasure.stand_in) stand_in.push_back(*erasure.stand_in);
+  Roster others = before.roster().with(std::move(stand_in), {&erasure.pseudonym.person_id(), 1}).value();
   return std::make_shared<const Rulebook>(
       before.with_roster(std::move(others)).with_erasures(std::move(erasures)));
 }
@@ -82,9 +75,9 @@ std::optional<Plan> plan_erasure(const Stores& stores, const SiteHead& head, con
                                  std::int64_t notes) {
   Erasure erasure = search.erasure();
   const std::string& person_id = search.pseudonym().person_id();
-  const Member* member = head.rulebook->roster().find(person_id);
-  std::vector<Window> excused = excused_windows(stores.excuses, head.key, person_id);
-  Erased erased{search.events(), member != nullptr, notes + std::ssize(excused), head.position + 1};
+  const Member* member = head.rulebook->roster().record_of(person_id);
+  const auto excuses = std::ranges::count(stores.excuses.list(head.key, {}), person_id, &Excuse::person_id);
+  Erased erased{search.events(), member != nullptr, notes + excuses, head.position + 1};
   const Instant first_seen = is_in_oldest_snapshot(stores, head, erasure.pseudonym) ? head.kept_from
                              : erasure.minutes.empty()                              ? kNever
                                                                                     : erasure.minutes.front();
@@ -92,7 +85,10 @@ std::optional<Plan> plan_erasure(const Stores& stores, const SiteHead& head, con
   if (first_seen == kNever && !member && erased.notes == 0 &&
       stores.purger.former_ids(head.key, person_hash).empty())
     return std::nullopt;
-  if (member) erasure.stand_in = {erasure.pseudonym.alias(), member->groups, std::move(excused), head.clock};
+  if (member) {
+    erasure.stand_in = Member{.person_id = erasure.pseudonym.alias(), .memberships = member->memberships, .left = member->left}
+                           .leaving(head.clock, head.clock);
+  }
   const Instant changed_from = std::min(search.first_tie().value_or(kNever), head.clock);
   return Plan{std::move(erasure), std::move(erased), changed_from,
               std::min(changed_from, first_sketched(*head.rulebook, first_seen))};
@@ -145,7 +141,7 @@ Erased erase_id(const Stores& stores, Writer& writer, Site& site, const std::str
 }
 
 bool may_be_another_member(const std::string& id, const std::string& person_id, const Roster& roster) {
-  return roster.find(id) != nullptr || std::ranges::any_of(roster.members(), [&](const Member& member) {
+  return roster.record_of(id) != nullptr || std::ranges::any_of(roster.records(), [&](const Member& member) {
            return member.person_id != person_id && absl::EqualsIgnoreCase(member.name, id);
          });
 }
@@ -153,8 +149,8 @@ bool may_be_another_member(const std::string& id, const std::string& person_id, 
 /// The members who are known by this name or card, though it is not their id.
 std::vector<std::string> members_known_as(const std::string& text, const Roster& roster) {
   std::vector<std::string> ids;
-  if (roster.find(text)) return ids;
-  for (const Member& member : roster.members()) {
+  if (roster.record_of(text)) return ids;
+  for (const Member& member : roster.records()) {
     if (absl::EqualsIgnoreCase(member.name, text) ||
         std::ranges::count(member.cards, text, &Card::card_id) > 0)
       ids.push_back(member.person_id);

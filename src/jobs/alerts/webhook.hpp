@@ -5,7 +5,7 @@
 #include <string>
 
 #include "counting/problem.hpp"
-#include "storage/alerts.hpp"
+#include "storage/outbox.hpp"
 
 namespace headcount::alerts {
 
@@ -18,6 +18,10 @@ struct Webhook {
   static Result<Webhook> of(const Options& options);
 
   bool wants(const Notice& notice) const;
+  /// Absences name people, so a webhook gets them only if it asks.
+  bool wants_absences() const {
+    return kinds.contains(std::string(Absence::kAbsent)) || kinds.contains(std::string(Absence::kNotTaken));
+  }
   /// Returns the name of the webhook's queue, which is the same on every node and holds no secret.
   std::string name() const;
 

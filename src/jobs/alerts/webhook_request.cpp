@@ -16,10 +16,20 @@ std::string unix_time(Instant time) {
   return std::to_string(std::chrono::floor<Unit>(time).time_since_epoch().count());
 }
 
+std::string message_of(const Notice& notice, const Rulebook& rulebook) {
+  if (!notice.absence) return notice.alert.message;
+  const auto& [date, class_id, person_id] = *notice.absence;
+  const std::string lesson = fmt::format("{} on {}", in_quotes(class_id), format_date(date));
+  if (person_id.empty()) return fmt::format("The register of {} is not taken", lesson);
+  const std::string_view name = rulebook.roster().name_of(person_id);
+  return fmt::format("{} is absent from {}", in_quotes(name.empty() ? person_id : name), lesson);
+}
+
 /// Chat services read <...> as links and mentions, which a zone's name must not be.
-std::string sentence_of(const Webhook& webhook, const Notice& notice) {
-  const std::string text = fmt::format("[headcount] {} at {}: {}", notice.resolution ? "Resolved" : "Alert",
-                                       in_quotes(notice.site_id), notice.alert.message);
+std::string sentence_of(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook) {
+  const char* ended = notice.absence ? "Retracted" : "Resolved";
+  const std::string text = fmt::format("[headcount] {} at {}: {}", notice.resolution ? ended : "Alert",
+                                       in_quotes(notice.site_id), message_of(notice, rulebook));
   return webhook.format == Webhook::Format::slack
              ? absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}})
              : absl::StrReplaceAll(text, {{"<", "＜"}, {">", "＞"}});
@@ -32,7 +42,32 @@ json::object one_member(std::string_view key, std::string_view value) {
 }
 
 /// Signed as Standard Webhooks says.
-WebhookRequest plain_letter(const Webhook& webhook, const Notice& notice, const TimeZone& zone, Instant now) {
+WebhookRequest signed_request(const Webhook& webhook, const std::string& id, const json::object& document, Instant now) {
+  std::string body = to_text(document);
+  const std::string sent = unix_time<std::chrono::seconds>(now);
+  const std::string signature = signature_of(fmt::format("{}.{}.{}", id, sent, body), webhook.secret);
+  return {webhook.url,
+          {"webhook-id: " + id, "webhook-timestamp: " + sent, "webhook-signature: v1," + signature},
+          std::move(body)};
+}
+
+WebhookRequest absence_request(const Webhook& webhook, const Notice& notice, const Absence& absence,
+                               const Rulebook& rulebook, Instant now) {
+  const json::object row{{"site_id", notice.site_id},
+                         {"kind", absence.kind()},
+                         {"class", absence.class_id},
+                         {"date", format_date(absence.date)},
+                         {"person_id", text_or_null(absence.person_id)},
+                         {"name", text_or_null(rulebook.roster().name_of(absence.person_id))},
+                         {"message", message_of(notice, rulebook)}};
+  return signed_request(webhook, fmt::format("attendance-{}-{}", notice.id, unix_time<Duration>(notice.alert.raised)),
+                        {{"type", notice.resolution ? "attendance.retracted" : "attendance.raised"},
+                         {"timestamp", format_time(notice.alert.raised, rulebook.timezone())},
+                         {"data", row}},
+                        now);
+}
+
+WebhookRequest alert_request(const Webhook& webhook, const Notice& notice, const TimeZone& zone, Instant now) {
   const Alert& alert = notice.alert;
   // One that was over as it was raised has no second notice. Others may have ended since, which theirs will
   // say.
@@ -47,16 +82,11 @@ WebhookRequest plain_letter(const Webhook& webhook, const Notice& notice, const 
                          {"acknowledged_at", time_or_null(alert.acknowledged, zone)},
                          {"acknowledged_by", text_or_null(alert.acknowledged_by)}};
   const char* type = notice.resolution ? "resolved" : "raised";
-  std::string body =
-      to_text(json::object{{"type", fmt::format("alert.{}", type)},
-                           {"timestamp", format_time(over ? *alert.resolved : alert.raised, zone)},
-                           {"data", row}});
-  const std::string id = fmt::format("{}-{}-{}", alert.id, unix_time<Duration>(alert.raised), type);
-  const std::string sent = unix_time<std::chrono::seconds>(now);
-  const std::string signature = signature_of(fmt::format("{}.{}.{}", id, sent, body), webhook.secret);
-  return {webhook.url,
-          {"webhook-id: " + id, "webhook-timestamp: " + sent, "webhook-signature: v1," + signature},
-          std::move(body)};
+  return signed_request(webhook, fmt::format("{}-{}-{}", alert.id, unix_time<Duration>(alert.raised), type),
+                        {{"type", fmt::format("alert.{}", type)},
+                         {"timestamp", format_time(over ? *alert.resolved : alert.raised, zone)},
+                         {"data", row}},
+                        now);
 }
 
 std::string signed_for_dingtalk(const Webhook& webhook, Instant now) {
@@ -69,10 +99,13 @@ std::string signed_for_dingtalk(const Webhook& webhook, Instant now) {
 
 }  // namespace
 
-WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const TimeZone& zone, Instant now) {
+WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook, Instant now) {
   using enum Webhook::Format;
-  if (webhook.format == json) return plain_letter(webhook, notice, zone, now);
-  const std::string sentence = sentence_of(webhook, notice);
+  if (webhook.format == json) {
+    return notice.absence ? absence_request(webhook, notice, *notice.absence, rulebook, now)
+                          : alert_request(webhook, notice, rulebook.timezone(), now);
+  }
+  const std::string sentence = sentence_of(webhook, notice, rulebook);
   const bool signs = !webhook.secret.empty();
   boost::json::object body;
   if (webhook.format == slack) {

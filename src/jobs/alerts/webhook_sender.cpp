@@ -74,12 +74,12 @@ WebhookSender::WebhookSender(Webhook webhook, const Outbox& outbox, std::functio
       outbox_(outbox),
       now_(std::move(now)),
       registered_(now_()) {
-  outbox_.register_webhook(name_, registered_);
+  outbox_.register_webhook(name_, registered_, webhook_.wants_absences());
 }
 
 void WebhookSender::deliver_due(const Sites& sites, const std::stop_token& stop) {
   if (const Instant now = now_(); std::chrono::abs(now - registered_) > 1h) {
-    outbox_.register_webhook(name_, now);
+    outbox_.register_webhook(name_, now, webhook_.wants_absences());
     registered_ = now;
   }
   while (!stop.stop_requested() && deliver_next(sites, stop)) {
@@ -90,12 +90,12 @@ bool WebhookSender::deliver_next(const Sites& sites, const std::stop_token& stop
   const std::optional<Notice> notice = outbox_.take(name_, now_(), now_() + 2 * kLongestTry);
   if (!notice) return false;
   if (!webhook_.wants(*notice)) {
-    outbox_.remove(notice->id);
+    outbox_.remove(*notice);
     return true;
   }
   const std::shared_ptr<Site> site = sites.find(notice->site_id);
-  const TimeZone zone = site ? site->state()->head.rulebook->timezone() : TimeZone{};
-  const std::optional<Failure> failure = post(webhook_, request_for(webhook_, *notice, zone, now_()), stop);
+  const SharedRulebook rulebook = site ? site->state()->head.rulebook : std::make_shared<const Rulebook>(SiteSettings{});
+  const std::optional<Failure> failure = post(webhook_, request_for(webhook_, *notice, *rulebook, now_()), stop);
   const Instant happened = notice->resolution ? *notice->alert.resolved : notice->alert.raised;
   const bool abandoned = failure && (now_() - happened > kGivenUpAfter ||
                                      (failure->permanent && notice->tries >= kTriesWhenRefused));
@@ -108,11 +108,11 @@ bool WebhookSender::deliver_next(const Sites& sites, const std::stop_token& stop
                                                      abandoned ? ", and is given up" : "", failure->cause));
   }
   if (!failure || abandoned) {
-    outbox_.remove(notice->id);
+    outbox_.remove(*notice);
     return true;
   }
   const std::chrono::seconds doubled = 1s * (1 << std::min<std::int64_t>(notice->tries - 1, 10));
-  outbox_.put_back(notice->id, now_() + std::min(std::max(doubled, failure->retry_after), kLongestPause));
+  outbox_.put_back(*notice, now_() + std::min(std::max(doubled, failure->retry_after), kLongestPause));
   return false;
 }
 

@@ -67,12 +67,13 @@ CREATE TABLE tombstones (
 ) STRICT;
 CREATE INDEX tombstones_by_hash ON tombstones (site, hash);
 
-CREATE TABLE stand_ins (
+-- storage/rulebook_rows.hpp explains this one.
+CREATE TABLE roster_history (
   site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
-  alias TEXT NOT NULL,
-  until INTEGER NOT NULL,
-  bytes BLOB NOT NULL,
-  PRIMARY KEY (site, alias)
+  person_id TEXT NOT NULL,
+  left_at INTEGER NOT NULL,
+  member TEXT NOT NULL,
+  PRIMARY KEY (site, person_id)
 ) STRICT;
 
 CREATE TABLE former_ids (
@@ -128,3 +129,100 @@ ALTER TABLE sites ADD COLUMN deleted INTEGER NOT NULL DEFAULT 0;
 
 ALTER TABLE facts DROP COLUMN device_batch;
 -- postgres: DROP FUNCTION announce_member CASCADE;
+
+-- A `day` is a local date, as days since 1970. With `class_id` it names a lesson.
+CREATE TABLE former_classes (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  class_id TEXT NOT NULL,
+  until INTEGER NOT NULL,
+  settings TEXT NOT NULL,
+  PRIMARY KEY (site, class_id, until)
+) STRICT;
+
+CREATE TABLE lesson_changes (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  day INTEGER NOT NULL,
+  class_id TEXT NOT NULL,
+  cancelled INTEGER NOT NULL,
+  new_day INTEGER,
+  starts INTEGER,
+  ends INTEGER,
+  zone_id TEXT NOT NULL,
+  PRIMARY KEY (site, day, class_id)
+) STRICT;
+CREATE INDEX moved_lessons ON lesson_changes (site, new_day) WHERE new_day IS NOT NULL;
+
+CREATE TABLE lesson_swipes (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  day INTEGER NOT NULL,
+  class_id TEXT NOT NULL,
+  bytes BLOB NOT NULL,
+  PRIMARY KEY (site, day, class_id)
+) STRICT;
+
+CREATE TABLE marks (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  day INTEGER NOT NULL,
+  class_id TEXT NOT NULL,
+  person_id TEXT NOT NULL,
+  status INTEGER,
+  code TEXT NOT NULL,
+  note TEXT NOT NULL,
+  time INTEGER,
+  marked_by TEXT NOT NULL,
+  marked_at INTEGER NOT NULL,
+  PRIMARY KEY (site, day, class_id, person_id)
+) STRICT
+-- sqlite: , WITHOUT ROWID
+;
+CREATE INDEX marks_by_person ON marks (site, person_id);
+
+CREATE TABLE check_ins (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  day INTEGER NOT NULL,
+  class_id TEXT NOT NULL,
+  person_id TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  PRIMARY KEY (site, day, class_id, person_id)
+) STRICT
+-- sqlite: , WITHOUT ROWID
+;
+CREATE INDEX check_ins_by_person ON check_ins (site, person_id);
+
+CREATE TABLE phones (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  person_id TEXT NOT NULL,
+  hash TEXT NOT NULL,
+  bound INTEGER NOT NULL,
+  PRIMARY KEY (site, person_id),
+  UNIQUE (site, hash)
+) STRICT;
+
+CREATE TABLE absences (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  day INTEGER NOT NULL,
+  class_id TEXT NOT NULL,
+  person_id TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  PRIMARY KEY (site, day, class_id, person_id)
+) STRICT;
+
+CREATE TABLE absence_notices (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  webhook TEXT NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  day INTEGER NOT NULL,
+  class_id TEXT NOT NULL,
+  person_id TEXT NOT NULL,
+  time INTEGER NOT NULL,
+  retracted INTEGER NOT NULL,
+  tries INTEGER NOT NULL,
+  due INTEGER NOT NULL
+) STRICT;
+CREATE INDEX absence_notices_by_webhook ON absence_notices (webhook, id);
+ALTER TABLE webhooks ADD COLUMN wants_absences INTEGER NOT NULL DEFAULT 0;
+
+-- An excuse that retention or an erasure has deleted stays, unlisted and with no reason, while its lessons do.
+ALTER TABLE excuses ADD COLUMN unlisted INTEGER NOT NULL DEFAULT 0;
+-- The default is 1 January 1900.
+ALTER TABLE sites ADD COLUMN lessons_kept_from INTEGER NOT NULL DEFAULT -25567;
