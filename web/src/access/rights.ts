@@ -4,18 +4,21 @@ import { signal } from "@preact/signals";
 import type { Role, Session } from "../api/types";
 import type { Message } from "../i18n/translate";
 
-export type Right = "send" | "counts" | "people" | "admin";
+/** `register` is lessons, marks and attendance, of which a teacher gets only their own. `people` is all other names. */
+export type Right = "send" | "counts" | "register" | "muster" | "people" | "admin";
 
 const RIGHTS: Record<Role, Right[]> = {
   ingest: ["send"],
   counts: ["counts"],
-  staff: ["send", "counts", "people"],
-  admin: ["send", "counts", "people", "admin"],
+  teacher: ["counts", "register", "muster"],
+  staff: ["send", "counts", "register", "muster", "people"],
+  admin: ["send", "counts", "register", "muster", "people", "admin"],
 };
 
 export const ROLE_NAMES: Record<Role, Message> = {
   ingest: "Sends events only",
   counts: "Counts only",
+  teacher: "Teacher",
   staff: "Staff",
   admin: "Administrator",
 };

@@ -122,7 +122,7 @@ export function Shell({ page }: { page?: Page }) {
           <Appearance />
         </Dialog>
       )}
-      {page?.id !== "muster" && may("people") && <StandbyKeeper />}
+      {page?.id !== "muster" && may("muster") && <StandbyKeeper />}
     </div>
   );
 }

@@ -47,7 +47,7 @@ export const PAGES: Page[] = [
     needs: ["people"],
     onPhone: true,
   },
-  { id: "muster", title: "Muster", icon: Siren, View: MusterPage, needs: ["people"], onPhone: true },
+  { id: "muster", title: "Muster", icon: Siren, View: MusterPage, needs: ["muster"], onPhone: true },
   { id: "door", title: "Door", icon: DoorOpen, View: DoorPage, needs: ["send", "counts"], onPhone: true },
   { id: "why", title: "Why this number", icon: SearchCheck, View: WhyPage, needs: ["people"] },
   { id: "setup", title: "Set-up", icon: Settings2, View: SetupPage, needs: ["send"] },

@@ -15,6 +15,7 @@ export const access = {
   "Signed in": "当前登录",
   "Sends events only": "仅发送记录",
   "Counts only": "仅查看人数",
+  Teacher: "教师",
   Staff: "工作人员",
   Administrator: "管理员",
   "Sign out of this device": "在本机退出登录",

@@ -15,6 +15,7 @@ export const rollCall = {
   "Left early": "早退",
   Absent: "缺勤",
   Excused: "请假",
+  "Not taken": "未点名",
   "Not in this group": "不在本组",
   "This lesson has not begun.": "这节课还没有开始。",
   "Marked {name}.": "已标记{name}。",

@@ -157,7 +157,7 @@ export class MusterDesk {
 
   /** `shown` stands in if the copy is not stored: another tab drops an ended one that it does not show. */
   private edit(key: string, changes: (copy: Copy) => Partial<Copy>, shown = this.copyOf(key)) {
-    if (!may("people", this.siteId)) return;
+    if (!may("muster", this.siteId)) return;
     this.store.update((copies) => {
       const copy = copies.find((each) => each.key === key) ?? shown;
       if (!copy) return copies;
@@ -183,7 +183,7 @@ export class MusterDesk {
   }
 
   private async exchange(): Promise<number> {
-    if (!may("people", this.siteId)) return 60_000;
+    if (!may("muster", this.siteId)) return 60_000;
     if (performance.now() < this.quietUntil) return this.quietUntil - performance.now();
     const isSpent = (copy: Copy) =>
       copy.key !== this.watched && !owesServer(copy) && (now() - copy.takenAt > KEPT_MS || isOver(copy));

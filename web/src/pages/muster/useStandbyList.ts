@@ -17,7 +17,7 @@ export function useStandbyList(pace: "live" | "slow") {
     if ((site.occupancy("")?.identified ?? Infinity) > MOST_PEOPLE) return;
     const list = await json<Muster>(site.url("muster"));
     // The session may have ended meanwhile.
-    if (may("people", site.id)) keep(`standby:${site.id}`, list);
+    if (may("muster", site.id)) keep(`standby:${site.id}`, list);
   };
   const heard = site.live.link.value !== "connecting";
   useLoad(heard ? site.id : null, load, {

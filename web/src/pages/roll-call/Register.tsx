@@ -19,6 +19,7 @@ const STATUSES: Record<AttendanceStatus, [Message, Tone]> = {
   left_early: ["Left early", "warn"],
   absent: ["Absent", "bad"],
   excused: ["Excused", "info"],
+  not_taken: ["Not taken", "plain"],
   unlisted: ["Not in this group", "plain"],
 };
 const ALWAYS_SUMMED: AttendanceStatus[] = ["present", "late", "absent", "excused"];
