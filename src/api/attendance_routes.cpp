@@ -17,12 +17,14 @@ using namespace std::chrono_literals;
 /// The lessons and the people that a call asks about.
 class Selection {
  public:
-  Selection(const Call& call, const SiteHead& site) : person_id_(call.id("person_id")), group_(call.id("group")) {
+  Selection(const Call& call, const SiteHead& site)
+      : person_id_(call.id("person_id")), group_(call.id("group")) {
     const Window window = window_of_lessons(call, site);
     if (call.text("class") && (call.text("group") || call.text("zone_id")))
       throw Refusal("bad_value", "a class has its own group and zone_id");
     const bool of_a_term = window.length() > 25h && site.rulebook->has_timetable() && !call.text("timetable");
-    whole_timetable_ = !call.text("class") && (of_a_term || call.flag("timetable") || !call.teacher().empty());
+    whole_timetable_ =
+        !call.text("class") && (of_a_term || call.flag("timetable") || !call.teacher().empty());
     if (call.text("class") || whole_timetable_) {
       lessons_ = timetabled_lessons(call, site, window);
     } else if (!window.empty()) {
@@ -35,12 +37,19 @@ class Selection {
     replace_rules(call);
   }
 
-  std::span<const Lesson> lessons() const { return lessons_; }
+  void visit(const Call& call, HistoryReader& past, const std::function<void(const Register&)>& visit) const {
+    if (take_registers(past, call.services.stores, lessons_, visit)) return;
+    throw Refusal(
+        "not_found",
+        "zone_id is not in the site's settings, and no pass or roll call names it around that time");
+  }
+
   bool whole_timetable() const { return whole_timetable_; }
 
   bool includes(const Attendee& attendee, const Lesson& lesson) const {
     if (!person_id_.empty() && attendee.person_id != person_id_) return false;
-    return !whole_timetable_ || group_.empty() || (attendee.member && lesson.is_in_group(*attendee.member, group_));
+    return !whole_timetable_ || group_.empty() ||
+           (attendee.member && lesson.is_in_group(*attendee.member, group_));
   }
 
  private:
@@ -107,14 +116,15 @@ Answer attendance(Call& call) {
   const auto phones = call.services.stores.marks.phones(past.site().key);
   const bool csv = call.wants_csv();
   json::array lessons, rows;
-  need(take_registers(past, call.services.stores, selection.lessons(), [&](const Register& taken) {
+  selection.visit(call, past, [&](const Register& taken) {
     AttendanceSum sum;
     for (const Attendee& attendee : taken.people) {
       if (!selection.includes(attendee, taken.lesson)) continue;
       sum.add(attendee);
       const auto phone = phones.find(std::string(attendee.person_id));
-      json::object row = attendee_row(attendee, taken.lesson,
-                                      phone == phones.end() ? std::nullopt : std::optional(phone->second), past.rulebook());
+      json::object row =
+          attendee_row(attendee, taken.lesson,
+                       phone == phones.end() ? std::nullopt : std::optional(phone->second), past.rulebook());
       // A table has the mark's fields beside the others.
       if (const json::value mark = csv ? row.at("mark") : nullptr; mark.is_object())
         row.insert(mark.get_object().begin(), mark.get_object().end());
@@ -122,9 +132,10 @@ Answer attendance(Call& call) {
     }
     lessons.emplace_back(lesson_row(taken, sum, past.rulebook().timezone()));
     if (selection.whole_timetable() && rows.size() > kMostRows)
-      throw Refusal("bad_value", "that has over 200,000 rows; give a class, group or person_id, or fewer days");
+      throw Refusal("bad_value",
+                    "that has over 200,000 rows; give a class, group or person_id, or fewer days");
     past.reserve(rows.size() * kBytesARow);
-  }));
+  });
   json::object document;
   document["lessons"] = std::move(lessons);
   document["attendance"] = std::move(rows);
@@ -220,7 +231,7 @@ Answer totals(Call& call) {
   HistoryReader past = call.past();
   const Selection selection(call, past.site());
   TermTotals totals(selection);
-  need(take_registers(past, call.services.stores, selection.lessons(), std::bind_front(&TermTotals::add, &totals)));
+  selection.visit(call, past, std::bind_front(&TermTotals::add, &totals));
   return call.listing(totals.document(past.rulebook().roster(), below), "people",
                       {"person_id", "name", "present", "left_early", "late", "absent", "excused", "unlisted",
                        "minutes", "not_taken", "rate"});
@@ -231,8 +242,9 @@ Answer totals(Call& call) {
 Routes attendance_routes() {
   using enum Callers;
   using enum Route::Runs;
-  const std::vector<std::string_view> lessons{"class",    "group",  "zone_id", "from",      "to",       "grace", "early",
-                                              "evidence", "format", "date",    "person_id", "timetable"};
+  const std::vector<std::string_view> lessons{"class",  "group", "zone_id",   "from",
+                                              "to",     "grace", "early",     "evidence",
+                                              "format", "date",  "person_id", "timetable"};
   std::vector<std::string_view> term = lessons;
   term.emplace_back("below");
   return {{"GET", "/v1/sites/{site}/attendance", teachers, lessons, as_query, attendance},

@@ -15,11 +15,11 @@ namespace {
 
 json::array rows_of(const Call& call, HistoryReader& past, std::span<const Lesson> lessons) {
   json::array rows;
-  need(take_registers(past, call.services.stores, lessons, [&](const Register& taken) {
+  take_registers(past, call.services.stores, lessons, [&](const Register& taken) {
     AttendanceSum sum;
     for (const Attendee& attendee : taken.people) sum.add(attendee);
     rows.emplace_back(lesson_row(taken, sum, past.rulebook().timezone()));
-  }));
+  });
   return rows;
 }
 
@@ -35,13 +35,14 @@ Answer list_lessons(Call& call) {
   const std::string group = call.id("group");
   const std::string teacher = call.id("teacher");
   std::erase_if(lessons, [&](const Lesson& lesson) {
-    return (!group.empty() && lesson.rules->group != group) || (!teacher.empty() && !lesson.is_taught_by(teacher));
+    return (!group.empty() && lesson.rules->group != group) ||
+           (!teacher.empty() && !lesson.is_taught_by(teacher));
   });
   json::object document;
   document["lessons"] = rows_of(call, past, lessons);
   return call.listing(document, "lessons",
-                      {"class", "date", "name", "group", "zone_id", "teacher", "from", "to", "status", "moved",
-                       "present", "left_early", "late", "absent", "excused", "unlisted", "rate"});
+                      {"class", "date", "name", "group", "zone_id", "teacher", "from", "to", "status",
+                       "moved", "present", "left_early", "late", "absent", "excused", "unlisted", "rate"});
 }
 
 Lesson lesson_in_path(const Call& call, const SiteHead& site) {
@@ -68,8 +69,10 @@ Answer change_lesson(Call& call) {
   require_known_zone(site.rulebook->settings(), change.zone_id);
   change.class_id = lesson.class_id;
   change.date = lesson.date;
-  const std::optional<Lesson> changed = Timetable(site.rulebook, {&change, 1}).find(change.class_id, change.date);
-  if (!changed) throw Refusal("bad_value", "that leaves no lesson, since the site is closed then or the clocks change");
+  const std::optional<Lesson> changed =
+      Timetable(site.rulebook, {&change, 1}).find(change.class_id, change.date);
+  if (!changed)
+    throw Refusal("bad_value", "that leaves no lesson, since the site is closed then or the clocks change");
   if (changed->time.length() > std::max<Duration>(std::chrono::hours{12}, lesson.time.length()))
     throw Refusal("bad_value", "end must lie after start, and within 12 hours of it");
   call.services.stores.lessons.put_changes(site.key, {&change, 1});
@@ -92,8 +95,18 @@ Answer restore_lesson(Call& call) {
 Routes lesson_routes() {
   using enum Callers;
   using enum Route::Runs;
-  return {{"GET", "/v1/sites/{site}/lessons", teachers, {"class", "group", "teacher", "date", "from", "to", "format"}, as_query, list_lessons},
-          {"PUT", "/v1/sites/{site}/lessons/{class}/{date}", teachers, {}, on_worker, despite_erasures<change_lesson>},
+  return {{"GET",
+           "/v1/sites/{site}/lessons",
+           teachers,
+           {"class", "group", "teacher", "date", "from", "to", "format"},
+           as_query,
+           list_lessons},
+          {"PUT",
+           "/v1/sites/{site}/lessons/{class}/{date}",
+           teachers,
+           {},
+           on_worker,
+           despite_erasures<change_lesson>},
           {"DELETE", "/v1/sites/{site}/lessons/{class}/{date}", teachers, {}, on_worker, restore_lesson}};
 }
 

@@ -37,9 +37,11 @@ Result<std::string> read_note(const json::value& value, const std::string& path)
 }
 
 /// A time of day is the one that lies nearest the lesson.
-Instant time_at(const json::value& value, const Lesson& lesson, const TimeZone& zone, const std::string& path) {
+Instant time_at(const json::value& value, const Lesson& lesson, const TimeZone& zone,
+                const std::string& path) {
   constexpr std::size_t kLongestTimeOfDay = 5;
-  if (!value.is_string() || value.get_string().size() > kLongestTimeOfDay) return need(read_time(value, zone, path));
+  if (!value.is_string() || value.get_string().size() > kLongestTimeOfDay)
+    return need(read_time(value, zone, path));
   const LocalTime local = zone.date_of(lesson.time.from) + need(read_time_of_day(value, path));
   const Instant next_day = zone.instant_of(local + std::chrono::days{1});
   return next_day <= lesson.time.to ? next_day : zone.instant_of(local);
@@ -47,15 +49,18 @@ Instant time_at(const json::value& value, const Lesson& lesson, const TimeZone& 
 
 void check_person(const SentMark& sent, const Roster& roster, const std::string& what) {
   const Mark& mark = sent.mark;
-  if (sent.all == !mark.person_id.empty()) throw Refusal("missing_field", what + " gives either person_id or all");
+  if (sent.all == !mark.person_id.empty())
+    throw Refusal("missing_field", what + " gives either person_id or all");
   if (sent.all && !mark.status) throw Refusal("bad_value", what + " needs a status to give to all");
   const Member* member = roster.record_of(mark.person_id);
   if (sent.all || (member && sent.lesson->expects(*member))) return;
-  throw Refusal("bad_value", fmt::format("{} is not in the group {} at the lesson on {}", in_quotes(mark.person_id),
-                                         in_quotes(sent.lesson->rules->group), format_date(mark.date)));
+  throw Refusal("bad_value",
+                fmt::format("{} is not in the group {} at the lesson on {}", in_quotes(mark.person_id),
+                            in_quotes(sent.lesson->rules->group), format_date(mark.date)));
 }
 
-SentMark read_mark(const json::value& object, const std::string& where, const SiteHead& site, LessonFinder& lessons) {
+SentMark read_mark(const json::value& object, const std::string& where, const SiteHead& site,
+                   LessonFinder& lessons) {
   const TimeZone& zone = site.rulebook->timezone();
   SentMark sent{{.marked_at = site.clock}};
   Mark& mark = sent.mark;
@@ -69,7 +74,8 @@ SentMark read_mark(const json::value& object, const std::string& where, const Si
     if (key == "code") return store(mark.code, read_name(value, path));
     if (key == "note") return store(mark.note, read_note(value, path));
     if (key == "marked_at") return store(mark.marked_at, read_time(value, zone, path));
-    if (key != "time") return unknown_field(path, "class, date, person_id, all, status, code, note, time and marked_at");
+    if (key != "time")
+      return unknown_field(path, "class, date, person_id, all, status, code, note, time and marked_at");
     time = &value;
     return {};
   }));
@@ -88,7 +94,8 @@ SentMark read_mark(const json::value& object, const std::string& where, const Si
   require_held(*sent.lesson);
   if (time) mark.time = time_at(*time, *sent.lesson, zone, where.empty() ? "time" : where + ".time");
   const bool counts_minutes = mark.status == Attendance::late || mark.status == Attendance::left_early;
-  if (mark.time && counts_minutes && (*mark.time < sent.lesson->time.from || *mark.time > sent.lesson->time.to)) {
+  if (mark.time && counts_minutes &&
+      (*mark.time < sent.lesson->time.from || *mark.time > sent.lesson->time.to)) {
     throw Refusal("bad_value", fmt::format("the time of {} must lie within the lesson, from {} to {}", what,
                                            format_local_time(sent.lesson->time.from, zone),
                                            format_local_time(sent.lesson->time.to, zone)));
@@ -113,14 +120,16 @@ std::vector<Mark> spell_out(const Call& call, std::span<const SentMark> sent) {
   for (const auto& [key, one] : for_all) lessons.push_back(*one->lesson);
   HistoryReader past = call.past();
   auto next = for_all.begin();
-  need(take_registers(past, call.services.stores, lessons, [&](const Register& taken) {
+  take_registers(past, call.services.stores, lessons, [&](const Register& taken) {
     const SentMark& pattern = *next++->second;
     for (const Attendee& attendee : taken.people) {
-      if (attendee.via == Attendee::Via::nothing && !attendee.excused && !named.contains({pattern.lesson, attendee.person_id}))
+      if (attendee.via == Attendee::Via::nothing && !attendee.excused &&
+          !named.contains({pattern.lesson, attendee.person_id}))
         marks.emplace_back(pattern.mark).person_id = attendee.person_id;
     }
-    if (marks.size() > kMostMarks) throw Refusal("too_large", "that makes over 10,000 marks; send fewer lessons at once");
-  }));
+    if (marks.size() > kMostMarks)
+      throw Refusal("too_large", "that makes over 10,000 marks; send fewer lessons at once");
+  });
   return marks;
 }
 
@@ -146,7 +155,12 @@ Answer put_marks(Call& call) {
 }  // namespace
 
 Routes mark_routes() {
-  return {{"PUT", "/v1/sites/{site}/marks", Callers::teachers, {}, Route::Runs::on_worker, despite_erasures<put_marks>}};
+  return {{"PUT",
+           "/v1/sites/{site}/marks",
+           Callers::teachers,
+           {},
+           Route::Runs::on_worker,
+           despite_erasures<put_marks>}};
 }
 
 }  // namespace headcount

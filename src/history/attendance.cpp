@@ -32,15 +32,16 @@ void for_each_day(std::span<const Lesson> lessons, const TimeZone& zone,
                   const std::function<void(std::span<const Lesson>)>& visit) {
   while (!lessons.empty()) {
     const Instant midnight = zone.instant_of(zone.date_of(lessons.front().time.from) + kDay);
-    const auto end = std::ranges::find_if(lessons.subspan(1), [&](const Lesson& one) { return one.time.from >= midnight; });
+    const auto end = std::ranges::find_if(lessons.subspan(1),
+                                          [&](const Lesson& one) { return one.time.from >= midnight; });
     visit({lessons.begin(), end});
     lessons = {end, lessons.end()};
   }
 }
 
 /// Returns an entry for each of a day's lessons: what retention has kept of it, or else what its events say.
-std::vector<LessonSwipes> swipes_of(std::span<const Lesson> day, const SiteHead& site, const LessonStore& store,
-                                    SwipeReader& reader) {
+std::vector<LessonSwipes> swipes_of(std::span<const Lesson> day, const SiteHead& site,
+                                    const LessonStore& store, SwipeReader& reader) {
   std::vector<LessonSwipes> swipes(day.size());
   std::map<Date, std::vector<LessonSwipes>> kept;
   std::vector<const Lesson*> to_read;
@@ -73,7 +74,9 @@ class DayRecords {
   }
 
   std::span<const Mark> marks(const Lesson& lesson) { return of_class(marks_[lesson.date], lesson); }
-  std::span<const CheckIn> check_ins(const Lesson& lesson) { return of_class(check_ins_[lesson.date], lesson); }
+  std::span<const CheckIn> check_ins(const Lesson& lesson) {
+    return of_class(check_ins_[lesson.date], lesson);
+  }
 
  private:
   template <class T>
@@ -86,28 +89,25 @@ class DayRecords {
 };
 
 Window span_of(std::span<const Lesson> lessons) {
-  return {lessons.front().time.from, std::ranges::max(lessons | std::views::transform([](const Lesson& lesson) {
-                                                        return lesson.time.to;
-                                                      }))};
+  return {
+      lessons.front().time.from,
+      std::ranges::max(lessons | std::views::transform([](const Lesson& lesson) { return lesson.time.to; }))};
 }
 
 }  // namespace
 
 Timetable timetable_of(const Tables& tables, const SiteHead& site, Window window) {
   const TimeZone& zone = site.rulebook->timezone();
-  return {site.rulebook,
-          tables.lessons.changes(site.key, {zone.date_of(window.from) - kDay, zone.date_of(window.to) + kDay})};
+  return {site.rulebook, tables.lessons.changes(
+                             site.key, {zone.date_of(window.from) - kDay, zone.date_of(window.to) + kDay})};
 }
 
-Result<void> take_registers(HistoryReader& past, const Tables& tables, std::span<const Lesson> lessons,
-                            const std::function<void(const Register&)>& visit) {
-  if (lessons.empty()) return {};
+bool take_registers(HistoryReader& past, const Tables& tables, std::span<const Lesson> lessons,
+                    const std::function<void(const Register&)>& visit) {
+  if (lessons.empty()) return true;
   const SiteHead& site = past.site();
   SwipeReader reader(past, lessons);
-  if (lessons.front().class_id.empty() && !reader.knows_zone(lessons.front().zone_id)) {
-    return refuse("not_found",
-                  "zone_id is not in the site's settings, and no pass or roll call names it around that time");
-  }
+  if (lessons.front().class_id.empty() && !reader.knows_zone(lessons.front().zone_id)) return false;
   const Groups groups = groups_of(lessons, past.rulebook().roster());
   const std::vector<Excuse> excuses = tables.excuses.for_lessons(site.key, span_of(lessons));
   for_each_day(lessons, past.rulebook().timezone(), [&](std::span<const Lesson> day) {
@@ -127,13 +127,12 @@ Result<void> take_registers(HistoryReader& past, const Tables& tables, std::span
                (!excuse->person_id.empty() &&
                 !std::ranges::binary_search(candidates, excuse->person_id, {}, &Member::person_id));
       });
-      visit(judge_lesson(
-          lesson,
-          {candidates, swipes[at], records.check_ins(lesson), records.marks(lesson), covering},
-          site.clock));
+      visit(judge_lesson(lesson,
+                         {candidates, swipes[at], records.check_ins(lesson), records.marks(lesson), covering},
+                         site.clock));
     }
   });
-  return {};
+  return true;
 }
 
 std::set<std::string> classes_done_today(HistoryReader& past, const Tables& tables) {
@@ -145,7 +144,7 @@ std::set<std::string> classes_done_today(HistoryReader& past, const Tables& tabl
   std::set<std::string> done;
   take_registers(past, tables, lessons, [&](const Register& taken) {
     if (taken.status == Register::Status::taken) done.insert(taken.lesson.class_id);
-  }).value();
+  });
   return done;
 }
 

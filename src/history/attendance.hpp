@@ -11,10 +11,11 @@ namespace headcount {
 /// Returns the site's timetable, good for the lessons in and around the window.
 Timetable timetable_of(const Tables& tables, const SiteHead& site, Window window);
 
-/// Visits the register of each lesson, which must be in order of their starts. A register is valid only during its
-/// visit. Refuses a lesson with no class in an unknown zone, where all would be absent.
-Result<void> take_registers(HistoryReader& past, const Tables& tables, std::span<const Lesson> lessons,
-                            const std::function<void(const Register&)>& visit);
+/// Visits the register of each lesson, which must be in order of their starts. A register is valid only
+/// during its visit. Returns false, and visits nothing, for a lesson with no class in an unknown zone, where
+/// all would be absent.
+bool take_registers(HistoryReader& past, const Tables& tables, std::span<const Lesson> lessons,
+                    const std::function<void(const Register&)>& visit);
 
 /// Returns the classes whose lesson of today has been taken and is over.
 std::set<std::string> classes_done_today(HistoryReader& past, const Tables& tables);

@@ -17,7 +17,8 @@ void find_absences(const Register& taken, Instant now, Findings& findings) {
   const Lesson& lesson = taken.lesson;
   const bool watched = now - lesson.time.from < kWatched;
   if (taken.status == Register::Status::not_taken && std::ranges::any_of(taken.people, &Attendee::member))
-    findings[{lesson.date, lesson.class_id}] = watched && now >= std::min(lesson.time.from + 15min, lesson.time.to);
+    findings[{lesson.date, lesson.class_id}] =
+        watched && now >= std::min(lesson.time.from + 15min, lesson.time.to);
   // While a teacher works down the list, those further down are not absent yet.
   const bool being_marked = std::ranges::any_of(
       taken.people, [&](const Attendee& one) { return one.mark && now - one.mark->marked_at < 1min; });
@@ -61,17 +62,19 @@ void AbsenceJob::review(Site& site, Duration reach, const std::stop_token& stop)
   const Timetable timetable = timetable_of(stores_, head, {head.clock - 2 * kMemory, head.clock});
   std::vector<Lesson> lessons = timetable.lessons(window);
   std::erase_if(lessons, [&](const Lesson& lesson) {
-    return head.clock - lesson.time.from >= kWatched && !told_lessons.contains({lesson.date, lesson.class_id});
+    return head.clock - lesson.time.from >= kWatched &&
+           !told_lessons.contains({lesson.date, lesson.class_id});
   });
   Findings findings;
-  take_registers(past, stores_, lessons, [&](const Register& taken) {
-    find_absences(taken, head.clock, findings);
-  }).value();
+  take_registers(past, stores_, lessons,
+                 [&](const Register& taken) { find_absences(taken, head.clock, findings); });
 
-  const Date oldest = std::max(stores_.lessons.kept_from(head.key), past.rulebook().attendance_limit(head.clock));
+  const Date oldest =
+      std::max(stores_.lessons.kept_from(head.key), past.rulebook().attendance_limit(head.clock));
   std::vector<Absence> raised, retracted;
   for (const Absence& absence : told) {
-    if (findings.erase(absence) > 0 || absence.date < oldest || absence.person_id.starts_with(kAliasPrefix)) continue;
+    if (findings.erase(absence) > 0 || absence.date < oldest || absence.person_id.starts_with(kAliasPrefix))
+      continue;
     const std::optional<Lesson> lesson = timetable.find(absence.class_id, absence.date);
     if (!lesson || lesson->time.from >= window.from) retracted.push_back(absence);
   }

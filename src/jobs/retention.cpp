@@ -6,11 +6,11 @@
 #include "base/metrics.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
+#include "history/attendance.hpp"
 #include "history/truncation.hpp"
 #include "ingest/audit_entries.hpp"
-#include "ingest/rebuild.hpp"
-#include "history/attendance.hpp"
 #include "ingest/edits/amendments.hpp"
+#include "ingest/rebuild.hpp"
 
 namespace headcount {
 namespace {
@@ -56,7 +56,8 @@ bool give_up_events(const Stores& stores, Writer& writer, Site& site, Instant be
 void forget_leavers(const Stores& stores, Writer& writer, Site& site, Instant limit, Date lessons_limit) {
   const auto change_for = [&](const SiteHead& head) {
     Instant before = limit;
-    if (head.rulebook->has_timetable()) before = std::min(before, head.rulebook->timezone().instant_of(lessons_limit));
+    if (head.rulebook->has_timetable())
+      before = std::min(before, head.rulebook->timezone().instant_of(lessons_limit));
     stores.journal.count_minutes(head, {kMinTime, limit}, [&](Minute first, std::int64_t) {
       before = std::min<Instant>(before, first);
       return false;
@@ -67,7 +68,9 @@ void forget_leavers(const Stores& stores, Writer& writer, Site& site, Instant li
     }
     return change;
   };
-  if (!change_for(site.state()->head).removed.empty()) change_roster(writer, site, change_for).value();
+  if (change_for(site.state()->head).removed.empty()) return;
+  if (const Result<void> changed = change_roster(writer, site, change_for); !changed)
+    throw StoreError(changed.error().message);
 }
 
 }  // namespace
@@ -86,7 +89,8 @@ bool Retention::step(Writer& writer, Site& site) {
     notes_purged_before_ = limit;
     return unwiped_ = true;
   }
-  const Date lessons_limit = head.rulebook->attendance_limit(std::min(head.clock, stores.clock.trusted_now()));
+  const Date lessons_limit =
+      head.rulebook->attendance_limit(std::min(head.clock, stores.clock.trusted_now()));
   // A truncation may have stored swipes since, and the last step may have unlisted excuses.
   if (const auto limits = std::tuple(head.kept_from, limit, lessons_limit); limits != lessons_purged_for_) {
     const Instant midnight = head.rulebook->timezone().instant_of(lessons_limit);

@@ -1,6 +1,7 @@
 #include "api/access/tokens.hpp"
 
 #include <jwt.h>
+#include <cstdlib>
 
 #include "counting/invariant.hpp"
 
@@ -10,12 +11,14 @@ namespace {
 using Jwt = std::unique_ptr<jwt_t, decltype(&jwt_free)>;
 
 std::string take(char* text) {
-  const std::unique_ptr<char, decltype(&jwt_free_str)> owned(text, jwt_free_str);
+  const std::unique_ptr<char, decltype(&std::free)> owned(text, std::free);
   check_invariant(text != nullptr, "libjwt has the memory for a token");
   return text;
 }
 
-const unsigned char* bytes_of(const std::string& key) { return reinterpret_cast<const unsigned char*>(key.data()); }
+const unsigned char* bytes_of(const std::string& key) {
+  return reinterpret_cast<const unsigned char*>(key.data());
+}
 
 }  // namespace
 

@@ -4,8 +4,8 @@
 
 #include "cli/demo/school.hpp"
 #include "formats/ids.hpp"
-#include "ingest/edits/amendments.hpp"
 #include "history/attendance.hpp"
+#include "ingest/edits/amendments.hpp"
 
 namespace headcount::demo {
 namespace {
@@ -13,7 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr double kFullTurnout = 0.95;
-
 
 /// By weekday, from Sunday. There are clubs at the weekend.
 constexpr std::array kTurnouts{0.06, 0.94, 0.97, 0.95, 0.96, 0.88, 0.2};
@@ -28,8 +27,7 @@ Demo::Demo(const Stores& stores, Writer& writer, std::shared_ptr<Site> site)
   const auto today = std::chrono::floor<std::chrono::days>(zone.local_of(now));
   const std::chrono::weekday weekday(today);
   const SiteSettings settings = school_settings(given->settings().timezone, today);
-  change_settings(
-      writer_, *site_, [&](const SiteHead&) -> const SiteSettings& { return settings; })
+  change_settings(writer_, *site_, [&](const SiteHead&) -> const SiteSettings& { return settings; })
       .and_then([&] {
         return change_roster(writer_, *site_, [&](const SiteHead&) { return RosterChange{people_}; });
       })
@@ -66,16 +64,20 @@ void Demo::keep_registers(Instant opening) const {
   const Window past{site.clock - kPast, std::min(opening, zone.instant_of(today))};
   HistoryReader reader = site_->past(stores_);
   std::vector<Mark> marks;
-  take_registers(reader, stores_, timetable_of(stores_, site, past).lessons(past), [&](const Register& taken) {
-    const Lesson& lesson = taken.lesson;
-    for (const Attendee& attendee : taken.people) {
-      const auto lot = (std::hash<std::string_view>{}(attendee.person_id) + lesson.date.time_since_epoch().count()) % 5;
-      if (attendee.status != Attendance::absent || lot > 1) continue;
-      marks.push_back({lesson.class_id, lesson.date, std::string(attendee.person_id),
-                       lot == 0 ? Attendance::present : Attendance::excused, lot == 0 ? "" : "I",
-                       lot == 0 ? "Forgot their card" : "Ill", std::nullopt, lesson.teacher(), lesson.time.from + 10min});
-    }
-  }).value();
+  take_registers(
+      reader, stores_, timetable_of(stores_, site, past).lessons(past), [&](const Register& taken) {
+        const Lesson& lesson = taken.lesson;
+        for (const Attendee& attendee : taken.people) {
+          const auto lot =
+              (std::hash<std::string_view>{}(attendee.person_id) + lesson.date.time_since_epoch().count()) %
+              5;
+          if (attendee.status != Attendance::absent || lot > 1) continue;
+          marks.push_back({lesson.class_id, lesson.date, std::string(attendee.person_id),
+                           lot == 0 ? Attendance::present : Attendance::excused, lot == 0 ? "" : "I",
+                           lot == 0 ? "Forgot their card" : "Ill", std::nullopt, lesson.teacher(),
+                           lesson.time.from + 10min});
+        }
+      });
   stores_.marks.put(site, marks, site.clock);
 }
 
