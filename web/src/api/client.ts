@@ -13,8 +13,8 @@ export class Refusal extends Error {
     readonly code: string,
     detail: string,
     readonly retryAfterMs = 0,
-    /** With the code `would_delete`, how many events would go. */
-    readonly events = 0,
+    /** The whole reply, which has more fields with some codes. */
+    readonly problem: Partial<Schemas["WouldDelete"]> = {},
   ) {
     super(detail);
   }
@@ -118,7 +118,7 @@ export async function request(
     problem.code ?? "",
     problem.detail ?? `HTTP ${response.status}`,
     Math.min(LONGEST_PAUSE_MS, 1000 * Number(response.headers.get("Retry-After")) || 0),
-    problem.events,
+    problem,
   );
   if (isUnauthorized(refusal) && url !== "v1/session") challenges.value = challenges.peek() + 1;
   throw refusal;

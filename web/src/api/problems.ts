@@ -68,5 +68,9 @@ export const PROBLEMS = new Map<string, Message>([
   ["unknown_parameter", "The server does not know this request. Reload the page"],
   ["wrong_method", "The server does not know this request. Reload the page"],
   ["unreadable", "Nothing in the file is readable"],
+  ["no_weekday", "A class has no weekday"],
+  ["zone_in_use", "Classes use this zone"],
+  ["first_key", "The first key must be an administrator’s, for all sites"],
+  ["own_key", "A key cannot revoke itself"],
   ["would_delete", "This would delete events for good"],
 ]);

@@ -7,6 +7,7 @@ export type Schemas = components["schemas"];
 
 export type Role = Schemas["Role"];
 export type Session = Schemas["Session"];
+export type Key = Schemas["Key"];
 export type Clock = Schemas["Clock"];
 
 export type Settings = Schemas["Settings"];
@@ -32,6 +33,7 @@ export type Stats = Omit<Schemas["Stats"], "buckets"> & {
 
 export type Person = Schemas["Named"];
 export type Member = Schemas["Member"];
+export type Membership = Schemas["Membership"];
 export type Card = Schemas["Card"];
 export type RosterReading = Schemas["RosterPreview"];
 export type RosterDifference = Schemas["RosterDifference"];

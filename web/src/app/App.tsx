@@ -3,6 +3,7 @@ import { linkWaits, redeeming } from "../access/link";
 import { may, reaches, session } from "../access/rights";
 import { unanswered } from "../access/session";
 import { SignInPage } from "../access/SignInPage";
+import { NewSecret } from "../pages/keys/NewSecret";
 import { SitesPage } from "../pages/sites/SitesPage";
 import { Toasts } from "../ui/toasts";
 import { Opening, OtherSite } from "./Obstacles";
@@ -31,6 +32,7 @@ export function App() {
       ) : (
         <SignInPage />
       )}
+      <NewSecret />
       <Toasts />
     </>
   );

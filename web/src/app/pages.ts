@@ -1,4 +1,5 @@
 import {
+  CalendarRange,
   ChartSpline,
   ClipboardCheck,
   DoorOpen,
@@ -21,6 +22,7 @@ import { NowPage } from "../pages/now/NowPage";
 import { RollCallPage } from "../pages/roll-call/RollCallPage";
 import { RoomsPage } from "../pages/rooms/RoomsPage";
 import { SetupPage } from "../pages/setup/SetupPage";
+import { TermPage } from "../pages/term/TermPage";
 import { WhyPage } from "../pages/why/WhyPage";
 import { ZonePage } from "../pages/zone/ZonePage";
 
@@ -47,6 +49,7 @@ export const PAGES: Page[] = [
     needs: ["people"],
     onPhone: true,
   },
+  { id: "term", title: "Term", icon: CalendarRange, View: TermPage, needs: ["register"] },
   { id: "muster", title: "Muster", icon: Siren, View: MusterPage, needs: ["muster"], onPhone: true },
   { id: "door", title: "Door", icon: DoorOpen, View: DoorPage, needs: ["send", "counts"], onPhone: true },
   { id: "why", title: "Why this number", icon: SearchCheck, View: WhyPage, needs: ["people"] },

@@ -2,8 +2,15 @@ import type { Person } from "../api/types";
 import { addDays } from "../time/days";
 import { locale, number, t } from "./translate";
 
+/** Making a format takes far longer than using it, which a timetable does thousands of times. */
+const dayFormats = new Map<string, Intl.DateTimeFormat>();
+
 function formatDay(day: string, options: Intl.DateTimeFormatOptions): string {
-  return new Date(day.slice(0, 10)).toLocaleDateString(locale(), { timeZone: "UTC", ...options });
+  const key = JSON.stringify([locale(), options]);
+  if (!dayFormats.has(key))
+    dayFormats.set(key, new Intl.DateTimeFormat(locale(), { timeZone: "UTC", ...options }));
+  const date = new Date(day.slice(0, 10));
+  return Number.isNaN(date.getTime()) ? day : dayFormats.get(key)!.format(date);
 }
 
 export function longDay(day: string, withYear = false): string {
@@ -17,6 +24,13 @@ export function longDay(day: string, withYear = false): string {
 
 export function shortDay(day: string, withYear = false): string {
   return formatDay(day, { day: "numeric", month: "short", year: withYear ? "numeric" : undefined });
+}
+
+/** Both days are included, and either may be open. With neither, the text is empty. */
+export function dayRange(first?: string, last?: string): string {
+  if (!first) return last ? t("until {time}", { time: shortDay(last, true) }) : "";
+  if (!last) return t("from {time}", { time: shortDay(first, true) });
+  return first === last ? shortDay(first, true) : `${shortDay(first, true)} – ${shortDay(last, true)}`;
 }
 
 /** 0 is Monday. */
@@ -66,4 +80,9 @@ export function byText<T>(textOf: (item: T) => string): (one: T, other: T) => nu
 export function matches(search: string, ...texts: (string | null | undefined)[]): boolean {
   const wanted = search.trim().toLowerCase();
   return !wanted || texts.some((text) => text?.toLowerCase().includes(wanted));
+}
+
+/** Whether each word of the search is in one of the texts, so that "maths 3b" finds a class. */
+export function matchesWords(search: string, ...texts: (string | null | undefined)[]): boolean {
+  return search.split(/\s+/).every((word) => matches(word, ...texts));
 }

@@ -3,8 +3,8 @@ import type { Card, Member } from "../api/types";
 import { now } from "../time/clock";
 import type { Site } from "./site";
 
-export function heldNow({ from, until }: Card): boolean {
-  return (!from || Date.parse(from) <= now()) && (!until || now() < Date.parse(until));
+export function heldNow({ from, until, removed }: Card): boolean {
+  return !removed && (!from || Date.parse(from) <= now()) && (!until || now() < Date.parse(until));
 }
 
 export function holderOf(cardId: string, roster: Member[] = []): Member | undefined {

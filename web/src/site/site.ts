@@ -82,6 +82,11 @@ export class Site {
     return wallTime(now(), this.settings.timezone);
   }
 
+  /** Today on the calendar, by which lessons go. It differs from `today` until the day's first period starts. */
+  get date(): string {
+    return this.wallTime.slice(0, 10);
+  }
+
   zoneName(zoneId: string | null | undefined): string {
     return zoneId ? (this.tree.get(zoneId)?.name ?? zoneId) : t("Whole site");
   }

@@ -13,8 +13,15 @@ export const privacy = {
   "{n} year|{n} years": "{n} 年",
   "Events before {time} have been deleted.": "{time} 之前的记录已被删除。",
   "Keep events for {length}?": "记录只保留 {length}？",
-  "Who was where on those days goes with them, as do their roll calls, excuses and musters. Export what you need first. Figures by hour and by day stay.":
-    "那些日子里谁去过哪里，以及点名、请假和应急清点记录，都将一并删除，请先导出需要的内容。按小时和按天的统计会保留。",
+  "Who was where on those days goes with them, as do their excuses and musters. Export what you need first. The results of lessons, and figures by hour and by day, stay.":
+    "那些日子里谁去过哪里，以及请假和应急清点记录，都将一并删除，请先导出需要的内容。各节课的考勤结果，以及按小时和按天的统计会保留。",
+  "Keep registers for": "考勤保留",
+  "The marks and results of lessons, which outlast the swipes that they came from.":
+    "各节课的点名标记和考勤结果。刷卡记录删除后，它们仍会保留。",
+  "Keep registers for {length}?": "考勤只保留 {length}？",
+  "Delete the older registers": "删除更早的考勤",
+  "The marks and results of lessons before {day} are deleted for good. Export what you need from Term first.":
+    "{day}之前各节课的点名标记和考勤结果将被永久删除。请先在“学期”页导出需要的内容。",
   "Deleted by the retention limit.": "已超过保留期限，记录已删除。",
   "By the hour: this day’s events were deleted by the retention limit.":
     "按小时显示：这一天的记录已超过保留期限并被删除。",
@@ -54,6 +61,11 @@ export const privacy = {
   "{who} ran a recount, which was off by {n}": "{who}重新核算了人数，相差 {n}",
   "The key “{name}” was added: {role}": "添加了密钥“{name}”：{role}",
   "The key “{name}” was revoked": "吊销了密钥“{name}”",
+  "{who} made a sign-in link for the key “{name}”": "{who}为密钥“{name}”生成了登录链接",
+  "{who} cancelled the lesson {lesson}": "{who}停了一节课：{lesson}",
+  "{who} moved the lesson {lesson}": "{who}调了一节课：{lesson}",
+  "{who} put the lesson {lesson} back as the timetable has it": "{who}按课表恢复了一节课：{lesson}",
+  "{who} had a pupil’s phone forgotten": "{who}解绑了一名学生的手机",
   "Delete {n} event|Delete {n} events": "删除 {n} 条记录",
   "{n} event from before {time} is deleted for good, and later ones as they get that old.|{n} events from before {time} are deleted for good, and later ones as they get that old.":
     "{time} 之前的 {n} 条记录将被永久删除，之后的记录到期后也会删除。",

@@ -11,8 +11,6 @@ export const setup = {
   Weekdays: "上课日",
   "Late after": "超过多久算迟到",
   Classes: "课程",
-  "Weekly lessons, to choose from in a roll call. Add people and zones first.":
-    "每周的课程，点名时可直接选择。请先添加人员和区域。",
   "Add a class": "添加课程",
   Entrance: "入口",
   Exit: "出口",
@@ -67,8 +65,8 @@ export const setup = {
   "If a column is not recognised, give its heading or its number.":
     "如果某一列没有被识别，请填写它的标题或列号。",
   automatic: "自动",
-  "CSV, Excel (.xlsx) or JSON. Nothing is stored until you have seen a preview.":
-    "支持 CSV、Excel（.xlsx）和 JSON。先预览，确认后才保存。",
+  "CSV, Excel (.xlsx) or JSON.": "支持 CSV、Excel（.xlsx）和 JSON。",
+  "Nothing is stored until you have seen a preview.": "先预览，确认后才保存。",
   "GBK (Chinese Excel)": "GBK（中文 Excel）",
   "Big5 (Traditional Chinese)": "Big5（繁体中文）",
   "Windows-1252 (Western Excel)": "Windows-1252（西文 Excel）",
@@ -120,8 +118,6 @@ export const setup = {
   People: "人员",
   "The roster: names, groups and cards.": "名单：姓名、分组和卡片。",
   "Add a person": "添加人员",
-  "Their events are kept, but without their name, and their cards belong to nobody.":
-    "此人的记录会保留，但不再显示姓名，其卡片也不再有主。",
   "{n} place|{n} places": "可容纳 {n} 人",
   "Lies within": "上级区域",
   "Leave it empty for no limit.": "留空表示不限。",

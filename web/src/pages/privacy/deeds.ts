@@ -1,5 +1,6 @@
 import { ROLE_NAMES } from "../../access/rights";
 import type { AuditEntry } from "../../api/types";
+import { shortDay } from "../../i18n/formats";
 import { t } from "../../i18n/translate";
 import type { Site } from "../../site/site";
 
@@ -12,6 +13,13 @@ function textOf(value: unknown): string {
 
 function zoneNameIn({ site_id }: AuditEntry, zoneId: string, site: Site): string {
   return site_id === site.id ? site.zoneName(zoneId) : zoneId;
+}
+
+function lessonIn({ site_id, detail: { class: classId = "", date } }: AuditEntry, site: Site): string {
+  const weekly = site_id === site.id ? site.settings.classes[classId] : undefined;
+  return [weekly?.name ?? classId, weekly?.group, date && `(${shortDay(date, true)})`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** An entry of the audit log as a sentence. `site` gives the clock, and the names of its own zones. */
@@ -90,6 +98,19 @@ export function sentenceOf(entry: AuditEntry, site: Site): string {
       });
     case "key_revoked":
       return t("The key “{name}” was revoked", { name });
+    case "key_invited":
+      return t("{who} made a sign-in link for the key “{name}”", { who, name });
+    case "lesson_cancelled":
+      return t("{who} cancelled the lesson {lesson}", { who, lesson: lessonIn(entry, site) });
+    case "lesson_moved":
+      return t("{who} moved the lesson {lesson}", { who, lesson: lessonIn(entry, site) });
+    case "lesson_restored":
+      return t("{who} put the lesson {lesson} back as the timetable has it", {
+        who,
+        lesson: lessonIn(entry, site),
+      });
+    case "phone_forgotten":
+      return t("{who} had a pupil’s phone forgotten", { who });
     default:
       // A later server may know more actions.
       return `${who}: ${String(action satisfies never)}`;

@@ -175,6 +175,7 @@ export function LogUpload() {
       >
         <FileDrop
           label={t("Upload a door log")}
+          formats={t("CSV, Excel (.xlsx) or JSON.")}
           file={file}
           onFile={(chosen) => setState({ file: chosen })}
         />

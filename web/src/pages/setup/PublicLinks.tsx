@@ -1,55 +1,11 @@
-import { Check, Copy } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
 import { withParams } from "../../api/client";
 import { language } from "../../app/preferences";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
+import { Copyable, LoopbackNotice } from "../../ui/Copyable";
 import { Dialog } from "../../ui/Dialog";
-import { TextArea } from "../../ui/fields";
-import { Notice } from "../../ui/states";
-
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 const inAttribute = (text: string) => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-
-/** Whether the field's text is now on the clipboard. If not, it is left selected. */
-async function copyFrom(field: HTMLTextAreaElement): Promise<boolean> {
-  try {
-    await navigator.clipboard.writeText(field.value);
-    return true;
-  } catch {
-    // On plain HTTP, browsers have only the older way.
-    field.focus();
-    field.select();
-    return document.execCommand("copy");
-  }
-}
-
-function Copyable({ label, text, rows }: { label: string; text: string; rows: number }) {
-  const box = useRef<HTMLDivElement>(null);
-  const [copied, setCopied] = useState<boolean>();
-  const copy = async () => setCopied(await copyFrom(box.current!.querySelector("textarea")!));
-  return (
-    <div ref={box}>
-      <div class="copyable">
-        <TextArea label={label} value={text} rows={rows} readOnly />
-        <button
-          class="icon-button"
-          title={t("Copy")}
-          aria-label={t("Copy: {what}", { what: label })}
-          onClick={() => void copy()}
-          onBlur={() => copied && setCopied(undefined)}
-        >
-          {copied ? <Check /> : <Copy />}
-        </button>
-      </div>
-      <p class={copied ? "unseen" : "muted small"} role="status">
-        {copied && t("Copied.")}
-        {copied === false && t("The text is selected. Copy it with the keyboard or the menu.")}
-      </p>
-    </div>
-  );
-}
 
 /** A public zone's addresses, and the HTML that shows it on another website, in the reader's language. */
 export function PublicLinks({ zoneId, onClose }: { zoneId: string; onClose: () => void }) {
@@ -75,13 +31,7 @@ export function PublicLinks({ zoneId, onClose }: { zoneId: string; onClose: () =
       <a href={page} target="_blank" rel="noreferrer">
         <img class="public-badge" src={badge} alt={title} />
       </a>
-      {LOOPBACK.test(location.hostname) && (
-        <Notice tone="info">
-          {t(
-            "These addresses work only on this computer. To get ones for others, open the dashboard by the server’s public name.",
-          )}
-        </Notice>
-      )}
+      <LoopbackNotice />
       <Copyable label={t("Web page")} text={page} rows={2} />
       <Copyable
         label={t("The page, in your own website")}

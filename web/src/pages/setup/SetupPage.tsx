@@ -2,15 +2,16 @@ import { may } from "../../access/rights";
 import { t } from "../../i18n/translate";
 import { PageHead } from "../../ui/layout";
 import { Tabs, type Tab } from "../../ui/Tabs";
+import { Classes } from "../classes/Classes";
+import { Keys } from "../keys/Keys";
+import { People } from "../people/People";
 import { Audit } from "../privacy/Audit";
 import { Privacy } from "../privacy/Privacy";
 import { RetentionNotice } from "../privacy/Retention";
 import { Alerts } from "./Alerts";
-import { Classes } from "./Classes";
 import { Devices } from "./Devices";
 import { General } from "./General";
 import { LogUpload } from "./LogUpload";
-import { People } from "./People";
 import { TimeZoneNotice } from "./TimeZoneNotice";
 import { Zones } from "./Zones";
 
@@ -20,6 +21,7 @@ const TABS: Tab[] = [
   { id: "devices", title: "Devices", View: Devices, needs: ["admin"] },
   { id: "people", title: "People", View: People, needs: ["admin"] },
   { id: "classes", title: "Classes", View: Classes, needs: ["admin"] },
+  { id: "keys", title: "Keys", View: Keys, needs: ["admin"] },
   { id: "log", title: "Door log", View: LogUpload },
   { id: "alerts", title: "Alerts", View: Alerts, needs: ["admin"] },
   { id: "privacy", title: "Privacy", View: Privacy, needs: ["admin"] },

@@ -66,12 +66,24 @@ export function Zones() {
     const parent = typeof zone.parent_id === "string" && { [zone.parent_id]: {} };
     return site.patch({ zones: { ...parent, [id]: zone } });
   };
-  const remove = async (id: string) => {
+  const remove = async (id: string, _: Values, confirm: boolean) => {
     const stored = (await site.reread()).zones;
     const orphans = Object.entries(stored)
       .filter(([, zone]) => zone.parent_id === id)
       .map(([child]) => [child, { parent_id: stored[id]?.parent_id ?? null }] as const);
-    return site.patch({ zones: { ...Object.fromEntries(orphans), [id]: null } });
+    return site.patch({ zones: { ...Object.fromEntries(orphans), [id]: null } }, { confirm });
+  };
+  const inUse = (id: string) => {
+    const held = Object.entries(site.settings.classes).filter(([, weekly]) => weekly.zone_id === id);
+    const names = [...new Set(held.map(([classId, weekly]) => weekly.name ?? classId))];
+    return {
+      code: "zone_in_use",
+      title: t("Remove a zone that classes use?"),
+      text: t("These would still expect their pupils there, until you give them another room: {names}", {
+        names: names.slice(0, 8).join(", ") + (names.length > 8 ? ", …" : ""),
+      }),
+      yes: t("Remove it anyway"),
+    };
   };
   const fields = (id: string) => {
     const zone = zones.get(id);
@@ -141,6 +153,7 @@ export function Zones() {
       readIds={async () => Object.keys((await site.reread()).zones)}
       onSave={save}
       onRemove={remove}
+      question={inUse}
       extra={(entry) => isPublic(entry.id) && <Share entry={entry} />}
     />
   );

@@ -3,13 +3,13 @@
 import { Pencil, Plus, Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { matches } from "../../i18n/formats";
+import { matchesWords } from "../../i18n/formats";
 import { t } from "../../i18n/translate";
-import { FormDialog } from "../../ui/Dialog";
 import { SearchBox } from "../../ui/fields";
 import type { Values } from "../../ui/Form";
 import { Card, Row } from "../../ui/layout";
 import { List } from "../../ui/states";
+import { QuestionedDialog, type Question } from "./QuestionedDialog";
 
 export interface Entry {
   id: string;
@@ -23,16 +23,21 @@ interface Props {
   title: string;
   text: string;
   add: string;
+  /** Beside the button that adds one. */
+  actions?: ComponentChildren;
   entries?: Entry[];
   error?: unknown;
   /** Said before one is removed. */
   warning?: string;
+  removalFields?: ComponentChildren;
+  /** What the server may ask about a change of this entry. After a yes, the change is made again with `confirm`. */
+  question?: (id: string) => Question;
   /** The form of the entry with this id, or with "" of a new one. */
   fields: (id: string) => ComponentChildren;
   /** Asks the server for the ids that it has now. It is called just before each `onSave`. */
   readIds: () => Promise<string[]>;
-  onSave: (id: string, values: Values, isNew: boolean) => Promise<unknown>;
-  onRemove: (id: string) => Promise<unknown>;
+  onSave: (id: string, values: Values, isNew: boolean, confirm: boolean) => Promise<unknown>;
+  onRemove: (id: string, values: Values, confirm: boolean) => Promise<unknown>;
   extra?: (entry: Entry) => ComponentChildren;
 }
 
@@ -52,9 +57,12 @@ export function Entries({
   title,
   text,
   add,
+  actions,
   entries,
   error,
   warning,
+  removalFields,
+  question,
   fields,
   readIds,
   onSave,
@@ -65,17 +73,17 @@ export function Entries({
   const [editing, setEditing] = useState<Entry>();
   const [removing, setRemoving] = useState<Entry>();
   const ids = entries?.map((entry) => entry.id) ?? [];
-  const save = async (values: Values) => {
+  const save = async (values: Values, confirm: boolean) => {
     const { id, name, fixed } = editing!;
     const stored = await readIds();
     if (id) {
       if (!fixed && !stored.includes(id))
         throw new Error(t("Someone has removed {name} meanwhile.", { name }));
-      return onSave(id, values, false);
+      return onSave(id, values, false, confirm);
     }
     const [typed, taken] = [values.text("id")?.normalize(), [...ids, ...stored]];
     if (typed && taken.includes(typed)) throw new Error(t("The id “{id}” is taken.", { id: typed }));
-    return onSave(typed ?? freshId(values.text("name") ?? "", taken), values, true);
+    return onSave(typed ?? freshId(values.text("name") ?? "", taken), values, true, confirm);
   };
   return (
     <Card
@@ -86,6 +94,7 @@ export function Entries({
           {(ids.length > 12 || search) && (
             <SearchBox label={t("Search")} value={search} onChange={setSearch} />
           )}
+          {actions}
           <button class="button primary" onClick={() => setEditing({ id: "", name: add })}>
             <Plus />
             {add}
@@ -94,7 +103,10 @@ export function Entries({
       }
     >
       <List
-        of={{ data: entries?.filter((entry) => matches(search, entry.name, entry.id, entry.detail)), error }}
+        of={{
+          data: entries?.filter((entry) => matchesWords(search, entry.name, entry.id, entry.detail)),
+          error,
+        }}
         first={40}
         empty={search ? t("Nothing matches.") : t("None yet.")}
       >
@@ -129,24 +141,28 @@ export function Entries({
         )}
       </List>
       {editing && (
-        <FormDialog
+        <QuestionedDialog
           title={editing.name}
           submit={t("Save")}
+          question={question?.(editing.id)}
           onSubmit={save}
           onClose={() => setEditing(undefined)}
         >
           {fields(editing.id)}
-        </FormDialog>
+        </QuestionedDialog>
       )}
       {removing && (
-        <FormDialog
+        <QuestionedDialog
           title={t("Remove {name}", { name: removing.name })}
           text={warning}
           submit={t("Remove")}
           danger
-          onSubmit={() => onRemove(removing.id)}
+          question={question?.(removing.id)}
+          onSubmit={(values, confirm) => onRemove(removing.id, values, confirm)}
           onClose={() => setRemoving(undefined)}
-        />
+        >
+          {removalFields}
+        </QuestionedDialog>
       )}
     </Card>
   );

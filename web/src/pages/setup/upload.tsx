@@ -12,10 +12,12 @@ const MOST_BYTES = 16 * 2 ** 20;
 
 export function FileDrop({
   label,
+  formats,
   file,
   onFile,
 }: {
   label: string;
+  formats: string;
   file?: File;
   onFile: (file?: File) => void;
 }) {
@@ -27,7 +29,7 @@ export function FileDrop({
       <span class="grow">
         <span class="row-title">{file?.name ?? label}</span>
         <span class="muted small">
-          {t("CSV, Excel (.xlsx) or JSON. Nothing is stored until you have seen a preview.")}
+          {formats} {t("Nothing is stored until you have seen a preview.")}
         </span>
       </span>
       <input
@@ -93,6 +95,13 @@ interface Preview<T> {
   stillHolds: () => Promise<boolean>;
 }
 
+/** A change that holds from "now" has another time in each preview, so only the days are compared. */
+function gistOf(preview: unknown): string {
+  return JSON.stringify(preview, (key, value: unknown) =>
+    ["from", "until"].includes(key) && typeof value === "string" ? value.slice(0, 10) : value,
+  );
+}
+
 /** How the server would read the file. Nothing is returned for a file or choices that have since changed. */
 export function usePreview<T>(url: string, file: File, method = "POST"): Preview<T> {
   const question = `${method} ${url}`;
@@ -112,7 +121,7 @@ export function usePreview<T>(url: string, file: File, method = "POST"): Preview
   const stillHolds = async () => {
     const data = await json<T>(url, { method, body: file });
     setState((shown) => (shown === state ? { ...shown, data } : shown));
-    return JSON.stringify(data) === JSON.stringify(state.data);
+    return gistOf(data) === gistOf(state.data);
   };
   return { ...(state.question === question && state.file === file && state), stillHolds };
 }

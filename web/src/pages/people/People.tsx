@@ -1,23 +1,17 @@
 import { Ban, CreditCard } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { change } from "../../api/client";
 import type { Member } from "../../api/types";
 import { byText, nameOf } from "../../i18n/formats";
 import { t } from "../../i18n/translate";
 import { readRoster, useRoster, useSite } from "../../site/hooks";
-import { Input } from "../../ui/fields";
-import type { Values } from "../../ui/Form";
 import { joined } from "../../ui/layout";
 import { heldNow } from "../../site/cards";
+import { Entries, type Entry } from "../setup/entries";
 import { BlockCard } from "./BlockCard";
-import { differences } from "./changes";
 import { Enrol } from "./Enrol";
-import { Entries, type Entry } from "./entries";
+import { Lookalikes } from "./Lookalikes";
+import { addPerson, editPerson, MistakeField, PersonFields, removePerson } from "./PersonFields";
 import { RosterUpload } from "./RosterUpload";
-
-function groupsIn(values: Values): string[] {
-  return (values.text("groups") ?? "").split(/[,;，、]/).flatMap((group) => group.trim() || []);
-}
 
 export function People() {
   const site = useSite();
@@ -25,7 +19,6 @@ export function People() {
   const [enrolling, setEnrolling] = useState<Member>();
   const [blocking, setBlocking] = useState<Member>();
   const find = (id: string) => roster?.find((member) => member.person_id === id);
-  const url = (id: string) => site.url(`roster/${encodeURIComponent(id)}`);
   const entries = roster?.map((member) => ({
     id: member.person_id,
     name: nameOf(member),
@@ -35,34 +28,6 @@ export function People() {
       ...member.cards.filter(heldNow).map((card) => t("card {id}", { id: card.card_id })),
     ),
   }));
-  const save = (id: string, values: Values, isNew: boolean) => {
-    const name = values.text("name");
-    if (isNew) return change("POST", site.url("roster"), [{ person_id: id, name, groups: groupsIn(values) }]);
-    const { added, removed } = differences(groupsIn(values.before), groupsIn(values));
-    return change("PATCH", url(id), {
-      ...(name !== values.before.text("name") && { name }),
-      add_groups: added,
-      remove_groups: removed,
-    });
-  };
-  const fields = (id: string) => (
-    <>
-      <Input label={t("Name")} name="name" initial={find(id)?.name} required maxLength={80} />
-      {!id && (
-        <Input
-          label={t("Id")}
-          name="id"
-          hint={t("A student or staff number. Left empty, it is made from the name.")}
-        />
-      )}
-      <Input
-        label={t("Groups")}
-        name="groups"
-        initial={find(id)?.groups.join(", ")}
-        hint={t("Classes or teams, with commas between them.")}
-      />
-    </>
-  );
   const cardActions = ({ id, name }: Entry) => (
     <>
       {find(id)?.cards.some(heldNow) && (
@@ -88,17 +53,23 @@ export function People() {
   return (
     <>
       <RosterUpload />
+      <Lookalikes />
       <Entries
         title={t("People")}
         text={t("The roster: names, groups and cards.")}
         add={t("Add a person")}
-        warning={t("Their events are kept, but without their name, and their cards belong to nobody.")}
+        warning={t("Their groups and cards end today. Their past lessons and swipes stay, under their name.")}
+        removalFields={
+          <MistakeField
+            hint={t("They leave every past register, and their cards’ swipes belong to nobody.")}
+          />
+        }
         entries={entries?.sort(byText((entry) => entry.name))}
         error={error}
-        fields={fields}
+        fields={(id) => <PersonFields member={find(id)} />}
         readIds={async () => (await readRoster(site)).map((member) => member.person_id)}
-        onSave={save}
-        onRemove={(id) => change("DELETE", url(id))}
+        onSave={(id, values, isNew) => (isNew ? addPerson : editPerson)(site, id, values)}
+        onRemove={(id, values) => removePerson(site, id, values)}
         extra={cardActions}
       />
       {blocking && <BlockCard member={blocking} onClose={() => setBlocking(undefined)} />}
