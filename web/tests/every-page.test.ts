@@ -32,7 +32,7 @@ async function nameEverything(server: Server): Promise<string[]> {
   );
   const tabs = [
     ...["events", "rejected", "voided", "devices", "checks"].map((tab) => `why?tab=${tab}`),
-    ...["site", "zones", "devices", "people", "classes", "log", "alerts", "privacy", "audit"].map(
+    ...["site", "zones", "devices", "people", "classes", "keys", "log", "alerts", "privacy", "audit"].map(
       (tab) => `setup?tab=${tab}`,
     ),
   ];

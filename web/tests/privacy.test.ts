@@ -1,4 +1,5 @@
 import type { Settings, Status } from "../src/api/types";
+import { WEEKDAY_IDS } from "../src/time/days";
 import {
   card,
   confirm,
@@ -68,6 +69,38 @@ test("set-up asks how long to keep events, and days before that keep only their 
   await follow(page, "Rejected");
   await expect(row(page, "Older than the retention limit")).toContainText("cat");
   expect(refusals).toEqual(Array(2).fill(`409 ${school.url}/v1/sites/default`));
+});
+
+test("registers have a retention of their own, and the audit log tells of changed lessons", async ({
+  page,
+  school,
+}) => {
+  const maths = {
+    name: "Maths",
+    group: "3b",
+    zone_id: "lab",
+    days: WEEKDAY_IDS,
+    start: "09:00",
+    end: "09:45",
+  };
+  await school.patch({ classes: { maths } });
+  await school.call("PUT", "marks", { class: "maths", date: day(20), all: true, status: "present" });
+  await school.call("PUT", `lessons/maths/${day(1)}`, { cancelled: true });
+  await school.call("PUT", `lessons/maths/${day(2)}`, { start: "10:00" });
+  await school.call("DELETE", `lessons/maths/${day(1)}`);
+  await page.goto(school.page("setup?tab=privacy"));
+  await field(page, "Keep registers for").selectOption("7 days");
+  await press(page, "Save");
+  await inspect(page, "the confirmation", "The marks and results of lessons before");
+  await confirm(page, "Delete the older registers");
+  const settings = await school.get<Settings>("");
+  expect([settings.retention, settings.attendance_retention]).toEqual([undefined, "7d"]);
+
+  await follow(page, "Audit log");
+  for (const deed of ["cancelled", "moved", "put"])
+    await expect(row(page, `${deed} the lesson Maths 3b (`)).toBeVisible();
+  await page.goto(school.page("term"));
+  await expect(figure(page, "Registers not taken")).toHaveText("8");
 });
 
 test("a person is erased, and the audit log tells of that and of fixes by hand, but not of a tally", async ({

@@ -11,7 +11,6 @@ export const term = {
   Pupil: "学生",
   Pupils: "学生",
   Lessons: "课时",
-  "All groups": "所有分组",
   "By class": "按课程",
   "By pupil": "按学生",
   "Under {n}%": "低于 {n}%",
