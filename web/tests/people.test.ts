@@ -120,7 +120,7 @@ test("cards that differ only in case or leading zeros are bound with a tap", asy
   await press(page, "Bind 007001 to Ann Lee");
   await press(page, "Bind all 3");
   await expect(card(page, "Cards that nearly match")).toBeHidden();
-  await expect(row(page, "Cat Diaz")).toContainText("3b · card AB12 · card ab12");
+  await expect(row(page, "Cat Diaz")).toContainText("3b · card ab12 · card AB12");
   await expect.poll(() => school.count()).toBe(3);
 });
 

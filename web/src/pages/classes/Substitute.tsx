@@ -9,7 +9,7 @@ import { joined } from "../../ui/layout";
 import { Notice } from "../../ui/states";
 import { toast } from "../../ui/toasts";
 import { ownTeachersIn } from "../keys/keyList";
-import { datesFrom, lastDayOf } from "./describe";
+import { datesFrom, lastDayOf, substituteOf } from "./describe";
 import { TeacherField } from "./TeacherField";
 
 /** Hands a class, or all of one teacher's, to a substitute. Without `classId` only the latter is offered. */
@@ -21,9 +21,8 @@ export function SubstituteDialog({ classId, onClose }: { classId?: string; onClo
   const [absentee, setAbsentee] = useState(classId ? "" : teachers[0]!);
   const chosenIn = (classes: Record<string, ClassSettings>) =>
     Object.entries(classes).filter(([id, each]) => (absentee ? each.teacher === absentee : id === classId));
-  const running = chosenIn(site.settings.classes).filter(
-    ([, { substitute }]) => substitute && (!substitute.until || substitute.until > site.date),
-  );
+  const running = chosenIn(site.settings.classes).filter(([, each]) => substituteOf(each, site));
+  const present = substituteOf(weekly, site);
 
   const save = async (values: Values) => {
     const teacher = values.text("teacher");
@@ -62,7 +61,7 @@ export function SubstituteDialog({ classId, onClose }: { classId?: string; onClo
       )}
       <TeacherField
         label={t("Substitute")}
-        initial={weekly?.substitute?.teacher}
+        initial={present?.teacher}
         hint={t("The name of their key. Leave it empty to take the classes back.")}
       />
       <div class="pair">
@@ -70,9 +69,9 @@ export function SubstituteDialog({ classId, onClose }: { classId?: string; onClo
           label={t("First day")}
           name="first"
           type="date"
-          initial={weekly?.substitute ? weekly.substitute.from : site.date}
+          initial={present ? present.from : site.date}
         />
-        <Input label={t("Last day")} name="last" type="date" initial={lastDayOf(weekly?.substitute ?? {})} />
+        <Input label={t("Last day")} name="last" type="date" initial={lastDayOf(present ?? {})} />
       </div>
     </FormDialog>
   );

@@ -29,7 +29,14 @@ export function weekdaysOf({ days }: ClassSettings): number[] {
 
 export const EVIDENCE_NAMES = { swipe: "A swipe for each lesson", stay: "Being in the room" } as const;
 
-function substituteText({ substitute }: ClassSettings): string | undefined {
+/** The class's substitute, unless their days are over. */
+export function substituteOf(weekly: ClassSettings | undefined, site: Site) {
+  const until = weekly?.substitute?.until;
+  return until && until <= site.date ? undefined : weekly?.substitute;
+}
+
+function substituteText(weekly: ClassSettings, site: Site): string | undefined {
+  const substitute = substituteOf(weekly, site);
   if (!substitute) return undefined;
   const days = dayRange(substitute.from, lastDayOf(substitute));
   return t("substitute {name}", { name: days ? `${substitute.teacher} (${days})` : substitute.teacher });
@@ -45,7 +52,7 @@ function traitsOf(weekly: ClassSettings, site: Site): (string | undefined)[] {
     weeksOf(weekly) > 1 ? everyText(weeksOf(weekly)) : undefined,
     weekly.teacher,
     dayRange(weekly.from, lastDayOf(weekly)) || undefined,
-    substituteText(weekly),
+    substituteText(weekly, site),
   ];
 }
 

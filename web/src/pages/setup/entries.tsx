@@ -27,7 +27,7 @@ interface Props {
   actions?: ComponentChildren;
   entries?: Entry[];
   error?: unknown;
-  /** Said before one is removed. */
+  /** Said before one is removed, in place of its detail. */
   warning?: string;
   removalFields?: ComponentChildren;
   /** What the server may ask about a change of this entry. After a yes, the change is made again with `confirm`. */
@@ -154,7 +154,7 @@ export function Entries({
       {removing && (
         <QuestionedDialog
           title={t("Remove {name}", { name: removing.name })}
-          text={warning}
+          text={warning ?? removing.detail}
           submit={t("Remove")}
           danger
           question={question?.(removing.id)}

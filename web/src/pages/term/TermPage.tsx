@@ -40,7 +40,7 @@ function Frame({ title, detail, within, query, loaded: { data, error, readAt }, 
   const site = useSite();
   const fault = faultOf(query);
   const text = (
-    <div class="trail">
+    <div class="trail term-trail">
       <span class="print-only">{site.name} ·&nbsp;</span>
       {within && (
         <a class="screen-only" href={viewHref(site, { view: within })}>

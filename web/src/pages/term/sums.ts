@@ -1,7 +1,7 @@
 // Adding up lessons, and their rates. Rates are worked out from whole numbers, so that no rounding decides anything.
 
 import type { Schemas } from "../../api/types";
-import { number, type Message } from "../../i18n/translate";
+import type { Message } from "../../i18n/translate";
 
 export const STATUSES = ["present", "late", "left_early", "absent", "excused", "not_taken"] as const;
 export type Status = (typeof STATUSES)[number];
@@ -36,7 +36,7 @@ export function rateOf(sums: Sums): number | null {
 
 export function rateText(sums: Sums): string {
   const rate = rateOf(sums);
-  return rate === null ? "–" : `${number(rate)}%`;
+  return rate === null ? "–" : `${rate}%`;
 }
 
 export function isUnder(threshold: number, sums: Sums): boolean {
