@@ -45,10 +45,23 @@ test.beforeAll(async () => {
       ["zone", "door", "kiosk", "tally", "sign"].map((page) => [page, `${page}?zone=${fullest.zone_id}`]),
     ),
     "roll-call": `roll-call?group=${lesson.group}&zone=${lesson.zone_id}&start=${lesson.start}&end=${lesson.end}`,
+    term: "term",
+    "term-pupils": "term?view=pupils",
     "muster-start": "muster",
     muster: `muster?id=${muster.id}`,
     ...tabs("why", ["events", "rejected", "devices", "checks"]),
-    ...tabs("setup", ["site", "zones", "devices", "people", "classes", "log", "alerts", "privacy", "audit"]),
+    ...tabs("setup", [
+      "site",
+      "zones",
+      "devices",
+      "people",
+      "classes",
+      "keys",
+      "log",
+      "alerts",
+      "privacy",
+      "audit",
+    ]),
   };
 });
 

@@ -14,8 +14,8 @@ import {
   test,
 } from "./harness/fixtures";
 import { inspect, MARKUP } from "./harness/inspect";
-import { day } from "./harness/school";
-import type { Server } from "./harness/server";
+import { day, NOON_ZONE } from "./harness/school";
+import { Server } from "./harness/server";
 
 /**
  * Five days. 3b has maths twice a day, of which one register was not taken, and 4a has art. Of nine lessons, Bob
@@ -183,6 +183,19 @@ test.describe(() => {
     await expect(page.getByRole("link", { name: /08:00 · 缺勤$/ })).toBeVisible();
     await inspect(page, "a calendar", "出勤日历");
   });
+});
+
+test("the demo has a term", async ({ page }) => {
+  const demo = new Server(0, ["--demo", "--timezone", NOON_ZONE]);
+  try {
+    await demo.start();
+    await page.goto(demo.page("term?view=pupils"));
+    await expect(figure(page, "Attendance")).toHaveText(/^[89]\d(\.\d)?%$/);
+    await names(page).first().click();
+    await expect(card(page, "Calendar").getByRole("link").first()).toBeVisible();
+  } finally {
+    await demo.stop();
+  }
 });
 
 test("a rate is never rounded up to its threshold, or to 100%", () => {

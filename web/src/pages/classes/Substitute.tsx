@@ -65,12 +65,7 @@ export function SubstituteDialog({ classId, onClose }: { classId?: string; onClo
         hint={t("The name of their key. Leave it empty to take the classes back.")}
       />
       <div class="pair">
-        <Input
-          label={t("First day")}
-          name="first"
-          type="date"
-          initial={present ? present.from : site.date}
-        />
+        <Input label={t("First day")} name="first" type="date" initial={present ? present.from : site.date} />
         <Input label={t("Last day")} name="last" type="date" initial={lastDayOf(present ?? {})} />
       </div>
     </FormDialog>

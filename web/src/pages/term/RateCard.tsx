@@ -57,14 +57,14 @@ export function RateCard({ title, kind, lines, query, lowestFirst, empty }: Prop
       {(lines.length >= SEARCHABLE_FROM || groups.length > 1 || search || group) && (
         <div class="filters">
           <SearchBox label={t("Search")} value={search} onChange={setSearch} />
-{(groups.length > 1 || group) && (
-          <Select
-            label={t("Group")}
-            value={group}
-            onChange={(chosen) => setParams({ group: chosen })}
-            options={[["", t("All groups")], ...groups.map((each): Option => [each, each])]}
-          />
-)}
+          {(groups.length > 1 || group) && (
+            <Select
+              label={t("Group")}
+              value={group}
+              onChange={(chosen) => setParams({ group: chosen })}
+              options={[["", t("All groups")], ...groups.map((each): Option => [each, each])]}
+            />
+          )}
         </div>
       )}
       {found.length ? (
