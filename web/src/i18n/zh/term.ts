@@ -32,7 +32,6 @@ export const term = {
   "Times late": "迟到次数",
   "left early: {n}": "早退 {n} 次",
   Calendar: "出勤日历",
-  "Each lesson leads to its register.": "点按一节课，可打开它的点名表。",
   "The rate is the share of lessons attended, rounded down. Late and left early count as attended, and excused as missed. A register that was not taken is in no rate.":
     "出勤率是到课节数所占的比例，向下取整到一位小数。迟到和早退算到课，请假算缺课。未点名的课不计入。",
   "There are no classes yet": "还没有课程",

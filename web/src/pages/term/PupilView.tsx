@@ -79,7 +79,7 @@ export function PupilView({ personId, name, record, query }: Props) {
       </Summary>
       <Card
         title={t("Calendar")}
-        text={t("Each lesson leads to its register.")}
+        text={t("{n} lesson|{n} lessons", { n: visits.length })}
         actions={<OutputButtons name={name} days={query} table={table} />}
       >
         <Calendar visits={visits} />
