@@ -22,6 +22,7 @@ import muster
 import read
 import readers
 import redkit_speed
+import register
 import report
 import screen
 import shared
@@ -48,6 +49,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "sources": sources.measure,
     "history": history.measure,
     "muster": muster.measure,
+    "register": register.measure,
     "report": report.measure,
     "redkit": redkit_speed.measure,
     "accuracy": accuracy.measure,

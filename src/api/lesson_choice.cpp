@@ -13,7 +13,9 @@ namespace {
 constexpr std::chrono::days kDay{1};
 constexpr std::chrono::days kLongestTerm{400};
 
-Window day_of(Date date, const TimeZone& zone) { return {zone.instant_of(date), zone.instant_of(date + kDay)}; }
+Window day_of(Date date, const TimeZone& zone) {
+  return {zone.instant_of(date), zone.instant_of(date + kDay)};
+}
 
 Refusal not_theirs(const Call& call, const std::string& class_id) {
   return {"forbidden", fmt::format("the key {} is a teacher's, and {} is not their class then",
@@ -22,18 +24,16 @@ Refusal not_theirs(const Call& call, const std::string& class_id) {
 
 void require_class(const Call& call, const Timetable& timetable, const std::string& class_id) {
   const ClassSettings* known = timetable.latest(class_id);
-  if (!known) throw Refusal("not_found", fmt::format("the site's settings have no class {}", in_quotes(class_id)));
+  if (!known)
+    throw Refusal("not_found", fmt::format("the site's settings have no class {}", in_quotes(class_id)));
   const std::string teacher = call.teacher();
   if (!teacher.empty() && known->teacher != teacher && known->substitute.teacher != teacher)
     throw not_theirs(call, class_id);
 }
 
-Date oldest_lesson_kept(const Call& call, const SiteHead& site) {
-  return std::max(call.services.stores.lessons.kept_from(site.key), site.rulebook->attendance_limit(site.clock));
-}
-
 Refusal deleted_before(Date oldest) {
-  return {"beyond_retention", "the site's attendance_retention has deleted the lessons before " + format_date(oldest)};
+  return {"beyond_retention",
+          "the site's attendance_retention has deleted the lessons before " + format_date(oldest)};
 }
 
 }  // namespace
@@ -47,8 +47,9 @@ const std::vector<Lesson>& LessonFinder::lessons_on(Date date) {
 
 const Lesson& LessonFinder::find(const std::string& class_id, Date date, bool any_teacher) {
   const auto among = [&](const std::vector<Lesson>& lessons, bool any_date) {
-    const auto found = std::ranges::find_if(
-        lessons, [&](const Lesson& one) { return one.class_id == class_id && (any_date || one.date == date); });
+    const auto found = std::ranges::find_if(lessons, [&](const Lesson& one) {
+      return one.class_id == class_id && (any_date || one.date == date);
+    });
     return found == lessons.end() ? nullptr : &*found;
   };
   const Lesson* lesson = among(lessons_on(date), false);
@@ -68,10 +69,15 @@ const Lesson& LessonFinder::find(const std::string& class_id, Date date, bool an
   return *lesson;
 }
 
+Date oldest_lesson_kept(const Call& call, const SiteHead& site) {
+  return std::max(call.services.stores.lessons.kept_from(site.key),
+                  site.rulebook->attendance_limit(site.clock));
+}
+
 void require_held(const Lesson& lesson) {
   if (!lesson.cancelled) return;
-  throw Refusal("lesson_cancelled", fmt::format("the lesson of {} on {} is cancelled", in_quotes(lesson.class_id),
-                                                format_date(lesson.date)));
+  throw Refusal("lesson_cancelled", fmt::format("the lesson of {} on {} is cancelled",
+                                                in_quotes(lesson.class_id), format_date(lesson.date)));
 }
 
 Window window_of_lessons(const Call& call, const SiteHead& site) {
@@ -82,21 +88,24 @@ Window window_of_lessons(const Call& call, const SiteHead& site) {
 
 std::vector<Lesson> timetabled_lessons(const Call& call, const SiteHead& site, Window window) {
   if (window.length() > kLongestTerm)
-    throw Refusal("bad_value", fmt::format("from and to must be at most {} days apart", kLongestTerm.count()));
+    throw Refusal("bad_value",
+                  fmt::format("from and to must be at most {} days apart", kLongestTerm.count()));
   const Date first = site.rulebook->timezone().date_of(window.from);
   const Date oldest = oldest_lesson_kept(call, site);
   if (first < oldest) throw deleted_before(oldest);
   const Timetable timetable = timetable_of(call.services.stores, site, window);
   const std::string class_id = call.id("class");
   if (!class_id.empty()) require_class(call, timetable, class_id);
-  if (call.text("date") && timetable.find(class_id, first)) return {LessonFinder(call, site).find(class_id, first)};
+  if (call.text("date") && timetable.find(class_id, first))
+    return {LessonFinder(call, site).find(class_id, first)};
 
   std::vector<Lesson> lessons = timetable.lessons(window);
   Zones zones(site.rulebook);
   const ZoneIndex outer = zones.intern(call.id("zone_id"));
   const bool known = outer == kSite || zones.today()[outer].declared ||
                      std::ranges::count(lessons, call.id("zone_id"), &Lesson::zone_id) > 0;
-  if (!known) throw Refusal("not_found", "zone_id is not in the site's settings, and no lesson is held there");
+  if (!known)
+    throw Refusal("not_found", "zone_id is not in the site's settings, and no lesson is held there");
   const std::string teacher = call.teacher();
   std::erase_if(lessons, [&](const Lesson& lesson) {
     return (!class_id.empty() && lesson.class_id != class_id) || lesson.date < oldest ||

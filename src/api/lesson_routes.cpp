@@ -31,6 +31,9 @@ Answer list_lessons(Call& call) {
     const Date today = zone.date_of(past.site().clock);
     window = {zone.instant_of(today), zone.instant_of(today + std::chrono::days{1})};
   }
+  // A list shows what is left, where totals would be wrong without what is gone.
+  const Instant oldest = past.rulebook().timezone().instant_of(oldest_lesson_kept(call, past.site()));
+  if (oldest < window.to) window.from = std::max(window.from, oldest);
   std::vector<Lesson> lessons = timetabled_lessons(call, past.site(), window);
   const std::string group = call.id("group");
   const std::string teacher = call.id("teacher");

@@ -123,7 +123,7 @@ std::vector<Mark> spell_out(const Call& call, std::span<const SentMark> sent) {
   take_registers(past, call.services.stores, lessons, [&](const Register& taken) {
     const SentMark& pattern = *next++->second;
     for (const Attendee& attendee : taken.people) {
-      if (attendee.via == Attendee::Via::nothing && !attendee.excused &&
+      if (attendee.via == Attendee::Via::nothing && !attendee.mark && !attendee.excused &&
           !named.contains({pattern.lesson, attendee.person_id}))
         marks.emplace_back(pattern.mark).person_id = attendee.person_id;
     }

@@ -10,7 +10,7 @@ namespace {
 
 // Each list is in the order of its type's values.
 constexpr std::array<std::string_view, 4> kLessonStatuses{"upcoming", "taken", "not_taken", "cancelled"};
-constexpr std::array<std::string_view, 4> kWays{"", "swipe", "qr", "mark"};
+constexpr std::array<std::string_view, 3> kWays{"", "swipe", "qr"};
 
 void write_lesson(json::object& row, const Lesson& lesson, const TimeZone& zone) {
   row["class"] = text_or_null(lesson.class_id);
@@ -58,7 +58,9 @@ json::object attendee_row(const Attendee& attendee, const Lesson& lesson, std::o
   json::object row = person_row(std::string(attendee.person_id), rulebook.roster());
   row["status"] = name_of(attendee.status);
   row["unmarked"] = name_of(attendee.unmarked);
-  row["via"] = text_or_null(kWays.at(static_cast<std::size_t>(attendee.via)));
+  const std::string_view way = kWays.at(static_cast<std::size_t>(attendee.via));
+  row["unmarked_via"] = text_or_null(way);
+  row["via"] = text_or_null(attendee.mark ? "mark" : way);
   row["mark"] = mark_of(attendee, zone);
   const Window open{lesson.time.from - lesson.rules->early, lesson.time.to};
   row["phone"] = text_or_null(!phone_bound ? "" : open.contains(*phone_bound) ? "new" : "known");

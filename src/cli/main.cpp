@@ -331,7 +331,8 @@ Exit status: 0 if the site has the settings, 2 if they were refused.)");
   CLI::Option* merge =
       apply.add_flag("--merge", apply_options.merge, "Keep the settings that the file leaves out");
   apply.add_flag("--replace", apply_options.replace, "Drop them, but for the time zone")->excludes(merge);
-  apply.add_flag("--yes", apply_options.yes, "Let a shorter retention delete events");
+  apply.add_flag("--yes", apply_options.yes,
+                 "Go ahead with a change that is questioned, such as a shorter retention");
   apply.add_flag("--dry-run", apply_options.dry_run, "Only show what would change");
 
   auto [erase, erase_options] =

@@ -42,7 +42,6 @@ void add_check_in(Attendee& attendee, const Lesson& lesson, Instant scanned, Ins
 /// Where the mark gives no time, the doors' time stands if it fits the mark.
 void apply_mark(Attendee& attendee, const Mark& mark, Attendance status, const Lesson& lesson, Instant now) {
   attendee.mark = &mark;
-  attendee.via = Attendee::Via::mark;
   attendee.status = status;
   attendee.excused |= status == excused;
   if (!attended(status) || attendee.late != (status == late)) attendee.arrived.reset();

@@ -22,8 +22,8 @@ struct Excuse {
 
 /// A person with no mark gets the first status that applies. The numbers are stored.
 enum class Attendance : std::uint8_t { unlisted, not_taken, excused, absent, late, left_early, present };
-inline constexpr std::array<std::string_view, 7> kAttendanceNames{"unlisted", "not_taken",  "excused", "absent",
-                                                                  "late",     "left_early", "present"};
+inline constexpr std::array<std::string_view, 7> kAttendanceNames{
+    "unlisted", "not_taken", "excused", "absent", "late", "left_early", "present"};
 constexpr std::string_view name_of(Attendance status) {
   return kAttendanceNames.at(static_cast<std::size_t>(status));
 }
@@ -71,13 +71,13 @@ struct LessonSwipes {
 };
 
 struct Attendee {
-  enum class Via : std::uint8_t { nothing, swipe, qr, mark };
+  enum class Via : std::uint8_t { nothing, swipe, qr };
 
   std::string_view person_id;
   const Member* member = nullptr;  ///< Null unless the person is expected.
   Attendance status = Attendance::absent;
   Attendance unmarked = Attendance::absent;  ///< The status without the mark.
-  Via via = Via::nothing;
+  Via via = Via::nothing;                    ///< What `unmarked` rests on.
   const Mark* mark = nullptr;
   bool late = false;
   bool left_early = false;

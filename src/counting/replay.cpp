@@ -104,6 +104,8 @@ void Replay::sort_queues() {
 
 void Replay::run_until(Instant time) {
   check_invariant(time >= time_ && time <= kNever, "a replay runs forward");
+  // Callers ask before each event that they add, which must not sort the queues each time.
+  if (time == time_) return;
   if (!sorted_) sort_queues();
   while (true) {
     Instant next = std::min({deadlines_.next(), sensor_changes_.next(), layout_->span().to});

@@ -132,6 +132,7 @@ def test_a_weekly_class_keeps_its_local_time_over_a_term_and_adds_up(server):
     site = school(server, "ann bob", timezone="Europe/Berlin")
     site.send([enter("ann", "room", f"2024-{day} 08:58") for day in ("03-26", "03-27", "03-28", "04-02")])
     site.send(enter("bob", "room", "2024-04-02 09:30"))
+    site.send(enter("ann", "room", "2024-04-04 08:58"))
     site.post("excuses", {"group": "3b", "from": "2024-04-04", "to": "2024-04-05", "reason": "Trip"})
     term = {"class": "maths", "from_": "2024-03-25", "to": "2024-04-08"}
     assert column(site.get("attendance", **term)["lessons"], "from") == [
@@ -141,9 +142,9 @@ def test_a_weekly_class_keeps_its_local_time_over_a_term_and_adds_up(server):
     totals = site.get("attendance/totals", **term)
     keys = ("person_id", "present", "late", "absent", "excused", "minutes")
     assert totals["lessons"] == 4
-    assert column(totals["people"], *keys) == [("ann", 3, 0, 0, 1, 180), ("bob", 0, 1, 2, 1, 30)]
+    assert column(totals["people"], *keys) == [("ann", 4, 0, 0, 0, 240), ("bob", 0, 1, 2, 1, 30)]
     assert column(csv_rows(site.get("attendance/totals", format="csv", **term)), *keys) == [
-        ("ann", "3", "0", "0", "1", "180"), ("bob", "0", "1", "2", "1", "30"),
+        ("ann", "4", "0", "0", "0", "240"), ("bob", "0", "1", "2", "1", "30"),
     ]
     rows = csv_rows(site.get("attendance", format="csv", **term))
     assert column(rows, "status")[1::2] == ["absent", "absent", "late", "excused"]
@@ -163,12 +164,13 @@ def test_nobody_is_absent_from_a_lesson_that_has_not_begun(server):
 
 
 def test_an_excuse_is_kept_until_it_is_withdrawn(server):
-    site = school(server, "ann bob")
+    site = school(server, "ann bob cat")
+    site.send(enter("cat", "room", at("08:55")))
     given = excuse(site, person_id="ann", reason="Dentist")
     server.restart(crash=True)
     assert site.get("excuses", **DAY) == {"excuses": [given]}
     assert site.get("excuses", from_="2024-03-15") == {"excuses": []}
-    assert register(site, "status") == {"ann": "excused", "bob": "absent"}
+    assert register(site, "status") == {"ann": "excused", "bob": "absent", "cat": "present"}
     assert server.site().request("DELETE", f"excuses/{given['id']}").status == 404
     assert site.request("DELETE", f"excuses/{given['id']}").status == 204
     assert register(site, "status")["ann"] == "absent"

@@ -9,6 +9,7 @@ pytestmark = pytest.mark.stores("embedded", "shared")
 CSV = {"Content-Type": "text/csv"}
 NOON = at("12:00")
 ANN = {"person_id": "ann", "name": "Ann Lee", "groups": ["3b", "choir"], "cards": [{"card_id": "7001"}]}
+STORED_ANN = ANN | {"memberships": [{"group": "3b"}, {"group": "choir"}]}
 
 
 def ids_on(site, **query):
@@ -21,12 +22,14 @@ def test_post_merges_and_put_replaces(server, site):
     assert (ids_on(site, group="3b"), ids_on(site, group="choir")) == (["ann", "bob"], ["ann"])
     assert site.request("PUT", "roster", [ANN]).status == 200
     server.restart(crash=True)
-    assert site.get("roster") == {"people": [ANN]}
+    assert site.get("roster") == {"people": [STORED_ANN]}
 
 
 def test_one_person_can_be_put_read_and_removed(site):
     assert site.request("PUT", "roster/ann", {"name": "Ann"}).status == 200
-    assert site.get("roster/ann") == {"person_id": "ann", "name": "Ann", "groups": [], "cards": []}
+    assert site.get("roster/ann") == {
+        "person_id": "ann", "name": "Ann", "groups": [], "memberships": [], "cards": [],
+    }
     assert site.request("DELETE", "roster/ann").status == 200
     assert_problem(site.request("GET", "roster/ann"), 404, "ann")
     assert_problem(site.request("POST", "roster/ann/cards", {"card_id": "1"}), 404, "ann")
@@ -63,7 +66,7 @@ def test_the_roster_as_csv_reads_back_the_same(server, site, person):
 def test_a_bad_roster_is_refused_whole(site, people, status, naming):
     site.post("roster", [ANN])
     assert_problem(site.request("POST", "roster", people), status, naming)
-    assert site.get("roster") == {"people": [ANN]}
+    assert site.get("roster") == {"people": [STORED_ANN]}
 
 
 def test_all_of_a_persons_cards_are_that_person_and_any_other_stands_for_itself(site):
@@ -95,10 +98,10 @@ def test_binding_a_card_claims_its_earlier_swipes_live_and_in_history(server):
         server.restart(crash=True)
 
 
-def test_removing_a_person_leaves_their_swipes_to_the_card(site):
+def test_removing_a_person_for_all_time_leaves_their_swipes_to_the_card(site):
     site.post("roster", [ANN])
     site.send(swipe("7001", "gym"))
-    site.request("DELETE", "roster/ann")
+    site.request("DELETE", "roster/ann", from_="always")
     assert site.people() == {"7001": "gym"}
 
 

@@ -12,6 +12,7 @@ from harness import Feed
 from samples import ago, ahead, enter, event, swipe
 
 S = "/v1/sites/{site}"
+LESSON = S + "/lessons/{class}/{date}"
 PUBLIC = "/v1/public/{site}/{zone}"
 DAY = "from=2024-03-14&to=2024-03-15"
 NOWHERE = "nowhere"
@@ -92,6 +93,13 @@ def of_the_server():
     punch = f"7\t{ago(minutes=1):%Y-%m-%d %H:%M:%S}\t0\t1\n"
     yield Sample("POST", "/iclock/cdata", f"SN={world.READER}&table=ATTLOG", punch, 200, "text/plain")
     yield Sample("POST", "/v1/clock/confirm")
+    key = {"name": "new", "role": "teacher", "site_id": world.SITES[0]}
+    yield from (Sample("POST", "/v1/keys", body=key, status=status) for status in (201, 409))
+    for name, statuses in [("spare", (201, 204)), ("unknown", (404, 404))]:
+        link = "url=https://school.example"
+        yield Sample("POST", "/v1/keys/{name}/invitations", link, None, statuses[0], arguments={"name": name})
+        yield Sample("DELETE", "/v1/keys/{name}", status=statuses[1], arguments={"name": name})
+    yield Sample("GET", "/v1/keys")
     yield Sample("POST", "/v1/session", status=201)
 
 
@@ -159,6 +167,25 @@ def sends(s):
     yield Sample("POST", S + "/sketches/{name}", body={"ids": ["x"], "timestamp": ago(minutes=1)})
 
 
+def register(s):
+    ann, lesson, today = world.person("ann", s), {"class": "maths", "date": "2024-03-14"}, f"{world.BEGAN:%F}"
+    late = lesson | {"person_id": ann, "status": "late", "code": "L", "note": "Bus", "time": "09:10"}
+    yield Sample("PUT", f"{S}/marks", body=late | {"marked_at": ago(minutes=1)})
+    yield Sample("PUT", f"{S}/marks", body=[lesson | {"all": True, "status": "present"}])
+    yield Sample("GET", f"{S}/attendance", f"class=maths&date=2024-03-14&person_id={ann}")
+    yield Sample("GET", f"{S}/attendance/totals", f"timetable=true&below=1&{DAY}")
+    yield from listing(f"{S}/lessons", DAY)
+    yield Sample("POST", f"{LESSON}/code", status=409)
+    yield Sample("POST", f"{LESSON}/code", "url=https://school.example", arguments={"class": "now", "date": today})
+    yield Sample("PUT", LESSON, body={"date": "2024-03-15", "start": "10:00", "end": "11:00", "zone_id": f"lab-{s}"})
+    yield Sample("PUT", LESSON, body={"cancelled": True})
+    yield Sample("PUT", f"{S}/marks", body=late, status=409)
+    yield Sample("DELETE", LESSON, status=204)
+    yield Sample("DELETE", S + "/phones/{person_id}", status=204)
+    yield Sample("POST", f"{S}/check-ins", body={"code": "forged"}, status=400)
+    yield Sample("GET", f"{S}/cards/lookalikes")
+
+
 def changes(s):
     ann, member = world.person("ann", s), S + "/roster/{person_id}"
     taken = {"card_id": world.card("bob", s)}
@@ -179,7 +206,11 @@ def changes(s):
         yield Sample(method, f"{S}/roster", "preview=true", "ID,Name\n1,Li Na\n", 200, "text/csv")
         rivals = [{"person_id": name, "cards": [taken]} for name in "ab"]
         yield Sample(method, f"{S}/roster", body=rivals, status=409)
-    yield Sample("PUT", member, body={"name": "Ann"})
+    dated = [{"group": f"form-{s}", "from": "2020-01-01", "until": "2100-01-01"}]
+    lost = {"card_id": "8", "until": "2024-04-01", "removed": True}
+    yield Sample("PUT", member, "from=always", {"name": "Ann", "memberships": dated, "cards": [lost]})
+    yield Sample("PATCH", member, body={"memberships": dated})
+    yield Sample("GET", member)
     yield Sample("PUT", member, body={"cards": [taken]}, status=409)
     yield Sample("POST", f"{member}/cards", body={"card_id": "9", "from": "2024-04-01"})
     yield Sample("POST", f"{member}/cards", body=taken, status=409)
@@ -211,11 +242,12 @@ def placed(sample, s, ids):
     kinds = ("excuses", "voids", "alerts")
     arguments["id"] = ids[next((kind for kind in kinds if kind in sample.route), "musters")]
     arguments["trace_id"] = ids["uploads"]
-    return dataclasses.replace(sample, arguments=sample.arguments | arguments)
+    lesson = {"class": "maths", "date": "2024-03-14"}
+    return dataclasses.replace(sample, arguments=lesson | sample.arguments | arguments)
 
 
 def of_site(s, ids):
-    return [placed(sample, s, ids[s]) for sample in (*reads(s), *sends(s), *changes(s))]
+    return [placed(sample, s, ids[s]) for sample in (*reads(s), *sends(s), *register(s), *changes(s))]
 
 
 def with_the_other_sites_ids(ids):
@@ -230,7 +262,11 @@ def of_other_sites(ids):
     firsts = {sample.operation: sample for sample in reversed(of_site(world.SITES[0], ids))}
     for operation, sample in firsts.items():
         if operation != ("PUT", S):
-            yield sample.at_site(NOWHERE, status=404)
+            # A caller with no key does not learn which sites there are.
+            yield sample.at_site(NOWHERE, status=400 if operation[1].endswith("check-ins") else 404)
+    for operation, sample in firsts.items():
+        if operation[1].startswith((f"{S}/lessons", f"{S}/marks")):
+            yield sample.at_site(world.BRIEF, status=410)
     yield Sample("DELETE", S, status=404).at_site(NOWHERE)
     yield Sample("DELETE", S, status=409).at_site("default")
     yield Sample("PUT", S, body={}, status=201).at_site("annex")

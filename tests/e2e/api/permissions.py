@@ -6,13 +6,14 @@ NO_KEY_NEEDED = frozenset()
 ADMINS = frozenset({"admin"})
 STAFF = ADMINS | {"staff"}
 SENDERS = STAFF | {"ingest"}
-COUNTERS = STAFF | {"counts"}
+TEACHERS = STAFF | {"teacher"}
+COUNTERS = TEACHERS | {"counts"}
 ANY_KEY = SENDERS | COUNTERS
 
 TABLE = {
     NO_KEY_NEEDED: """
         GET /, GET /healthz, GET /readyz, GET /iclock/cdata, POST /iclock/cdata, GET /iclock/getrequest,
-        GET P, GET P/page, GET P/badge.svg""",
+        GET P, GET P/page, GET P/badge.svg, POST S/check-ins""",
     ANY_KEY: """
         GET /v1/session, POST /v1/session, DELETE /v1/session, GET /openapi.json, GET /v1/node,
         GET /v1/clock, GET S""",
@@ -26,10 +27,16 @@ TABLE = {
         GET /v1/sources, GET S/people, GET S/events, GET S/corrections, GET S/rejected, GET S/reconciliations,
         GET S/rankings/people, GET S/devices, GET S/alerts, GET S/roster, GET S/roster/{person_id},
         GET /v1/alerts, GET S/estimates, POST S/alerts/{id}/acknowledge,
-        GET S/attendance, GET S/attendance/totals, GET S/excuses, POST S/excuses, DELETE S/excuses/{id},
+        GET S/excuses, POST S/excuses, DELETE S/excuses/{id}, GET S/voids, GET S/uploads,
+        GET S/cards/lookalikes""",
+    TEACHERS: """
+        GET S/attendance, GET S/attendance/totals, GET S/lessons, PUT S/lessons/{class}/{date},
+        DELETE S/lessons/{class}/{date}, PUT S/marks, POST S/lessons/{class}/{date}/code,
+        DELETE S/phones/{person_id},
         GET S/muster, GET S/musters, POST S/musters, GET S/musters/{id}, POST S/musters/{id}/end,
-        PATCH S/musters/{id}, PUT S/musters/{id}/people/{person_id}, GET S/voids, GET S/uploads""",
+        PATCH S/musters/{id}, PUT S/musters/{id}/people/{person_id}""",
     ADMINS: """
+        GET /v1/keys, POST /v1/keys, DELETE /v1/keys/{name}, POST /v1/keys/{name}/invitations,
         PUT S, PATCH S, DELETE S, POST S/roster, PUT S/roster, PUT S/roster/{person_id},
         DELETE S/roster/{person_id}, POST S/roster/{person_id}/cards, POST S/reconcile,
         POST S/rejected/replay, DELETE S/sketches/{name}, POST S/erase, GET S/audit, GET /v1/audit,

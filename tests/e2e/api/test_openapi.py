@@ -16,7 +16,7 @@ from harness import PATIENCE_SECONDS
 from samples import enter, event
 
 # No sample brings these about. The first takes damaged data, and the others have tests of their own.
-SCHEMAS_WITHOUT_SAMPLES = {"Recount", "OccupancyUpdate", "WebhookNotice", "WebhookAlert"}
+SCHEMAS_WITHOUT_SAMPLES = {"Recount", "OccupancyUpdate", "WebhookNotice", "WebhookAlert", "WebhookAbsence"}
 
 
 def description_of(server):
@@ -82,6 +82,17 @@ def without_keys(description, server):
     exchange(description, server, Sample("GET", "/", headers={"If-None-Match": tag}, status=304))
 
 
+def check_in(description, admin):
+    """Each of these needs the reply before it."""
+    s = world.SITES[0]
+    code = admin.site(s).post(f"lessons/now/{world.BEGAN:%F}/code")["code"]
+    scan = Sample("POST", f"{S}/check-ins").at_site(s)
+    exchange(description, admin, scan.at_site(s, body={"code": code}))
+    for status in (200, 409):
+        named = {"code": code, "person_id": world.person("bob", s)}
+        exchange(description, admin, scan.at_site(s, body=named, status=status))
+
+
 @pytest.mark.stores("embedded", "shared")
 def test_every_reply_is_documented_and_every_documented_reply_is_given(make_server, redis, headcount):
     server = make_server()
@@ -92,7 +103,10 @@ def test_every_reply_is_documented_and_every_documented_reply_is_given(make_serv
     admin = server.with_key(server.add_key("root", "admin"))
     server.add_key("lost", "counts")
     assert headcount("keys", "revoke", "lost", "--db", server.db).returncode == 0
-    for sample in catalogue.samples(world.populate(admin)):
+    ids = world.populate(admin)
+    check_in(description, admin)
+    exchange(description, admin, Sample("DELETE", "/v1/keys/{name}", status=409, arguments={"name": "root"}))
+    for sample in catalogue.samples(ids):
         exchange(description, admin, sample)
     assert description.documented_replies() - description.replies == set()
     unseen = description.documented_fields() - description.fields

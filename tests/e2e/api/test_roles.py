@@ -19,7 +19,7 @@ KEYS = [(role, site) for role in sorted(permissions.ANY_KEY) for site in (None, 
 # All that a request can change, through routes whose replies do not move with the clock.
 RECORDS = [
     "", "status", "roster", "events", "rejected", "excuses", "musters", "sketches", "sketches/wifi",
-    "reconciliations", "audit", "voids", "uploads",
+    "reconciliations", "audit", "voids", "uploads", "attendance?class=maths&date=2024-03-14",
 ]
 
 Stored = collections.namedtuple("Stored", "folder flags keys samples")
@@ -32,7 +32,8 @@ def stored(binary, tmp_path_factory):
         server = harness.Server(binary, tmp_path_factory.mktemp("world"), world.flags(redis))
         try:
             server.start()
-            keys = {each: server.add_key(f"key-{number}", *each) for number, each in enumerate(KEYS)}
+            names = {(role, site): f"{role}-{'one' if site else 'all'}" for role, site in KEYS}
+            keys = {each: server.add_key(name, *each) for each, name in names.items()}
             ids = world.populate(server.with_key(keys["admin", None]))
             assert server.terminate() == 0
         finally:
@@ -72,7 +73,11 @@ def assert_discreet(sample, reply, role, site):
         # It names its own zone and site, and whatever key comes with it, nothing else.
         shown = shown.replace(sample.arguments["zone"], "").replace(f"'site_id': '{sample.site}'", "")
         role = None
-    if role not in permissions.STAFF:
+    if role == "teacher":
+        # Cards that nobody holds are people to a muster or a register.
+        assert not [s for s in world.SITES if world.card("ann", s) in shown], f"{sample} shows a card"
+        assert "reason" not in shown or sample.route == "/openapi.json", f"{sample} shows an excuse"
+    elif role not in permissions.STAFF:
         # A sender may be shown the card that it has just sent, but not whose it is.
         for s in world.SITES:
             if world.card("bob", s) in str(sample.body):
@@ -119,7 +124,8 @@ def test_the_table_and_the_samples_cover_every_route_and_the_document_agrees(sto
     assert {sample.operation for sample in stored.samples} == set(operations)
     for site in world.SITES:
         served = {each.operation for each in stored.samples if each.site == site and each.status < 400}
-        assert served == {operation for operation in operations if "{site}" in operation[1]}
+        # A check-in needs a fresh code, and has tests of its own.
+        assert served | {("POST", f"{S}/check-ins")} == {each for each in operations if "{site}" in each[1]}
 
 
 def test_the_marks_that_betray_a_person_or_a_site_are_in_what_staff_read(admin):

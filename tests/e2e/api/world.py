@@ -4,6 +4,8 @@ Whatever belongs to a site has the site's id in its own, and whatever names a pe
 so that a reply can be searched for either.
 """
 
+import datetime
+
 from harness import eventually
 from samples import ago, ahead, at, column, enter, event, leave, mid_period, swipe, visit
 
@@ -12,6 +14,9 @@ PERSONAL = "pupil"
 BRIEF = "brief"
 MUDDLED = "muddled"
 READER = "Z1"
+# The names of the teachers' keys, for all sites and for the first.
+TEACHER, TEACHER_AT_HOME = "teacher-all", "teacher-one"
+BEGAN = ago(hours=1)
 LOG = "Direction,Time,Card No\nEntry,2024-03-15 08:00,7\n"
 ROWS_DIGEST = "rows"
 VOIDED = {"zone_id": "lab", "in": 2, "timestamp": "2024-03-15T08:00:00Z", "trace_id": "false"}
@@ -28,6 +33,7 @@ def settings(s):
         name=f"School {s}",
         timezone="UTC",
         retention="forever",
+        attendance_retention="forever",
         closed=["2024-12-25", "2025-02-17..2025-02-21"],
         alerts={
             "difference_percent": 2.5,
@@ -64,7 +70,23 @@ def settings(s):
                 "days": ["thu"],
                 "start": "09:00",
                 "end": "09:45",
-            }
+                "teacher": TEACHER,
+                "substitute": {"teacher": TEACHER_AT_HOME},
+            },
+            "now": {
+                "group": f"form-{s}",
+                "zone_id": f"lab-{s}",
+                "days": ["mon", "tue", "wed", "thu", "fri", "sat", "sun"],
+                "start": f"{BEGAN:%H:%M}",
+                "end": f"{BEGAN + datetime.timedelta(hours=6):%H:%M}",
+                "from": f"{BEGAN:%F}",
+                "until": "2100-01-01",
+                "every": "2w",
+                "early": "10m",
+                "evidence": "swipe",
+                "teacher": TEACHER_AT_HOME,
+                "substitute": {"teacher": TEACHER, "from": "2024-01-01", "until": "2100-01-01"},
+            },
         },
     )
 
@@ -114,6 +136,7 @@ def fill(server, s):
     site.post("roster", roster(s))
     site.send(events(s))
     excuse = site.post("excuses", {"person_id": person("dan", s), "from": at("00:00"), "to": at("23:00")})
+    site.send(swipe(card("dan", s).upper(), f"lab-{s}", at("15:00")))
     site.post("sketches/wifi", {"ids": [person("ann", s), person("bob", s)]})
     site.post(f"sketches/phones-{s}", {"ids": ["a"]})
     muster = site.post("musters")
@@ -160,7 +183,9 @@ def populate(server):
     # The period that ended 36 hours ago is the last to go.
     brief.send([event("lab", ago(hours=hours), count=1, trace_id=f"{hours}-hours-old") for hours in (40, 30)])
     brief.post("roster", [{"person_id": "ann"}])
-    brief.change({"retention": "1d"}, confirm="true")
+    old = {"classes": {"maths": settings(SITES[0])["classes"]["maths"] | {"group": "old", "zone_id": "lab"}}}
+    brief.change(old | {"retention": "1d", "attendance_retention": "1d"}, confirm="true")
+    server.request("POST", "/v1/keys", {"name": "spare", "role": "counts", "site_id": SITES[0]})
     ids = {s: fill(server, s) for s in SITES} | {MUDDLED: muddle(server)}
     for site in map(server.site, SITES):
         eventually(lambda: "over_capacity" in [alert["kind"] for alert in site.listing("alerts")])

@@ -14,6 +14,11 @@ DAY = {"zone_id": "hall", "from_": on(0), "to": on(1)}
 LEAKY = [crossing(on(0, "09:00"), 100), crossing(on(0, "17:00"), went=90)]
 
 
+def test_a_minute_of_a_hundred_thousand_crossings_is_added_up(site_at):
+    site = site_at(on(2), [crossing(on(0, "09:00"), 1) | {"seq": number} for number in range(100_000)])
+    assert site.figures(**DAY)["sensor_in"] == 100_000
+
+
 def test_a_days_imbalance_is_spread_over_it_and_what_was_counted_stays(site_at):
     site = site_at(on(2), LEAKY)
     noon = inside(site, NOON)

@@ -34,9 +34,13 @@ def edit(deployment, sites):
 
 
 def member(site, person_id):
+    """What the API shows of a person now, without their past."""
     reply = site.request("GET", f"roster/{person_id}")
     assert reply.status in (200, 404), reply.body
-    return reply.body if reply.status == 200 else None
+    if reply.status == 404:
+        return None
+    del reply.body["memberships"]
+    return reply.body | {"cards": [card for card in reply.body["cards"] if "removed" not in card]}
 
 
 def await_member(sites, person_id, expected):
@@ -62,8 +66,22 @@ def test_an_insert_an_update_and_a_delete_each_show_on_all_nodes(sites, edit):
     edit(DELETE, "bob")
     await_member(sites, "bob", None)
     for site in sites:
-        eventually(lambda: site.get("roster")["people"] == [renamed])
+        eventually(lambda: column(site.get("roster")["people"], "name") == [renamed["name"]])
     assert sites[0].listing("alerts") == []
+
+
+def test_an_edit_keeps_the_past_and_leaves_the_row_as_it_was_typed(deployment, sites, edit):
+    sites[0].send(swipe("7001", "gym", at("08:00")))
+    moved = ANN | {"groups": ["4a"], "cards": []}
+    edit(UPDATE, "ann", moved)
+    await_member(sites, "ann", moved)
+    assert stored(deployment) == [moved]
+    for site in sites:
+        assert ["until" in each for each in site.get("roster/ann")["memberships"]] == [True, False]
+    edit(DELETE, "ann")
+    await_member(sites, "ann", None)
+    for site in sites:
+        assert column(site.listing("people", at=at("09:00")), "person_id", "name") == [("ann", "Ann Lee")]
 
 
 def test_a_changed_card_recounts_earlier_swipes(sites, edit):

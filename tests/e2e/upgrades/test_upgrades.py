@@ -61,6 +61,9 @@ def school(server, facts):
     return server.with_key(facts["key"]).site("school")
 
 
+MARCH_REGISTER = "/attendance?class=maths&from=2024-03-01&to=2024-04-01"
+
+
 def cut_to(new, old):
     """`new` without the fields that later versions have added, and with the old `version`."""
     if isinstance(new, dict) and isinstance(old, dict):
@@ -70,7 +73,18 @@ def cut_to(new, old):
     return new
 
 
+def leave_out_absences_from_empty_lessons(register):
+    """Format 1 called everyone absent from a lesson that nobody came to."""
+    for lesson in register["lessons"]:
+        if lesson["minutes"] == 0:
+            lesson.update(absent=0, excused=0)
+            for row in register["attendance"]:
+                row["status"] = "not_taken" if row["from"] == lesson["from"] else row["status"]
+
+
 def assert_same_answers(site, facts):
+    leave_out_absences_from_empty_lessons(facts["answers"][MARCH_REGISTER])
+
     def agree():
         for question, answer in facts["answers"].items():
             assert cut_to(site.server.request("GET", site.path + question).body, answer) == answer, question

@@ -104,15 +104,16 @@ def test_past_attendance_sums_stay(server):
     site.post("roster", [ZELDA, {"person_id": "bob", "groups": ["3b"]}])
     site.post("excuses", {"person_id": ID, "from": "2024-03-13", "to": "2024-03-14"})
     site.send(visit(ID, "room", "08:55", "10:00") + visit("bob", "room", "08:55", "10:00", 12))
+    site.send(visit("bob", "room", "08:55", "10:00", 13))
     week = {"class": "maths", "from_": "2024-03-11", "to": "2024-03-16"}
 
     def statuses():
         return sorted(column(site.get("attendance", **week)["attendance"], "status"))
 
-    assert statuses() == ["absent"] * 3 + ["excused"] + ["present"] * 2
+    assert statuses() == ["absent"] * 2 + ["excused"] + ["present"] * 3
     erase(site)
     server.restart(crash=True)
-    assert statuses() == ["absent"] * 3 + ["excused"] + ["present"] * 2
+    assert statuses() == ["absent"] * 2 + ["excused"] + ["present"] * 3
     assert ID not in str(site.get("attendance/totals", **week))
 
 
