@@ -18,13 +18,12 @@ using namespace std::chrono_literals;
 class Selection {
  public:
   Selection(const Call& call, const SiteHead& site)
-      : person_id_(call.id("person_id")), group_(call.id("group")) {
+      : person_id_(call.id("person_id")), group_(call.id("group")), for_teacher_(!call.teacher().empty()) {
     const Window window = window_of_lessons(call, site);
     if (call.text("class") && (call.text("group") || call.text("zone_id")))
       throw Refusal("bad_value", "a class has its own group and zone_id");
     const bool of_a_term = window.length() > 25h && site.rulebook->has_timetable() && !call.text("timetable");
-    whole_timetable_ =
-        !call.text("class") && (of_a_term || call.flag("timetable") || !call.teacher().empty());
+    whole_timetable_ = !call.text("class") && (of_a_term || call.flag("timetable") || for_teacher_);
     if (call.text("class") || whole_timetable_) {
       lessons_ = timetabled_lessons(call, site, window);
     } else if (!window.empty()) {
@@ -48,6 +47,8 @@ class Selection {
 
   bool includes(const Attendee& attendee, const Lesson& lesson) const {
     if (!person_id_.empty() && attendee.person_id != person_id_) return false;
+    // A teacher could otherwise move a lesson to see who is in any room.
+    if (for_teacher_ && lesson.moved && !attendee.member) return false;
     return !whole_timetable_ || group_.empty() ||
            (attendee.member && lesson.is_in_group(*attendee.member, group_));
   }
@@ -70,7 +71,7 @@ class Selection {
     if (!group.empty() && !roster.has_group(group))
       throw Refusal("not_found", fmt::format("nobody on the roster is in the group {}", in_quotes(group)));
     if (!whole_timetable_ || (person_id_.empty() && group_.empty())) return;
-    if (!person_id_.empty() && !roster.record_of(person_id_) && call.teacher().empty())
+    if (!person_id_.empty() && !roster.record_of(person_id_) && !for_teacher_)
       throw Refusal("not_found", fmt::format("{} is not on the roster", in_quotes(person_id_)));
     absl::flat_hash_map<std::string_view, std::vector<const Member*>> chosen;  // By each of their groups.
     for (const Member& member : roster.records()) {
@@ -101,6 +102,7 @@ class Selection {
   }
 
   std::string person_id_, group_;
+  bool for_teacher_;
   bool whole_timetable_ = false;
   ClassSettings window_rules_;
   std::map<const ClassSettings*, ClassSettings> replaced_;

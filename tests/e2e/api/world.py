@@ -10,7 +10,7 @@ from harness import eventually
 from samples import ago, ahead, at, column, enter, event, leave, mid_period, swipe, visit
 
 SITES = ("alpha", "omega")
-PERSONAL = "pupil"
+PERSONAL = "kiddo"
 BRIEF = "brief"
 MUDDLED = "muddled"
 READER = "Z1"

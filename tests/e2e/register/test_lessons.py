@@ -29,6 +29,12 @@ def test_dates_that_make_no_sense_are_refused(school, fields, naming):
     assert_problem(school.request("PATCH", "", {"classes": {"maths": fields}}), 400, naming)
 
 
+def test_a_settings_file_may_give_dates_without_quotes(school):
+    toml = "[classes.maths]\nfrom = 2024-03-04\nuntil = 2024-03-06\n"
+    assert school.request("PATCH", "", toml, {"Content-Type": "application/toml"}).status == 200
+    assert lessons(school, "date") == [date(4), date(5)]
+
+
 def test_a_class_with_no_weekday_and_the_loss_of_a_room_are_questioned(school):
     for patch, code in [
         ({"classes": {"art": MATHS | {"days": []}}}, "no_weekday"), ({"zones": {"room": None}}, "zone_in_use"),

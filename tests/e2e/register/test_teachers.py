@@ -35,7 +35,8 @@ def test_a_teacher_has_only_their_own_classes(admin, school):
     assert rows(weber, keys=("mark",))["bob"]["marked_by"] == "weber"
     assert set(lessons(weber, "class")) == set(weber.get()["classes"]) == {"maths"}
     assert set(rates(weber)) == {"ann", "bob", "cat"} and rates(weber, person_id="dan") == {}
-    assert "dan" not in str(weber.get("attendance", from_=date(14), to=date(15), timetable="false"))
+    whole_day = weber.get("attendance", from_=date(14), to=date(15), timetable="false")["attendance"]
+    assert column(whole_day, "person_id") == ["ann", "bob", "cat"]
     for method, route, body in [
         ("GET", f"attendance?class=art&date={date(14)}", None),
         ("GET", "attendance/totals?class=art", None),
@@ -46,6 +47,12 @@ def test_a_teacher_has_only_their_own_classes(admin, school):
         ("DELETE", "phones/dan", None),
     ]:
         assert weber.request(method, route, body).status == 403, route
+
+
+def test_moving_a_lesson_does_not_show_a_teacher_who_was_in_another_room(admin, school):
+    weber = school.on(add_key(admin, "weber", "teacher"))
+    assert weber.request("PUT", f"lessons/maths/{date(14)}", {"zone_id": "lab"}).status == 200
+    assert "dan" in rows(school) and "dan" not in rows(weber)
 
 
 def test_a_teacher_sees_that_a_pupil_is_excused_but_not_why(admin, school):

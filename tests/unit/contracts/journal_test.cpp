@@ -176,12 +176,12 @@ TYPED_TEST(JournalContract, SettingsKeepTheirEpochsAndABackDatedChangeDropsLater
 }
 
 TYPED_TEST(JournalContract, TheRosterIsKeptAndACardsFirstSwipeIsKnown) {
-  const Member member{"a", "安", {"3B", "choir"}, {{"c1", {kStart, kNever}}, {"c2"}}};
+  const Member member{"a", "安", {{"3B", {kStart, kNever}}, {"choir"}}, {{"c1", {kStart, kNever}}, {"c2"}}};
   this->append(RosterChange{{{"a"}, {"b"}}});
   this->append(RosterChange{{member}, {"b"}});
   this->append(std::vector{by_card(in("c1", "r", 5min)), by_card(out("c1", "r", 2min)), in("c2", "r", 1min)});
   const SharedRulebook rulebook = this->reopened().rulebook;
-  const auto members = rulebook->roster().members();
+  const auto members = rulebook->roster().records();
   EXPECT_THAT(std::vector(members.begin(), members.end()), ElementsAre(member));
   EXPECT_EQ(this->journal().first_swipe(this->site.key, std::vector<std::string>{"c2", "c1"}), kStart + 2min);
   EXPECT_EQ(this->journal().first_swipe(this->site.key, std::vector<std::string>{"c2"}), std::nullopt);
@@ -275,7 +275,7 @@ TYPED_TEST(JournalContract, HeadsAndLocksShowEachSitesNewestRecordAndWhenItsRule
   EXPECT_THAT(this->journal().heads(std::vector<std::string>{"nowhere", "school"}), ElementsAre(is_head));
   EXPECT_THAT(this->journal().lock(std::array{this->site.key + 1, this->site.key}, false).heads,
               ElementsAre(is_head));
-  EXPECT_EQ(this->journal().site(this->site.key).value().rulebook->roster().members().size(), 1);
+  EXPECT_EQ(this->journal().site(this->site.key).value().rulebook->roster().records().size(), 1);
   EXPECT_FALSE(this->journal().site(this->site.key + 1));
   EXPECT_THROW(this->journal().create_site("school", {}, kStart), SiteTaken);
 }
