@@ -236,7 +236,7 @@ const Routes& all_routes() {
           tracing_routes, reconcile_routes, roster_routes, attendance_routes, sketch_routes,  source_routes,
           zkteco_routes,  device_routes,    import_routes, muster_routes,     session_routes, privacy_routes,
           metrics_routes, openapi_routes,   void_routes,   swipe_routes,      alert_routes,   estimate_routes,
-          public_routes, excuse_routes, lesson_routes, mark_routes, check_in_routes, key_routes, dashboard_routes}) {
+          public_routes, excuse_routes, lesson_routes, timetable_routes, mark_routes, check_in_routes, key_routes, dashboard_routes}) {
       std::ranges::move(routes(), std::back_inserter(joined));
     }
     return joined;

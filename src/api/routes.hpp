@@ -100,6 +100,7 @@ Routes roster_routes();
 Routes attendance_routes();
 Routes excuse_routes();
 Routes lesson_routes();
+Routes timetable_routes();
 Routes mark_routes();
 Routes check_in_routes();
 Routes key_routes();

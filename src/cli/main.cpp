@@ -22,6 +22,7 @@
 #include "cli/send.hpp"
 #include "cli/serve.hpp"
 #include "cli/status.hpp"
+#include "cli/timetable.hpp"
 #include "counting/overloaded.hpp"
 
 /// jemalloc reads this. Without that thread, memory that a thread has freed stays resident while it is idle.
@@ -175,17 +176,34 @@ CLI::App* add_import(CLI::App& app, ImportOptions& options) {
 Exit status: 0 if every row was taken, 1 if some were rejected, 2 if the import could not be finished.)");
 }
 
-CLI::App* add_roster(CLI::App& app, RosterOptions& options) {
+void add_list_flags(CLI::App& command, ListUpload& options, const std::string& formats,
+                    const std::string& replace) {
+  command.add_option("FILE", options.path, formats + "; - is standard input")->required()->type_name("");
+  add_server_flags(command, options.server);
+  command.add_flag("--replace", options.reading.replace, replace);
+  command.add_flag("--dry-run", options.dry_run, "Only show what would change");
+  add_text(command, "--group", "GROUP", options.reading.group, "The group of the rows that name none");
+  add_file_flags(command, options.reading.map, options.reading.date_order, options.reading.encoding);
+}
+
+CLI::App* add_timetable(CLI::App& app, ListUpload& options) {
+  CLI::App& command = *app.add_subcommand("timetable", "Send a school's classes to a running server");
+  add_list_flags(command, options, "CSV, xlsx or an .ics calendar",
+                 "The file is the whole timetable; end the other classes");
+  add_text(command, "--from", "DATE", options.from, "Back-date the change to this day");
+  return command.footer(R"(Examples:
+  headcount timetable autumn.xlsx --dry-run
+  headcount timetable 3b.ics --group 3b
+
+A row changes the class with its id, or else with its group and subject. Past lessons stay as they were.)");
+}
+
+CLI::App* add_roster(CLI::App& app, ListUpload& options) {
   CLI::App& command =
       *app.add_subcommand("roster", "Send people's names, groups and cards to a running server");
-  command.add_option("FILE", options.path, "CSV, xlsx or JSON; - is standard input")
-      ->required()
-      ->type_name("");
-  add_server_flags(command, options.server);
-  command.add_flag("--replace", options.replace,
-                   "The file is the whole truth for its columns; remove everyone else");
-  command.add_flag("--dry-run", options.dry_run, "Only show what would change");
-  add_file_flags(command, options.reading.map, options.reading.date_order, options.reading.encoding);
+  add_list_flags(command, options, "CSV, xlsx, JSON or a OneRoster zip",
+                 "The file is the whole truth for its columns; remove everyone else");
+  add_text(command, "--from", "DATE", options.from, "Back-date the change to this day, or to always");
   return command.footer(R"(Examples:
   headcount roster class-3b.xlsx
   headcount roster staff.csv --replace --dry-run --map person_id=Login --map card_id=Fob
@@ -503,7 +521,8 @@ int run(int argc, char** argv) {
   ServeOptions serve;
   ReportOptions report;
   ImportOptions imports;
-  RosterOptions roster;
+  ListUpload roster;
+  ListUpload timetable;
   DoctorOptions doctor;
   MigrateOptions migrate;
   ProfileOptions profile;
@@ -516,6 +535,7 @@ int run(int argc, char** argv) {
   commands.insert(commands.end(), {{add_report(app, report), [&] { return run_report(report); }},
                                    {add_import(app, imports), [&] { return run_import(imports); }},
                                    {add_roster(app, roster), [&] { return run_roster(roster); }},
+                                   {add_timetable(app, timetable), [&] { return run_timetable(timetable); }},
                                    {add_doctor(app, doctor), [&] { return run_doctor(doctor); }},
                                    {add_migrate(app, migrate), [&] { return run_migrate(migrate); }}});
   add_keys(app, keys, commands);

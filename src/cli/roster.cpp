@@ -4,22 +4,30 @@
 
 #include "cli/exit_status.hpp"
 #include "cli/replies.hpp"
-#include "formats/files/tables.hpp"
+#include "formats/files/roster_file.hpp"
 
 namespace headcount {
 namespace {
 
-/// A member's name, groups and cards, each as a phrase.
+/// A membership or a card with its dates. Midnight is shown as its date alone.
+std::string dated_fact(std::string fact, const json::value& held) {
+  constexpr std::string_view kMidnight = " 00:00:00";
+  for (const char* end : {"from", "until"}) {
+    std::string time = time_in(held, end);
+    if (time.ends_with(kMidnight)) time.resize(time.size() - kMidnight.size());
+    if (!time.empty()) fact += fmt::format(" {} {}", end, time);
+  }
+  return fact;
+}
+
+/// A member's name, groups and cards, each as a phrase. A card that was removed is no longer theirs.
 std::vector<std::string> facts_of(const json::value& member) {
   std::vector<std::string> facts;
   if (!text_in(member, "name").empty()) facts.push_back("name " + text_in(member, "name"));
-  for (const json::value& group : rows_in(member, "groups"))
-    facts.push_back("group " + text_in(json::object{{"id", group}}, "id"));
+  for (const json::value& membership : rows_in(member, "memberships"))
+    facts.push_back(dated_fact("group " + text_in(membership, "group"), membership));
   for (const json::value& card : rows_in(member, "cards")) {
-    std::string& fact = facts.emplace_back("card " + text_in(card, "card_id"));
-    for (const char* end : {"from", "until"}) {
-      if (!text_in(card, end).empty()) fact += fmt::format(" {} {}", end, time_in(card, end));
-    }
+    if (!flag_in(card, "removed")) facts.push_back(dated_fact("card " + text_in(card, "card_id"), card));
   }
   return facts;
 }
@@ -63,11 +71,11 @@ int show_differences(const json::value& preview) {
 
 }  // namespace
 
-int run_roster(const RosterOptions& options) {
+int run_roster(const ListUpload& options) {
   SiteClient client(options.server);
   const Result<SiteSettings> settings = client.settings();
   if (!settings) return fail(settings.error().message);
-  const Result<std::string> bytes = files::load_file(options.path);
+  const Result<std::string> bytes = options.load();
   // The server reads the file itself, as only the file says which columns it has. This finds a mistake
   // sooner.
   const Result<std::vector<ListedMember>> members = bytes.and_then([&](const std::string& content) {
@@ -76,21 +84,16 @@ int run_roster(const RosterOptions& options) {
   if (!members) return fail(fmt::format("{}: {}", options.path, members.error().message));
   if (members->empty()) return fail(fmt::format("{}: it lists nobody", options.path));
 
-  std::string route = with_query(
-      "/roster", {{"encoding", options.reading.encoding}, {"date_order", options.reading.date_order}});
-  for (const std::string& pair : options.reading.map) route = with_query(route, {{"map", pair}});
-  const auto send = [&](const std::string& target) {
-    return client.call(options.replace ? "PUT" : "POST", target, "application/octet-stream", *bytes);
-  };
+  const auto send = [&](bool preview) { return options.send(client, "/roster", *bytes, preview); };
   std::string lost;
-  if (options.dry_run || options.replace) {
-    const Result<json::object> preview = send(with_query(route, {{"preview", "true"}}));
+  if (options.dry_run || options.reading.replace) {
+    const Result<json::object> preview = send(true);
     if (!preview) return fail(preview.error().message);
     if (options.dry_run) return show_differences(*preview);
     lost = list_losses(*preview);
   }
   const Result<std::int64_t> size =
-      send(route).and_then([](const json::object& sums) { return number_in(sums, "people"); });
+      send(false).and_then([](const json::object& sums) { return number_in(sums, "people"); });
   if (!size) return fail(size.error().message);
   std::size_t cards = 0;
   for (const Member& member : *members) cards += member.cards.size();

@@ -1,21 +1,10 @@
 #pragma once
 
-#include <string>
-
-#include "cli/server_flags.hpp"
-#include "formats/files/roster_file.hpp"
+#include "cli/list_upload.hpp"
 
 namespace headcount {
 
-struct RosterOptions {
-  std::string path;  ///< "-" is standard input.
-  RosterFileOptions reading;
-  ServerFlags server;
-  bool replace = false;
-  bool dry_run = false;
-};
-
 /// `headcount roster`. Returns the exit status.
-int run_roster(const RosterOptions& options);
+int run_roster(const ListUpload& options);
 
 }  // namespace headcount

@@ -42,6 +42,10 @@ class Columns {
   bool given(Field field) const { return sources_[field].given; }
   /// The column of a field that is found by its name.
   std::size_t column_of(Field field) const { return *sources_[field].pieces.front().column; }
+  /// Returns the field's column, if the field is exactly one column.
+  std::optional<std::size_t> only_column(Field field) const {
+    return sources_[field].pieces.size() == 1 ? sources_[field].pieces.front().column : std::nullopt;
+  }
   /// Whether a flag makes a field of this column.
   bool gives(std::size_t column) const;
 

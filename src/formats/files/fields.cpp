@@ -11,11 +11,13 @@ constexpr std::array<std::string_view, kFieldCount> kNames{
     "person_id", "card_id", "zone_id", "device_id", "direction", "timestamp", "in", "out", "in_total",
     "out_total", "count", "present", "session_id", "expires_at", "seq", "event_id", "trace_id",
     "date", "start", "end", "people", "voided",
-    "name", "first_name", "last_name", "groups", "from", "until"};
+    "name", "first_name", "last_name", "groups", "from", "until",
+    "id", "group", "days", "teacher", "last_day", "week", "every", "grace", "early", "evidence"};
 
 #define HEADCOUNT_PERSON_NUMBERS                                                                            \
   "studentid studentno studentnumber employeeid employeeno employeenumber employeecode empid empno empcode " \
   "staffid staffno staffnumber personno personnumber personnelid personnelno personnelnumber memberid "      \
+  "pupilid pupilno pupilnumber learnerid learnerno learnernumber "                                           \
   "memberno membernumber visitorid patientid playerid participantid attendeeid customerid "                  \
   "学号 工号 学工号 员工号 员工编号 员工工号 职工号 人员编号 人员id 学生编号 会员号 读者证号 學號 工號 | "                       \
   "userid userno usernumber enrollid enrollno enno acno 用户id 用户编号 考勤号 考勤号码 登记号码"
@@ -62,18 +64,45 @@ constexpr std::array kLog{
     Synonyms{Field::voided}};
 
 constexpr std::array kRoster{
-    Synonyms{Field::person_id, HEADCOUNT_PERSON_NUMBERS " | id uid 编号 | email useremail emailaddress username 邮箱 用户名"},
-    Synonyms{Field::name, "fullname studentname employeename displayname 姓名 名字 学生姓名 员工姓名 | "
-        "student employee person"},
-    Synonyms{Field::first_name, "givenname forename"},
-    Synonyms{Field::last_name, "surname familyname"},
+    Synonyms{Field::person_id, HEADCOUNT_PERSON_NUMBERS " | admissionnumber admissionno admno adno 学籍号 | "
+        "upn uniquepupilnumber | id uid 编号 | email useremail emailaddress username 邮箱 用户名"},
+    Synonyms{Field::name, "names fullname pupilname learnername studentname employeename displayname 姓名 名字 学生姓名 员工姓名 | "
+        "student pupil learner employee person"},
+    Synonyms{Field::first_name, "givenname forename forenames | preferredforename | legalforename"},
+    Synonyms{Field::last_name, "surname familyname | preferredsurname | legalsurname"},
     Synonyms{.field = Field::groups, .names = "group class classes classname section course courses team department "
-        "dept homeroom cohort 班级 班 组 小组 分组 部门 课程 院系 班級 部門", .several = true},
+        "dept homeroom cohort yeargroup form formgroup tutorgroup reggroup registrationgroup teachinggroup "
+        "班级 班 组 小组 分组 部门 课程 院系 班級 部門", .several = true},
     Synonyms{.field = Field::card_id, .names = HEADCOUNT_CARD_NUMBERS, .several = true},
     Synonyms{Field::from, "validfrom cardfrom heldfrom 生效日期 生效时间 发卡日期 | since issued start startdate 开始日期 开始时间",
         Holds::times, 2},
     Synonyms{Field::until, "validuntil validto carduntil helduntil 失效日期 失效时间 有效期至 截止日期 | "
         "to expires expiry expirydate returned end enddate 结束日期 结束时间", Holds::times, 2}};
+
+constexpr std::array kTimetable{
+    Synonyms{Field::id, "lessonid | classid"},
+    Synonyms{Field::name, "subject subjectname 科目 课程 课程名称 学科 課程 | coursename coursetitle lessonname | "
+        "course title module activity summary | lesson | class classname"},
+    Synonyms{Field::group, "groups teachinggroup classgroup studentgroup 班级 上课班级 教学班 班級 | "
+        "class classes classname 班 | form tutorgroup set section homeroom cohort | yeargroup"},
+    Synonyms{Field::zone_id, "zone | roomid roomno roomnumber | room rooms roomname classroom 教室 上课教室 房间 | "
+        "location venue place where 地点 上课地点 地點"},
+    Synonyms{Field::days, "day weekday weekdays dayofweek daysofweek dayoftheweek isoweekday 星期 星期几 周几 上课日"},
+    Synonyms{Field::date, "lessondate 日期 上课日期 | day", Holds::dates, 2},
+    Synonyms{Field::start, "starttime starts begintime timefrom fromtime 开始时间 上课时间 開始時間 | "
+        "begin begins from 开始 | time times hours slot timeslot period when 时间 時間", Holds::clocks, 2},
+    Synonyms{Field::end, "endtime ends finishtime timeto totime 结束时间 下课时间 結束時間 | finish to until 结束",
+        Holds::clocks, 2},
+    Synonyms{Field::teacher, "teachers teachername 教师 老师 任课教师 任课老师 授课教师 教師 | "
+        "instructor lecturer | tutor staff"},
+    Synonyms{Field::from, "firstday firstdate firstlesson startdate fromdate datefrom validfrom termstart 开始日期 "
+        "起始日期 開始日期 | start starts begin", Holds::dates, 2},
+    Synonyms{Field::last_day, "lastdate lastlesson enddate todate dateto validto validuntil termend 结束日期 截止日期 "
+        "結束日期 | to end ends", Holds::dates, 2},
+    Synonyms{Field::until, "", Holds::dates, 1},
+    Synonyms{Field::week, "weeks weekab abweek weektype rotation cycle 单双周 單雙週 周次"},
+    Synonyms{Field::every, "everynweeks repeat repeats frequency interval"},
+    Synonyms{Field::grace, "graceperiod graceminutes"}, Synonyms{Field::early}, Synonyms{Field::evidence}};
 // clang-format on
 
 }  // namespace
@@ -97,5 +126,6 @@ std::optional<int> Synonyms::rank_of(std::string_view key) const {
 
 Vocabulary log_vocabulary() { return kLog; }
 Vocabulary roster_vocabulary() { return kRoster; }
+Vocabulary timetable_vocabulary() { return kTimetable; }
 
 }  // namespace headcount::files

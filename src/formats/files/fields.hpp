@@ -18,11 +18,13 @@ enum class Field : std::uint8_t {
   // in an export of the journal.
   date, start, end, people, voided,
   // The fields that only a roster has.
-  name, first_name, last_name, groups, from, until
+  name, first_name, last_name, groups, from, until,
+  // The fields that only a timetable has.
+  id, group, days, teacher, last_day, week, every, grace, early, evidence
   // clang-format on
 };
 
-inline constexpr std::size_t kFieldCount = static_cast<std::size_t>(Field::until) + 1;
+inline constexpr std::size_t kFieldCount = static_cast<std::size_t>(Field::evidence) + 1;
 
 std::string_view name_of(Field field);
 
@@ -38,7 +40,7 @@ class PerField {
 };
 
 /// What the cells of a column must look like for a name to mean a field: "In" may head numbers or times.
-enum class Holds : std::uint8_t { anything, numbers, times, directions };
+enum class Holds : std::uint8_t { anything, numbers, times, dates, clocks, directions };
 
 /// The names that people give the column of one field.
 struct Synonyms {
@@ -60,5 +62,6 @@ struct Synonyms {
 using Vocabulary = std::span<const Synonyms>;
 Vocabulary log_vocabulary();
 Vocabulary roster_vocabulary();
+Vocabulary timetable_vocabulary();
 
 }  // namespace headcount::files

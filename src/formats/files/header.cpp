@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/files/lesson_cells.hpp"
 #include "formats/files/limits.hpp"
 #include "formats/files/words.hpp"
 #include "formats/files/written_time.hpp"
@@ -22,6 +23,17 @@ std::string list_cells(const Row& row) {
     list += (column == 0 ? "" : ", ") + in_quotes(row[column]);
   }
   return row.filled() > kMostListed ? list + ", ..." : list;
+}
+
+std::size_t rows_to_search(const Table& table) {
+  return std::min(table.size(), table.format() == Table::Format::json ? 1 : kMaxRowsAboveHeader + 1);
+}
+
+std::vector<std::string> headings_in(const Row& row) {
+  std::vector<std::string> headings;
+  for (std::size_t column = 0; column < std::min(row.filled(), kMaxNamedColumns); ++column)
+    headings.emplace_back(row[column].size() > kMaxNameBytes ? "" : row[column]);
+  return headings;
 }
 
 }  // namespace
@@ -56,6 +68,32 @@ Result<void> Section::check_shape(const Row& row) const {
                             "needs quotes",
                             row.filled(), width));
 }
+
+std::string Section::place_of(const Row& row) const {
+  const std::string sheet =
+      table->sheet().empty() ? "" : fmt::format("sheet {}, ", in_quotes(table->sheet()));
+  return fmt::format("{}line {}", sheet, row.line());
+}
+
+Result<void> Section::each_row(const std::function<Result<void>(const Row&, const Values&)>& visit) const {
+  Values values;
+  for (std::size_t index = first_row; index < table->size(); ++index) {
+    const Row row = (*table)[index];
+    bool title = false;
+    for (std::size_t above = 0; above < first_row; ++above) title |= (*table)[above].same_cells(row);
+    if (title && row.size() > 0) continue;
+    Result<void> done = check_shape(row).and_then([&] { return columns.read(row, values); }).and_then([&] {
+      return visit(row, values);
+    });
+    if (done) continue;
+    // The order of the dates is a question about the whole file.
+    if (done.error().code == "ambiguous") return done;
+    return refuse(done.error().code, fmt::format("{}: {}", place_of(row), done.error().message));
+  }
+  return {};
+}
+
+std::vector<std::string> Section::headings() const { return headings_in(columns.header()); }
 
 std::string Section::describe(Vocabulary vocabulary) const {
   std::string text;
@@ -93,6 +131,11 @@ std::size_t HeaderFinder::names_in(const Row& row) const {
 bool HeaderFinder::fits(std::string_view cell, Holds holds) const {
   if (holds == Holds::numbers) return whole_number(cell).has_value();
   if (holds == Holds::times) return scan_time(cell).has_value();
+  if (holds == Holds::clocks) return is_lesson_time(cell);
+  if (holds == Holds::dates) {
+    const std::optional<WrittenTime> time = scan_time(cell);
+    return time && time->date && time->clock.value_or(Duration::zero()) == Duration::zero();
+  }
   return holds == Holds::anything || mapping_.direction_of(cell).has_value();
 }
 
@@ -160,23 +203,47 @@ Result<Section> HeaderFinder::section_at(const Table& table, Row header, std::si
   return section;
 }
 
-Result<Section> HeaderFinder::first_section(const Table& table) const {
-  const std::size_t rows = table.format() == Table::Format::json ? 1 : kMaxRowsAboveHeader + 1;
-  Problem likeliest;
+std::size_t HeaderFinder::likeliest_header(const Table& table) const {
+  std::size_t best = 0;
   std::pair<std::size_t, std::size_t> best_merit;
-  for (std::size_t index = 0; index < std::min(table.size(), rows); ++index) {
-    const Row row = table[index];
-    Result<Section> section = section_at(table, row, index + 1);
-    if (section || section.error().code != "no_header") return section;
-    if (const std::pair merit(names_in(row), row.filled()); index == 0 || merit > best_merit) {
+  for (std::size_t index = 0; index < rows_to_search(table); ++index) {
+    if (const std::pair merit(names_in(table[index]), table[index].filled()); merit > best_merit) {
       best_merit = merit;
-      likeliest = section.error();
-      likeliest.message += fmt::format(". Line {} has {}", row.line(), list_cells(row));
-      if (row[0].find('\0') != std::string_view::npos)
-        likeliest.message += "; it may need --encoding utf-16le";
+      best = index;
     }
   }
-  return refuse(likeliest);
+  return best;
+}
+
+Result<Section> HeaderFinder::first_section(const Table& table) const {
+  for (std::size_t index = 0; index < rows_to_search(table); ++index) {
+    Result<Section> section = section_at(table, table[index], index + 1);
+    if (section || section.error().code != "no_header") return section;
+  }
+  const std::size_t index = likeliest_header(table);
+  const Row row = table[index];
+  return section_at(table, row, index + 1).map_error([&](Problem problem) {
+    problem.message += fmt::format(". Line {} has {}", row.line(), list_cells(row));
+    if (row[0].find('\0') != std::string_view::npos) problem.message += "; it may need --encoding utf-16le";
+    return problem;
+  });
+}
+
+MissingColumns HeaderFinder::missing_in(
+    const Table& table, const std::function<std::vector<Field>(const Section&)>& lacking) const {
+  const std::size_t index = likeliest_header(table);
+  MissingColumns missing{.headings = headings_in(table[index])};
+  for (const auto& mapped : mapping_.templates) {
+    if (!Columns::of(Mapping{.templates = {mapped}}, table[index]))
+      missing.fields.emplace_back(name_of(mapped.first));
+  }
+  const HeaderFinder asking(mapping_, vocabulary_, [&](Section& section) {
+    Result<void> settled = settle_(section);
+    for (const Field field : lacking(section)) missing.fields.emplace_back(name_of(field));
+    return settled;
+  });
+  std::ignore = asking.section_at(table, table[index], index + 1);
+  return missing;
 }
 
 }  // namespace headcount::files

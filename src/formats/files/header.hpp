@@ -13,6 +13,12 @@
 
 namespace headcount::files {
 
+/// What a page needs in order to ask for the columns that were not found.
+struct MissingColumns {
+  std::vector<std::string> fields;  ///< As --map names them.
+  std::vector<std::string> headings;
+};
+
 /// A header and the rows under it, which start at `first_row` of the table.
 struct Section {
   const Table* table = nullptr;
@@ -23,6 +29,13 @@ struct Section {
   std::vector<std::string_view> sample(std::size_t column) const;
   /// Refuses a row that could not be split, or whose cells have shifted past the header.
   Result<void> check_shape(const Row& row) const;
+  /// Returns "line 3", with the sheet's name if there is one.
+  std::string place_of(const Row& row) const;
+  /// Visits each row, except repeats of the header and its titles. The first refusal ends the visit, and its
+  /// message gains the row's place.
+  Result<void> each_row(const std::function<Result<void>(const Row&, const Values&)>& visit) const;
+  /// Returns the header's cells, without the empty ones at its end.
+  std::vector<std::string> headings() const;
   /// Describes the columns that were taken for a field of another name, for the user to check. May be empty.
   std::string describe(Vocabulary vocabulary) const;
 };
@@ -48,8 +61,13 @@ class HeaderFinder {
   Result<Section> first_section(const Table& table) const;
   /// Returns the section with this `header` and the rows from `first_row` on.
   Result<Section> section_at(const Table& table, Row header, std::size_t first_row) const;
+  /// For a table in which no section was found, returns the likeliest header and the fields that it lacks.
+  MissingColumns missing_in(const Table& table,
+                            const std::function<std::vector<Field>(const Section&)>& lacking) const;
 
  private:
+  /// Returns the index of the row that has the most known names, or else the most cells.
+  std::size_t likeliest_header(const Table& table) const;
   /// Returns the matching columns of the best rank, or all matching columns for a field that takes several.
   std::vector<std::size_t> candidates(const Section& section, const Synonyms& synonyms,
                                       const std::vector<std::string>& keys) const;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <string>
+
+#include "counting/problem.hpp"
 
 namespace headcount::files {
 
@@ -15,6 +18,19 @@ inline constexpr std::size_t kMaxNamedColumns = 256;
 inline constexpr std::size_t kMaxNameBytes = 256;
 /// How far down the header is looked for.
 inline constexpr std::size_t kMaxRowsAboveHeader = 200;
+
+/// The most classes in a timetable, and the most single lessons that it may list, cancel or move.
+inline constexpr std::size_t kMaxClasses = 10'000;
+inline constexpr std::size_t kMaxSingleLessons = 100'000;
+
+inline Problem too_many_classes() {
+  return {"too_large", "the timetable would have more than " + std::to_string(kMaxClasses) + " classes"};
+}
+
+inline Problem too_many_single_lessons() {
+  return {"too_large", "it lists, cancels or moves more than " + std::to_string(kMaxSingleLessons) +
+                           " lessons; send a term at a time"};
+}
 
 /// How large a file of this size may become when it is unpacked. Real workbooks grow some 20 times.
 constexpr std::size_t expansion_limit(std::size_t file_bytes) {

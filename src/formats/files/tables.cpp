@@ -24,7 +24,33 @@ tl::unexpected<Problem> too_large() {
   return refuse("too_large", fmt::format("it is larger than {} GiB; split it", kMaxFileBytes >> 30));
 }
 
-Result<std::string> decode(std::string_view bytes, const std::string& encoding) {
+Result<std::vector<Table>> read_text(std::string_view text, const KnownName& known) {
+  Result<Table> table = looks_like_json(text) ? read_json_table(text) : read_csv_table(text, known);
+  if (!table) return refuse(table.error());
+  std::vector<Table> tables;
+  tables.push_back(*std::move(table));
+  return tables;
+}
+
+Result<std::vector<Table>> read_any(std::string_view bytes, const std::string& encoding,
+                                    const KnownName& known) {
+  if (bytes.empty()) return {};
+  if (bytes.size() > kMaxFileBytes) return too_large();
+  if (is_zip(bytes)) return read_xlsx_tables(bytes);
+  if (bytes.starts_with("\xD0\xCF\x11\xE0")) {
+    return refuse("bad_file", "it is an old xls workbook, or has a password; save it as plain xlsx or CSV");
+  }
+  if (bytes.starts_with("\x1F\x8B")) {
+    return refuse("bad_file", "it is compressed; unpack it, or pipe it through zcat and give - as the file");
+  }
+  return decode_text(bytes, encoding).and_then([&](const std::string& text) {
+    return read_text(text, known);
+  });
+}
+
+}  // namespace
+
+Result<std::string> decode_text(std::string_view bytes, const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUConverterPointer from(ucnv_open(encoding.c_str(), &status));
   const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
@@ -48,6 +74,8 @@ Result<std::string> decode(std::string_view bytes, const std::string& encoding) 
                    pivot.data() + pivot.size(), /*reset=*/false, /*flush=*/true, &status);
     text.append(chunk.data(), end);
   } while (status == U_BUFFER_OVERFLOW_ERROR);
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   if (U_SUCCESS(status)) return text;
   return refuse(
       "bad_encoding",
@@ -55,32 +83,6 @@ Result<std::string> decode(std::string_view bytes, const std::string& encoding) 
                   "--encoding windows-1252 or --encoding utf-16",
                   std::ranges::count(bytes.substr(0, next - bytes.data()), '\n') + 1, printable(encoding)));
 }
-
-Result<std::vector<Table>> read_text(std::string_view text, const KnownName& known) {
-  constexpr std::string_view kByteOrderMark = "\uFEFF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  Result<Table> table = looks_like_json(text) ? read_json_table(text) : read_csv_table(text, known);
-  if (!table) return refuse(table.error());
-  std::vector<Table> tables;
-  tables.push_back(*std::move(table));
-  return tables;
-}
-
-Result<std::vector<Table>> read_any(std::string_view bytes, const std::string& encoding,
-                                    const KnownName& known) {
-  if (bytes.empty()) return {};
-  if (bytes.size() > kMaxFileBytes) return too_large();
-  if (bytes.starts_with("PK\x03\x04")) return read_xlsx_tables(bytes);
-  if (bytes.starts_with("\xD0\xCF\x11\xE0")) {
-    return refuse("bad_file", "it is an old xls workbook, or has a password; save it as plain xlsx or CSV");
-  }
-  if (bytes.starts_with("\x1F\x8B")) {
-    return refuse("bad_file", "it is compressed; unpack it, or pipe it through zcat and give - as the file");
-  }
-  return decode(bytes, encoding).and_then([&](const std::string& text) { return read_text(text, known); });
-}
-
-}  // namespace
 
 Result<std::string> load_file(const std::string& path) {
   const auto failure = [] { return refuse("unreadable", std::generic_category().message(errno)); };

@@ -13,7 +13,7 @@ namespace {
 constexpr std::array kOrders{DateOrder::ymd, DateOrder::dmy, DateOrder::mdy};
 constexpr std::array<std::string_view, 3> kOrderNames{"ymd", "dmy", "mdy"};
 constexpr std::array kTimeFields{Field::timestamp,  Field::date, Field::start, Field::end,
-                                 Field::expires_at, Field::from, Field::until};
+                                 Field::expires_at, Field::from, Field::until, Field::last_day};
 
 /// What a file's dates say about their order.
 class DateSurvey {
@@ -143,7 +143,7 @@ Result<std::optional<Instant>> TimeCells::read(const Values& values, Field field
   const Instant instant =
       time->offset ? Instant{day->time_since_epoch() + clock - *time->offset} : instant_of(*day, clock);
   // Card systems write "no end" as a day in 9999.
-  if (field == Field::until && instant >= kNever) return std::nullopt;
+  if ((field == Field::until || field == Field::last_day) && instant >= kNever) return std::nullopt;
   if (!Window{}.contains(instant)) return bad_time(values, dated, "is outside the years 1900 to 8999");
   return instant;
 }

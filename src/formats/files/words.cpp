@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 #include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -101,6 +103,22 @@ std::string key_of(std::string_view text) {
   std::string key = folded(text);
   std::erase_if(key, [](char c) { return is_ascii(c) && !is_digit(c) && (c < 'a' || c > 'z'); });
   return key;
+}
+
+std::string joined_words(std::string_view text, char separator) {
+  const icu::UnicodeString letters = icu::UnicodeString::fromUTF8(folded(text));
+  icu::UnicodeString joined;
+  bool parted = false;
+  for (std::int32_t at = 0; at < letters.length(); at = letters.moveIndex32(at, 1)) {
+    const UChar32 letter = letters.char32At(at);
+    const bool in_word = (U_GET_GC_MASK(letter) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0;
+    if (in_word && parted && joined.length() > 0) joined.append(static_cast<char16_t>(separator));
+    if (in_word) joined.append(letter);
+    parted = !in_word;
+  }
+  std::string result;
+  joined.toUTF8String(result);
+  return result;
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {

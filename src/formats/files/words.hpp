@@ -28,6 +28,9 @@ std::string folded(std::string_view text);
 /// Returns the text folded, without spaces and punctuation: "Card No." and "card_no" have the same key.
 std::string key_of(std::string_view text);
 
+/// Returns the folded words of the text, joined by `separator`. Punctuation parts words, as spaces do.
+std::string joined_words(std::string_view text, char separator);
+
 /// The pieces between any of the `separators`, trimmed, without the empty ones.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 

@@ -2,17 +2,16 @@
 
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
-#include <zip.h>
 
 #include <charconv>
 #include <chrono>
 #include <cmath>
 #include <map>
-#include <memory>
 
 #include "formats/files/limits.hpp"
 #include "formats/files/words.hpp"
 #include "formats/files/xml_stream.hpp"
+#include "formats/files/zip_archive.hpp"
 #include "formats/ids.hpp"
 
 namespace headcount::files {
@@ -95,14 +94,10 @@ std::size_t column_of(std::string_view reference) {
 class Workbook {
  public:
   explicit Workbook(std::string_view bytes)
-      : most_unpacked_(expansion_limit(bytes.size())), most_kept_(table_limit(bytes.size())) {
-    zip_source_t* source = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-    zip_.reset(zip_open_from_source(source, ZIP_RDONLY, nullptr));
-    if (!zip_) zip_source_free(source);
-  }
+      : zip_(bytes, expansion_limit(bytes.size())), most_kept_(table_limit(bytes.size())) {}
 
   Result<std::vector<Table>> read() {
-    if (!zip_) return damaged("it is cut short or damaged");
+    if (!zip_.is_open()) return damaged("it is cut short or damaged");
     Result<void> done = read_sheet_list().and_then([&] { return read_links(); });
     if (done && !strings_path_.empty()) done = read_strings();
     if (done && !styles_path_.empty()) done = read_formats();
@@ -129,25 +124,10 @@ class Workbook {
   }
 
   Result<void> read_part(const std::string& path, const XmlListener& listener) {
-    constexpr std::size_t kPieceBytes = std::size_t{256} << 10;
-    zip_stat_t entry;
-    if (zip_stat(zip_.get(), path.c_str(), 0, &entry) != 0) return damaged("it has no " + in_quotes(path));
-    if (entry.size > most_unpacked_ - unpacked_) return unpacks_past(most_unpacked_);
-    unpacked_ += entry.size;
-    // Other methods, which no spreadsheet uses, let the file choose how much memory they take.
-    if (entry.comp_method != ZIP_CM_DEFLATE && entry.comp_method != ZIP_CM_STORE)
-      return damaged(in_quotes(path) + " is packed in an unusual way");
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(zip_.get(), entry.index, 0),
-                                                                  zip_fclose);
-    std::string piece(std::min<std::size_t>(entry.size + 1, kPieceBytes), '\0');
-    std::size_t left = entry.size;
-    const auto next = [&]() -> Result<std::string_view> {
-      const zip_int64_t size = file ? zip_fread(file.get(), piece.data(), piece.size()) : -1;
-      if (size < 0 || std::cmp_greater(size, left)) return damaged(in_quotes(path) + " is damaged");
-      left -= size;
-      return std::string_view(piece.data(), size);
-    };
-    Result<void> done = read_xml(next, listener);
+    Result<void> done =
+        zip_.read(path, [&](const ZipArchive::Next& next) { return read_xml(next, listener); });
+    if (!done && done.error().code == "bad_zip") return damaged(done.error().message);
+    if (!done && done.error().code == "zip_too_large") return unpacks_past(zip_.most_unpacked());
     if (done || done.error().code != "not_xml") return done;
     return damaged(fmt::format("{}: {}", in_quotes(path), done.error().message));
   }
@@ -287,9 +267,9 @@ class Workbook {
                        time == day ? "" : ' ' + text);
   }
 
-  std::unique_ptr<zip_t, decltype(&zip_discard)> zip_{nullptr, zip_discard};
-  std::size_t most_unpacked_, most_kept_;
-  std::size_t unpacked_ = 0, kept_ = 0;
+  ZipArchive zip_;
+  std::size_t most_kept_;
+  std::size_t kept_ = 0;
   std::vector<std::pair<std::string, std::string>> sheets_;  ///< The name and the link of each visible one.
   std::map<std::string, std::string> sheet_paths_;           ///< By link.
   std::string strings_path_, styles_path_;

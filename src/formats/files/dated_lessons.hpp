@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "counting/problem.hpp"
+#include "formats/files/listed_class.hpp"
+
+namespace headcount::files {
+
+/// One lesson that a file lists with its date.
+struct DatedLesson {
+  ListedClass details;  ///< Its days and dates are not set.
+  Date date;
+  bool cancelled = false;
+};
+
+/// Adds the classes that give exactly these lessons: one for each group, name, teacher, weekday and time. A
+/// week that has no lesson is cancelled, and a lesson in another room than usual is moved.
+Result<void> fold_lessons(std::vector<DatedLesson> lessons, std::vector<ListedClass>& classes);
+
+}  // namespace headcount::files
