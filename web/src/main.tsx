@@ -3,6 +3,8 @@ import { followSignInLinks } from "./access/link";
 import { startSession } from "./access/session";
 import { App } from "./app/App";
 import { followPreferences } from "./app/preferences";
+import { isCheckIn } from "./app/router";
+import { startMarkQueue } from "./offline/marks";
 import { startOutbox } from "./offline/outbox";
 import { guardAgainstDoubleTaps } from "./ui/doubleTaps";
 import "./styles/index.css";
@@ -10,8 +12,15 @@ import "./styles/index.css";
 guardAgainstDoubleTaps();
 followPreferences();
 followSignInLinks();
-startSession();
+// A pupil's phone has no session to ask for.
+let hasStarted = false;
+isCheckIn.subscribe((isPupil) => {
+  if (isPupil || hasStarted) return;
+  hasStarted = true;
+  startSession();
+});
 startOutbox();
+startMarkQueue();
 render(<App />, document.getElementById("app")!);
 
 // Browsers offer this only over HTTPS and on localhost. Without it, a page that is open still works.

@@ -1,4 +1,4 @@
-import { card, expect, figure, follow, row, test } from "./harness/fixtures";
+import { card, expect, figure, follow, press, row, test } from "./harness/fixtures";
 import { NOON_ZONE } from "./harness/school";
 import { freePort, Server } from "./harness/server";
 
@@ -12,7 +12,14 @@ test("the demo opens on a school with people inside, a past and a roster", async
     await row(page, "Main building").getByRole("link").click();
     await expect(card(page, "Busy times").getByRole("table")).toBeVisible();
     await follow(page, "Roll call");
-    await expect(figure(page, "Present")).toHaveText(/^[1-9]\d\d$/);
+    // It goes back to the last school day.
+    const taken = page.getByRole("link", { name: /\d+ of \d+$/ }).first();
+    await expect(async () => {
+      await press(page, "Day before");
+      await expect(taken).toBeVisible({ timeout: 5000 });
+    }).toPass({ timeout: 30_000 });
+    await taken.click();
+    await expect(figure(page, "Present")).toHaveText(/^[1-9]\d*$/);
   } finally {
     await demo.stop();
   }

@@ -1,5 +1,6 @@
 import type { Muster } from "../src/api/types";
 import { chinese } from "../src/i18n/zh";
+import { WEEKDAY_IDS } from "../src/time/days";
 import { expect, figure, PHONE, press, test } from "./harness/fixtures";
 import { inspect, MARKUP } from "./harness/inspect";
 import { day, pass } from "./harness/school";
@@ -12,7 +13,7 @@ async function nameEverything(server: Server): Promise<string[]> {
     name: id,
     zones: { [id]: { name: id, capacity: 5 }, constructor: { parent_id: id } },
     devices: { [id]: { name: id } },
-    classes: { [id]: { name: id, group: id, zone_id: id, days: ["mon"], start: "09:00", end: "10:00" } },
+    classes: { [id]: { name: id, group: id, zone_id: id, days: WEEKDAY_IDS, start: "08:00", end: "15:00" } },
   });
   await server.call("POST", "roster", [
     { person_id: id, name: id, groups: [id], cards: [{ card_id: id }] },
@@ -30,6 +31,7 @@ async function nameEverything(server: Server): Promise<string[]> {
   const zoned = ["zone", "roll-call", "door", "kiosk", "tally", "sign"].map(
     (name) => `${name}?zone=${encodeURIComponent(id)}`,
   );
+  const lesson = ["roll-call", "code"].map((name) => `${name}?class=${encodeURIComponent(id)}&date=${day()}`);
   const tabs = [
     ...["events", "rejected", "voided", "devices", "checks"].map((tab) => `why?tab=${tab}`),
     ...["site", "zones", "devices", "people", "classes", "keys", "log", "alerts", "privacy", "audit"].map(
@@ -38,7 +40,7 @@ async function nameEverything(server: Server): Promise<string[]> {
   ];
   return [
     `${server.url}/#/?all=1`,
-    ...["now", "rooms", "muster", `muster?id=${muster.id}`, ...zoned, ...tabs].map((address) =>
+    ...["now", "rooms", "muster", `muster?id=${muster.id}`, ...zoned, ...lesson, ...tabs].map((address) =>
       server.page(address),
     ),
   ];

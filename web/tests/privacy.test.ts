@@ -111,8 +111,6 @@ test("a person is erased, and the audit log tells of that and of fixes by hand, 
   await school.admit(page, "head", "admin");
   await page.goto(school.page("tally?zone=lab"));
   await press(page, "In");
-  await page.goto(school.page("roll-call?zone=lab"));
-  await press(page, "Mark Cat Diaz present");
   await page.goto(school.page("zone?zone=gym"));
   await press(page, "Sign out Bob Ray");
   await confirm(page, "Sign out");
@@ -133,8 +131,7 @@ test("a person is erased, and the audit log tells of that and of fixes by hand, 
   await follow(page, "Audit log");
   await expect(row(page, "head erased a person, with 1 event")).toBeVisible();
   await expect(row(page, "head corrected Gym with 1 event")).toBeVisible();
-  await expect(row(page, "head corrected Lab with 1 event")).toBeVisible();
-  await expect(row(page, "corrected")).toHaveCount(2);
+  await expect(row(page, "corrected")).toHaveCount(1);
   await expect(row(page, "Someone without a key changed").last()).toContainText(
     "name was set to Hill School",
   );

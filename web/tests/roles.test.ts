@@ -1,8 +1,21 @@
 import type { Page } from "@playwright/test";
 import type { Schemas } from "../src/api/types";
-import { card, expect, field, figure, follow, press, refusalsOf, row, test } from "./harness/fixtures";
+import {
+  card,
+  confirm,
+  expect,
+  field,
+  figure,
+  follow,
+  press,
+  refusalsOf,
+  row,
+  test,
+} from "./harness/fixtures";
 import { inspect } from "./harness/inspect";
 import { pass } from "./harness/school";
+import { addTimetable, registerPage } from "./harness/timetable";
+import { tick } from "./harness/wardens";
 
 const linksIn = (page: Page, name: string) => page.getByRole("navigation", { name }).getByRole("link");
 
@@ -73,4 +86,39 @@ test("a staff key for one site opens on it, and has none of an administrator's c
   await follow(page, "Open “annex”");
   await expect(page.getByText("Nobody has been counted yet")).toBeVisible();
   expect(refusals).toEqual([]);
+});
+
+test("a teacher's key opens on their lessons, and none of its pages asks for what it may not have", async ({
+  page,
+  school,
+}) => {
+  await addTimetable(school);
+  await school.send(pass("ann", "in", "lab"));
+  const refusals = refusalsOf(page);
+  await school.admit(page, "weber", "teacher");
+  await expect(page).toHaveURL(school.page("roll-call"));
+  const pages = ["Now", "History", "Rooms", "Roll call", "Term", "Muster", "Door"];
+  await expect(linksIn(page, "Pages")).toHaveText(pages);
+  for (const name of pages) {
+    await follow(page.getByRole("navigation", { name: "Pages" }), name);
+    await inspect(page, name, "Hill School");
+  }
+  await page.getByRole("link", { name: "Sign" }).click();
+  await expect(page.getByRole("main")).toContainText("Please enter");
+  await page.goto(school.page("muster"));
+  await press(page, "Start the muster");
+  await tick(page, "Ann Lee").check();
+  await press(page, "End the muster");
+  await confirm(page, "End the muster");
+  await page.goto(`${school.url}/#/?all=1`);
+  await page.getByRole("link", { name: "Hill School" }).click();
+  await expect(card(page, "Under way")).toContainText("Maths");
+  await page.goto(school.page("why"));
+  await expect(page.getByText("Your key does not open this page")).toBeVisible();
+  expect(refusals).toEqual([]);
+
+  await page.goto(registerPage(school, "latin"));
+  await expect(page.getByText("Your key does not allow this.")).toBeVisible();
+  await school.admit(page, "newcomer", "teacher");
+  await expect(page.getByText("No class names you as its teacher yet.")).toBeVisible();
 });

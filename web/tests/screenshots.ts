@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
-import type { Muster, Occupancy, Settings } from "../src/api/types";
+import type { Muster, Occupancy, Schemas, Settings } from "../src/api/types";
 import { PHONE } from "./harness/fixtures";
+import { day } from "./harness/school";
 import { freePort, Server } from "./harness/server";
 
 const FOLDER = process.env.SCREENSHOTS ?? "../build/screenshots";
@@ -33,7 +34,8 @@ test.beforeAll(async () => {
   const fullest = zones
     .filter((each) => each.capacity && each.parent_id)
     .sort((one, other) => other.count - one.count)[0]!;
-  const lesson = Object.values(settings.classes)[0]!;
+  const { lessons } = await demo.get<Schemas["Lessons"]>(`lessons?from=${day(7)}&to=${day(-1)}`);
+  const lesson = lessons.filter(({ status }) => status === "taken").at(-1)!;
   const muster = await demo.call<Muster>("POST", "musters");
   const tabs = (page: string, names: string[]) =>
     Object.fromEntries(names.map((tab) => [`${page}-${tab}`, `${page}?tab=${tab}`]));
@@ -44,7 +46,8 @@ test.beforeAll(async () => {
     ...Object.fromEntries(
       ["zone", "door", "kiosk", "tally", "sign"].map((page) => [page, `${page}?zone=${fullest.zone_id}`]),
     ),
-    "roll-call": `roll-call?group=${lesson.group}&zone=${lesson.zone_id}&start=${lesson.start}&end=${lesson.end}`,
+    "roll-call": `roll-call?day=${lesson.date}`,
+    register: `roll-call?class=${lesson.class}&date=${lesson.date}`,
     term: "term",
     "term-pupils": "term?view=pupils",
     "muster-start": "muster",

@@ -34,6 +34,7 @@ test("every error code of the server has a Chinese text", () => {
     /\b(?:refuse|Refusal|Problem)(?: \w+)?[({]+\s*"(\w+)",/g,
     /\b(?:refuse|Refusal|Problem)[({]+\s*std::string\((k[A-Z]\w+)\)/g,
     /\b(?:refuse|Refusal|Problem)[({][^;"]*\? "(\w+)" : "(\w+)",/g,
+    /\bquestions\.push_back\(\s*\{\s*"(\w+)",/g,
     // A Problem in bare braces: as an argument, or as what a function returns.
     /\b(?:response_to|problem_response|unauthorized|reject|about|fail)\([^;"]*\{"(\w+)",/g,
     /\b(?:Refusal|Problem) \w+\([^)]*\) \{[^}]*?return \{"(\w+)",/g,

@@ -11,26 +11,26 @@ const copiesAt = (key: string) => recall<Copy[]>(key) ?? [];
 
 /** Every list of people. What the server has not had yet stays, for the next session to send. */
 export function forgetLists() {
-  forget("standby", "kiosk", "rejected");
+  forget("standby", "kiosk", "rejected", "lessons", "register", "refused", "roll-call");
   for (const key of keysUnder("musters:")) {
     const unsent = copiesAt(key).flatMap(unsentPart);
     keep(key, unsent.length ? unsent : undefined);
   }
 }
 
-/** How many events and ticks exist on this device alone. */
+/** How many events, marks and ticks exist on this device alone. */
 export function countUnsent(): number {
   const ticks = keysUnder("musters:")
     .flatMap(copiesAt)
     .flatMap((copy) => copy.ticks);
-  return ticks.length + keysUnder("outbox:").length;
+  return ticks.length + keysUnder("outbox:").length + keysUnder("mark:").length;
 }
 
 export function forgetUnsent() {
-  forget("outbox", "musters");
+  forget("outbox", "mark", "musters");
 }
 
 export function forgetSites() {
-  forget("settings", "roll-call", "tally");
+  forget("settings", "tally");
   keep("sites", undefined);
 }

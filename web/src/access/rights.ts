@@ -36,6 +36,11 @@ export function may(right: Right, siteId?: string): boolean {
   return !!held && RIGHTS[held.role].includes(right) && (siteId === undefined || reaches(siteId));
 }
 
+/** The page that a site opens on. */
+export function homePage(): string {
+  return session.value?.role === "teacher" ? "roll-call" : "now";
+}
+
 /** Of pages, tabs and the like, those for which the key has one of the rights that they name. */
 export function permitted<T extends { needs?: Right[] }>(choices: T[]): T[] {
   return choices.filter(({ needs }) => !needs || needs.some((right) => may(right)));

@@ -8,6 +8,17 @@ export const SELF_EXPLAINING = new Map<string, Message>([
   ["forbidden", "Your key does not allow this."],
   ["rate_limited", "The server is getting too many requests. Try again shortly."],
   ["beyond_retention", "Deleted by the retention limit."],
+  ["lesson_cancelled", "This lesson is cancelled."],
+  ["lesson_not_open", "Checking in is open only from shortly before the lesson until its end."],
+  ["code_expired", "The code has expired. Scan the screen again, in a browser that keeps cookies."],
+  ["token_expired", "The code has expired. Scan the screen again, in a browser that keeps cookies."],
+  ["bad_token", "This is not a check-in code. Scan the screen again."],
+  ["not_in_class", "This id is not on the list for this lesson. Check it, or ask your teacher."],
+  [
+    "has_phone",
+    "This id checks in with another phone. If it is yours, ask your teacher to forget that phone.",
+  ],
+  ["phone_taken", "This phone checks in another pupil. Use your own, or ask your teacher."],
 ]);
 
 export const PROBLEMS = new Map<string, Message>([

@@ -53,6 +53,9 @@ export type Replay = Schemas["Replay"];
 export type Attendance = Schemas["Attendance"];
 export type Attendee = Schemas["Attendee"];
 export type AttendanceStatus = Attendee["status"];
+export type MarkStatus = Schemas["MarkStatus"];
+/** A lesson of the timetable. Only a window of time that is judged as a lesson has no class and date. */
+export type Lesson = Schemas["Lesson"] & { class: string; date: string };
 export type Muster = Schemas["Muster"];
 export type MusterSummary = Schemas["MusterHeading"];
 export type Mustered = Schemas["MusterPerson"];

@@ -3,11 +3,12 @@ import { linkWaits, redeeming } from "../access/link";
 import { may, reaches, session } from "../access/rights";
 import { unanswered } from "../access/session";
 import { SignInPage } from "../access/SignInPage";
+import { CheckInPage } from "../pages/check-in/CheckInPage";
 import { NewSecret } from "../pages/keys/NewSecret";
 import { SitesPage } from "../pages/sites/SitesPage";
 import { Toasts } from "../ui/toasts";
 import { Opening, OtherSite } from "./Obstacles";
-import { href, replace, route } from "./router";
+import { href, isCheckIn, replace, route } from "./router";
 import { SiteView } from "./SiteView";
 
 function SignedIn({ ownSite }: { ownSite: string | null }) {
@@ -23,6 +24,7 @@ function SignedIn({ ownSite }: { ownSite: string | null }) {
 
 export function App() {
   const held = session.value;
+  if (isCheckIn.value) return <CheckInPage />;
   return (
     <>
       {(held === undefined && !linkWaits.value) || redeeming.value ? (

@@ -4,6 +4,7 @@ import { Account } from "../access/Account";
 import { may, permitted, session } from "../access/rights";
 import { t } from "../i18n/translate";
 import { useStandbyList } from "../pages/muster/useStandbyList";
+import { useKeptRegisters } from "../pages/roll-call/registers";
 import { useSite } from "../site/hooks";
 import { Dialog } from "../ui/Dialog";
 import { Appearance } from "./Appearance";
@@ -30,6 +31,11 @@ function NavLink({ page, current, extra }: { page: Page; current?: Page; extra?:
 
 function StandbyKeeper() {
   useStandbyList("slow");
+  return null;
+}
+
+function RegisterKeeper() {
+  useKeptRegisters();
   return null;
 }
 
@@ -123,6 +129,7 @@ export function Shell({ page }: { page?: Page }) {
         </Dialog>
       )}
       {page?.id !== "muster" && may("muster") && <StandbyKeeper />}
+      {may("register") && <RegisterKeeper />}
     </div>
   );
 }

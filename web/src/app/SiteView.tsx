@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from "preact/hooks";
-import { permitted } from "../access/rights";
+import { homePage, permitted } from "../access/rights";
 import { MusterContext, MusterDesk } from "../pages/muster/desk";
 import { SiteContext } from "../site/hooks";
 import { Site } from "../site/site";
@@ -9,11 +9,11 @@ import { route } from "./router";
 import { Shell } from "./Shell";
 
 function PageView() {
-  const id = route.value.page;
+  const id = route.value.page || homePage();
   const Screen = permitted(SCREENS).find((each) => each.id === id)?.View;
   if (Screen) return <Screen />;
   const pages = permitted(PAGES);
-  // "now" is also where an address without a page leads.
+  // A key that may only send has no "now", and opens on the first page that it has.
   const isWithheld = id !== "now" && [...PAGES, ...SCREENS].some((each) => each.id === id);
   return <Shell page={pages.find((each) => each.id === id) ?? (isWithheld ? undefined : pages[0])} />;
 }

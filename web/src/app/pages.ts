@@ -19,6 +19,7 @@ import { Sign } from "../pages/door/Sign";
 import { Tally } from "../pages/door/Tally";
 import { MusterPage } from "../pages/muster/MusterPage";
 import { NowPage } from "../pages/now/NowPage";
+import { CodeScreen } from "../pages/roll-call/CodeScreen";
 import { RollCallPage } from "../pages/roll-call/RollCallPage";
 import { RoomsPage } from "../pages/rooms/RoomsPage";
 import { SetupPage } from "../pages/setup/SetupPage";
@@ -46,7 +47,7 @@ export const PAGES: Page[] = [
     title: "Roll call",
     icon: ClipboardCheck,
     View: RollCallPage,
-    needs: ["people"],
+    needs: ["register"],
     onPhone: true,
   },
   { id: "term", title: "Term", icon: CalendarRange, View: TermPage, needs: ["register"] },
@@ -61,4 +62,5 @@ export const SCREENS: Pick<Page, "id" | "View" | "needs">[] = [
   { id: "kiosk", View: Kiosk, needs: ["send"] },
   { id: "tally", View: Tally, needs: ["send"] },
   { id: "sign", View: Sign, needs: ["counts"] },
+  { id: "code", View: CodeScreen, needs: ["register"] },
 ];

@@ -5,7 +5,7 @@
 
 import { signal } from "@preact/signals";
 import { may, session } from "../access/rights";
-import { isFinal, json, pauseAfter, refreshAll, siteUrl } from "../api/client";
+import { isFinal, json, pauseAfter, siteUrl } from "../api/client";
 import { repeat, type Loop } from "../api/repeat";
 import type { NewEvent, Receipt } from "../api/types";
 import { stamp } from "../time/clock";
@@ -15,12 +15,8 @@ export interface Letter {
   key: string;
   siteId: string;
   event: NewEvent;
-  /** A fix by hand, which goes in the audit log. */
-  correction?: boolean;
   /** A kiosk's pass, which the server gives a direction if it has none. Each is sent on its own. */
   swipe?: boolean;
-  /** On the device's clock. Until then it can be taken back. */
-  heldUntil: number;
 }
 
 interface Rejected extends Letter {
@@ -36,7 +32,6 @@ export interface Delivery {
 
 const MOST_REJECTED = 200;
 const BATCH = 500;
-const LONGEST_HOLD_MS = 10_000;
 
 export const waiting = signal<Letter[]>([]);
 /** Whether the last attempt to send failed. */
@@ -75,42 +70,20 @@ export function dismissRejected(keys: string[]) {
   reread();
 }
 
-export function post(
-  siteId: string,
-  event: NewEvent,
-  { holdMs = 0, correction = false, swipe = false } = {},
-): Letter {
+export function post(siteId: string, event: NewEvent, { swipe = false } = {}): Letter {
   const [timestamp, event_id] = [stamp(), randomId()];
   const key = `outbox:${timestamp}:${event_id}`;
-  const letter = {
-    key,
-    siteId,
-    event: { timestamp, event_id, ...event },
-    correction,
-    swipe,
-    heldUntil: holdMs && Date.now() + holdMs,
-  };
+  const letter = { key, siteId, event: { timestamp, event_id, ...event }, swipe };
   keep(key, letter);
   waiting.value = [...waiting.peek(), letter];
   loop?.wake();
   return letter;
 }
 
-// A hold that seems longer than any that is given comes from a clock that was put back.
-const isHeld = ({ heldUntil }: Letter) => heldUntil > Date.now() && heldUntil < Date.now() + LONGEST_HOLD_MS;
-
-/** False if it is too late. */
-export function takeBack(letter: Letter): boolean {
-  if (!isHeld(letter)) return false;
-  keep(letter.key, undefined);
-  reread();
-  return true;
-}
-
-async function deliver({ siteId, correction, swipe, event }: Letter, letters: Letter[]) {
+async function deliver({ siteId, swipe, event }: Letter, letters: Letter[]) {
   const [url, body] = swipe
     ? [siteUrl(siteId, "swipe"), event]
-    : [siteUrl(siteId, "events", { correction }), letters.map((letter) => letter.event)];
+    : [siteUrl(siteId, "events"), letters.map((letter) => letter.event)];
   const { receipt, refusal } = await json<Receipt>(url, { method: "POST", body, timeoutMs: 10_000 }).then(
     (reply) => ({ receipt: reply, refusal: undefined }),
     (error: unknown) => {
@@ -132,19 +105,16 @@ async function deliver({ siteId, correction, swipe, event }: Letter, letters: Le
   });
   for (const key of keysUnder("rejected:").slice(0, -MOST_REJECTED)) keep(key, undefined);
   for (const delivery of deliveries) for (const listener of listeners) listener(delivery);
-  if (letters.some((letter) => letter.heldUntil)) refreshAll();
 }
 
 async function flush(): Promise<number> {
   reread();
   // The others wait for a key that may send them.
-  const allowed = waiting.peek().filter((letter) => may("send", letter.siteId));
-  const ready = allowed.filter((letter) => !isHeld(letter));
+  const ready = waiting.peek().filter((letter) => may("send", letter.siteId));
   const [first] = ready;
-  if (!first) return allowed.length ? 250 : 5000;
+  if (!first) return 5000;
   if (performance.now() < quietUntil) return quietUntil - performance.now();
-  const isAlike = (letter: Letter) =>
-    letter.siteId === first.siteId && !letter.correction === !first.correction && !letter.swipe;
+  const isAlike = (letter: Letter) => letter.siteId === first.siteId && !letter.swipe;
   try {
     await deliver(first, first.swipe ? [first] : ready.filter(isAlike).slice(0, BATCH));
     stuck.value = false;

@@ -5,15 +5,18 @@ import { useSite } from "../site/hooks";
 import { addDays, isDay } from "../time/days";
 
 /** The day in the address. With none it is today, and stays so past midnight. */
-export function useDay(): string {
-  const { today } = useSite();
-  return isDay(param("day")) ? param("day") : today;
+export function useDay(today?: string): string {
+  const site = useSite();
+  return isDay(param("day")) ? param("day") : (today ?? site.today);
 }
 
-export function DayPicker() {
-  const { today } = useSite();
-  const day = useDay();
-  const choose = (chosen: string) => isDay(chosen) && setParams({ day: chosen >= today ? "" : chosen });
+/** `today` replaces the site's, which starts with its first period. `future` allows the days after it. */
+export function DayPicker(props: { today?: string; future?: boolean }) {
+  const site = useSite();
+  const { today = site.today, future } = props;
+  const day = useDay(today);
+  const choose = (chosen: string) =>
+    isDay(chosen) && setParams({ day: chosen === today || (chosen > today && !future) ? "" : chosen });
   return (
     <div class="day-picker">
       <button
@@ -28,7 +31,7 @@ export function DayPicker() {
       <input
         type="date"
         aria-label={t("Day")}
-        max={today}
+        max={future ? undefined : today}
         onChange={(event) => choose(event.currentTarget.value)}
         ref={(input) => {
           if (input && input !== document.activeElement && input.value !== day) input.value = day;
@@ -38,7 +41,7 @@ export function DayPicker() {
         type="button"
         class="icon-button"
         aria-label={t("Day after")}
-        disabled={day >= today}
+        disabled={!future && day >= today}
         onClick={() => choose(addDays(day, 1))}
       >
         <ChevronRight />

@@ -8,7 +8,7 @@ interface Toast {
   undo?: () => void;
 }
 
-export const UNDO_MS = 4000;
+const UNDO_MS = 4000;
 const current = signal<Toast | undefined>(undefined);
 
 export function toast(shown: Toast) {

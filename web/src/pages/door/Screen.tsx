@@ -1,4 +1,4 @@
-import { ArrowLeft, Maximize } from "lucide-preact";
+import { ArrowLeft } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { LinkBadge } from "../../app/LinkState";
 import { param } from "../../app/router";
@@ -6,9 +6,9 @@ import { t } from "../../i18n/translate";
 import { randomId, stuck, waiting } from "../../offline/outbox";
 import { keep, recall } from "../../offline/storage";
 import { useSite } from "../../site/hooks";
+import { FullScreenButton } from "../../ui/FullScreenButton";
 import { useTitle } from "../../ui/layout";
 import { Notice } from "../../ui/states";
-import { attempt } from "../../ui/toasts";
 import { useWakeLock } from "../../ui/useWakeLock";
 
 /** The zone in the address, or the first, or the one that a log without zones gets. */
@@ -46,10 +46,6 @@ export function Screen({ kind, children }: { kind: string; children: ComponentCh
   // A site may have no zones but those that its events name. A sign says this in its own way.
   const { zones } = site.settings;
   const isUnknown = !kind.startsWith("sign") && Object.keys(zones).length > 0 && !Object.hasOwn(zones, zone);
-  const toggle = () =>
-    attempt(
-      document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),
-    );
   return (
     <main class={`screen ${kind}`}>
       <div class="screen-head">
@@ -58,11 +54,7 @@ export function Screen({ kind, children }: { kind: string; children: ComponentCh
         </a>
         <h1 class="clip grow">{site.zoneName(zone)}</h1>
         <LinkBadge />
-        {document.fullscreenEnabled && (
-          <button class="icon-button" aria-label={t("Full screen")} onClick={toggle}>
-            <Maximize />
-          </button>
-        )}
+        <FullScreenButton />
       </div>
       {isUnknown && <Notice tone="bad">{t("The site has no zone “{zone}” in its set-up.", { zone })}</Notice>}
       {children}

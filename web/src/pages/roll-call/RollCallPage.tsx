@@ -1,45 +1,28 @@
-import { Users } from "lucide-preact";
 import { may } from "../../access/rights";
-import { t } from "../../i18n/translate";
-import { groupsOf, useRoster, useSite } from "../../site/hooks";
-import { DayPicker, useDay } from "../../ui/DayPicker";
-import { PageHead } from "../../ui/layout";
-import { Empty, Waiting } from "../../ui/states";
-import { lessonOn } from "./lesson";
-import { LessonPicker } from "./LessonPicker";
-import { Register } from "./Register";
+import { param } from "../../app/router";
+import { useSite } from "../../site/hooks";
+import { isDay } from "../../time/days";
+import { useLastChoice } from "./lastChoice";
+import { LessonList } from "./LessonList";
+import { RefusedMarks } from "./RefusedMarks";
+import { RegisterView } from "./RegisterView";
+import { WindowAttendance } from "./WindowAttendance";
 
 export function RollCallPage() {
   const site = useSite();
-  const day = useDay();
-  const roster = useRoster();
-  const lesson = lessonOn(site, day);
+  useLastChoice(site);
+  const id = { class: param("class"), date: param("date") };
+  // A teacher's settings have only their own classes.
+  const hasNoTimetable = may("people") && Object.keys(site.settings.classes).length === 0;
   return (
     <>
-      <PageHead title={t("Roll call")}>
-        <DayPicker />
-      </PageHead>
-      {!roster.data ? (
-        <Waiting error={roster.error} />
-      ) : roster.data.length === 0 ? (
-        <div class="card">
-          <Empty
-            icon={Users}
-            title={t("Who do you expect?")}
-            text={t("A roll call needs a list of names. A spreadsheet will do.")}
-          >
-            {may("admin") && (
-              <a class="button primary" href={site.href("setup", { tab: "people" })}>
-                {t("Add people")}
-              </a>
-            )}
-          </Empty>
-        </div>
+      <RefusedMarks />
+      {id.class && isDay(id.date) ? (
+        <RegisterView id={id} />
+      ) : hasNoTimetable ? (
+        <WindowAttendance />
       ) : (
-        <>
-          <LessonPicker lesson={lesson} day={day} groups={groupsOf(roster.data)} />
-          <Register lesson={lesson} />
-        </>
+        <LessonList />
       )}
     </>
   );
