@@ -198,6 +198,7 @@ END:VEVENT
 END:VCALENDAR
 `;
     await upload(page, "上传课表", calendar, "term.ics");
+    await expect(page.getByRole("alert")).toContainText("请在上方填写");
     await field(page, "分组（文件中没有时）").fill("4a");
     await page.keyboard.press("Enter");
     await inspect(page, "a calendar's preview", "4a · Gym · 周二 · 10:00–10:45 · 每 2 周");

@@ -1,3 +1,6 @@
+import { execFileSync } from "node:child_process";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { Member, Schemas } from "../src/api/types";
 import { WEEKDAY_IDS } from "../src/time/days";
 import {
@@ -136,6 +139,22 @@ test("a roster's preview tells when groups and cards end, and saves although the
   );
   await press(page, "Save 1 person");
   await expect(page.getByText("The roster has 1 person now.")).toBeVisible();
+});
+
+test("a OneRoster zip is read as a roster", async ({ page, school }, { outputDir }) => {
+  const files = {
+    "users.csv": "sourcedId,role,givenName,familyName\ns1,student,Ada,Quill\n",
+    "classes.csv": "sourcedId,title\nc1,Physics\n",
+    "enrollments.csv": "classSourcedId,userSourcedId,role,beginDate\nc1,s1,student,2024-03-04\n",
+  };
+  await mkdir(outputDir, { recursive: true });
+  for (const [name, text] of Object.entries(files)) await writeFile(join(outputDir, name), text);
+  execFileSync("python3", ["-m", "zipfile", "-c", "roster.zip", ...Object.keys(files)], { cwd: outputDir });
+  await page.goto(school.page("setup?tab=people"));
+  await field(page, "Upload a roster").setInputFiles(join(outputDir, "roster.zip"));
+  await expect(row(card(page, "Differences"), "Ada Quill")).toContainText("(from 4 Mar 2024)");
+  await press(page, "Save 1 person");
+  await expect(row(card(page, "People"), "Ada Quill")).toBeVisible();
 });
 
 test.describe(() => {

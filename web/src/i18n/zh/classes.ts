@@ -48,6 +48,8 @@ export const classes = {
   "{n} class has no substitute now.|{n} classes have no substitute now.": "已取消 {n} 项课程的代课。",
   "Upload a timetable": "上传课表",
   "CSV, Excel (.xlsx) or a calendar (.ics).": "支持 CSV、Excel（.xlsx）和日历（.ics）。",
+  "The file does not say which group its lessons are for. Type the group above.":
+    "文件没有说明这些课属于哪个分组，请在上方填写。",
   Subject: "科目",
   "Add to the timetable": "补充课表",
   "Adds and changes classes. None is removed.": "添加和修改课程，不会移除任何课程。",
@@ -63,7 +65,7 @@ export const classes = {
   "Nobody on the roster is in these groups: {names}": "名单中没有人属于以下分组：{names}",
   "These teachers have no key yet, which you can add under Keys: {names}":
     "以下教师还没有密钥，可在“密钥”中添加：{names}",
-  "These entries are left out: {names}": "以下条目不会导入：{names}",
+  "These are left out, wholly or in part: {names}": "以下条目的全部或部分内容不会导入：{names}",
   "Someone has changed the timetable meanwhile. Check the differences, and save again.":
     "课表刚被其他人修改过。请核对变动后再次保存。",
   "Save {n} class|Save {n} classes": "保存 {n} 项课程",

@@ -2,7 +2,7 @@ import type { Schemas } from "../../api/types";
 import { t, type Message } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
 import { Row } from "../../ui/layout";
-import { List, Notice, ServerText } from "../../ui/states";
+import { List, Notice } from "../../ui/states";
 import { DifferenceBadge, ListUpload } from "../setup/ListUpload";
 import { changeText, detailOf } from "./describe";
 
@@ -14,7 +14,7 @@ const WARNINGS: Record<Schemas["TimetableWarning"]["code"], Message> = {
   unknown_zone: "These rooms are not among the site’s zones: {names}",
   empty_group: "Nobody on the roster is in these groups: {names}",
   no_teacher_key: "These teachers have no key yet, which you can add under Keys: {names}",
-  skipped: "These entries are left out: {names}",
+  skipped: "These are left out, wholly or in part: {names}",
 };
 
 function Warnings({ warnings }: Pick<Change, "warnings">) {
@@ -28,7 +28,16 @@ function Warnings({ warnings }: Pick<Change, "warnings">) {
         return (
           <Notice key={code} tone={code === "no_teacher_key" ? "info" : "warn"}>
             {t(message, { names: [...named.map((warning) => warning.subject), ...more].join(", ") })}
-            {code === "skipped" && <ServerText text={named.map((warning) => warning.message).join("; ")} />}
+            {code === "skipped" && (
+              <details class="small">
+                <summary>{t("Details")}</summary>
+                {named.map(({ message: cause }, index) => (
+                  <p key={index} lang="en">
+                    {cause}
+                  </p>
+                ))}
+              </details>
+            )}
           </Notice>
         );
       })}
@@ -91,6 +100,8 @@ export function TimetableUpload() {
         start: "Starts",
         end: "Ends",
         teacher: "Teacher",
+        from: "First day",
+        last_day: "Last day",
       }}
       add={[t("Add to the timetable"), t("Adds and changes classes. None is removed.")]}
       replace={[t("Replace the timetable"), t("Also ends the classes that are not in the file.")]}

@@ -13,7 +13,9 @@ export function missingIn(error: unknown): Missing | undefined {
   if (!hasCode(error, "no_header")) return undefined;
   const { missing = [], columns = [] } = error.problem;
   const headings = [...new Set(columns.filter((heading) => heading.trim()))];
-  return missing.length && headings.length ? { fields: missing, headings } : undefined;
+  // A list without ids goes by its names, so either column answers the question.
+  const fields = missing.includes("person_id") ? [...new Set([...missing, "name"])] : missing;
+  return fields.length && headings.length ? { fields, headings } : undefined;
 }
 
 interface Props extends Missing {

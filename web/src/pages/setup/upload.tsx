@@ -130,6 +130,7 @@ export function usePreview<T>(url: string, file: File, method = "POST"): Preview
 const ADVICE: [flag: string, Message][] = [
   ["--encoding", "The text is not readable yet. Choose its encoding: Chinese Excel saves GBK."],
   ["--date-order", "The dates can be read in two ways. Choose their order."],
+  ["--group", "The file does not say which group its lessons are for. Type the group above."],
   ["--", "The columns are not clear. Say what they hold under “More options”."],
 ];
 
