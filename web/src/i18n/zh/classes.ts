@@ -50,6 +50,7 @@ export const classes = {
   "CSV, Excel (.xlsx) or a calendar (.ics).": "支持 CSV、Excel（.xlsx）和日历（.ics）。",
   "The file does not say which group its lessons are for. Type the group above.":
     "文件没有说明这些课属于哪个分组，请在上方填写。",
+  "The timetable is empty, or contradicts itself": "课表为空或前后矛盾",
   Subject: "科目",
   "Add to the timetable": "补充课表",
   "Adds and changes classes. None is removed.": "添加和修改课程，不会移除任何课程。",

@@ -3,6 +3,8 @@ export const people = {
     "支持 CSV、Excel（.xlsx）、JSON 和 OneRoster 的 .zip。只有姓名也可以。",
   "A column was not recognised. Say which one it is.": "有一列未能识别，请指明是哪一列。",
   "Column for “{field}”": "“{field}”所在的列",
+  "The zip file is not readable": "压缩包无法读取",
+  "The zip file is too large once it is unpacked": "压缩包解压后太大",
   "Choose…": "请选择…",
   "Group, if the file names none": "分组（文件中没有时）",
   "leaves {group} after {day}": "{day}之后退出 {group}",
