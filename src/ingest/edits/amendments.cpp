@@ -6,12 +6,12 @@
 #include "base/metrics.hpp"
 #include "formats/ids.hpp"
 #include "formats/roster_json.hpp"
+#include "history/attendance.hpp"
 #include "ingest/audit_entries.hpp"
 #include "ingest/edits/reversal.hpp"
 #include "ingest/rebuild.hpp"
 #include "sites/alerting.hpp"
 #include "storage/rulebook_rows.hpp"
-#include "history/attendance.hpp"
 
 namespace headcount {
 namespace {
@@ -79,13 +79,15 @@ void note_former_ids(RosterChange& change, const Rulebook& before, const Roster&
   const auto note_losses_of = [&](const std::string& person_id) {
     const Member* was = before.roster().record_of(person_id);
     const Member* is = after.record_of(person_id);
-if (!was) return;
+    if (!was) return;
     const auto lose = [&](const std::string& id) {
       change.former_ids.push_back({hashes.hash_of(Hashed::person, person_id), hashes.hash_of_other_id(id)});
     };
     if (!was->name.empty() && (!is || is->name != was->name)) lose(was->name);
     for (const Card& card : was->cards) {
-      const auto is_kept = [&](const Card& kept) { return kept.card_id == card.card_id && kept.removed <= card.removed; };
+      const auto is_kept = [&](const Card& kept) {
+        return kept.card_id == card.card_id && kept.removed <= card.removed;
+      };
       if (!is || std::ranges::none_of(is->cards, is_kept)) lose(card.card_id);
     }
   };
@@ -101,8 +103,7 @@ Result<ListedMember> member_of(const RosterEdit& edit, const TimeZone& zone) {
     return refuse("bad_value", "member.person_id is not the row's person_id");
   // The row stays as it was typed, and must mean the same if the site's time zone changes.
   if (member && member != read_member(*row, {}, "member"))
-    return refuse("bad_value",
-                  "from and until need an offset here, such as 2026-09-01T00:00:00+08:00");
+    return refuse("bad_value", "from and until need an offset here, such as 2026-09-01T00:00:00+08:00");
   return member;
 }
 
@@ -140,12 +141,10 @@ std::set<std::string> classes_done_today(const Stores& stores, SiteHead head) {
 FormerClasses former_classes_for(const Stores& stores, const SiteHead& head, const Classes& classes,
                                  const BackDating& back_dating) {
   const Rulebook& before = *head.rulebook;
-  if (classes == before.settings().classes && !back_dating.from) return {};
-  if (head.events == 0 && !stores.lessons.has_results_before(head.key, kMaxDate)) {
-    FormerClasses none;
-    for (const auto& [id, versions] : before.former_classes()) none[id];
-    return none;
-  }
+  const auto has_no_past = [&] {
+    return head.events == 0 && !stores.lessons.has_results_before(head.key, kMaxDate);
+  };
+  if (!back_dating.from && (classes == before.settings().classes || has_no_past())) return {};
   std::optional<std::set<std::string>> done;
   ClassEditDates dates{before.timezone().date_of(head.clock), [&](const std::string& class_id) {
                          if (!done) done = classes_done_today(stores, head);
@@ -181,8 +180,9 @@ Prepared prepare_settings(const Stores& stores, const SiteHead& head, SiteSettin
   std::optional<Rewrite> reversal = from ? reversal_of(head.rulebook, settings, start) : std::nullopt;
   const std::optional<Instant> recount_from = reversal ? start : before.first_difference(*after);
   if (!recount_from && settings == before.settings() && former.empty()) return std::nullopt;
-  AuditEntry audit = audit_of_settings(actor, before.settings(), settings,
-                                       back_dating.from ? std::optional(before.period_at(*back_dating.from).from) : std::nullopt);
+  AuditEntry audit = audit_of_settings(
+      actor, before.settings(), settings,
+      back_dating.from ? std::optional(before.period_at(*back_dating.from).from) : std::nullopt);
   return Amendment{SettingsChange{after->epochs().back().span.from, std::move(settings),
                                   std::move(time_zones), std::move(reversal), std::move(former)},
                    after, std::move(audit), [recount_from](const SiteHead&) { return recount_from; },
@@ -209,7 +209,9 @@ Prepared prepare_roster(Journal& journal, const SiteHead& head, RosterChange cha
     return first;
   };
   const std::size_t leavers = std::ranges::count_if(change.put, &Member::is_leaver);
-  AuditEntry audit = audit_entry(actor, "roster_changed", {{"put", change.put.size() - leavers}, {"removed", change.removed.size() + leavers}});
+  AuditEntry audit =
+      audit_entry(actor, "roster_changed",
+                  {{"put", change.put.size() - leavers}, {"removed", change.removed.size() + leavers}});
   return Amendment{std::move(change),
                    std::make_shared<const Rulebook>(head.rulebook->with_roster(*std::move(after))),
                    std::move(audit), first_swipe};
@@ -291,9 +293,10 @@ void adopt_roster_edits(Writer& writer, Site& site) {
         if (const Member* known = head.rulebook->roster().find(person_id)) editor.remove(*known);
         continue;
       }
-      const Result<void> taken = member_of(*edit, head.rulebook->timezone()).and_then([&](ListedMember member) {
-        return editor.replace(std::move(member));
-      });
+      const Result<void> taken =
+          member_of(*edit, head.rulebook->timezone()).and_then([&](ListedMember member) {
+            return editor.replace(std::move(member));
+          });
       if (taken) continue;
       // Only this edit is undone. The others wait for the next call.
       edits = std::vector{*edit};

@@ -126,6 +126,15 @@ def test_an_edit_can_be_back_dated_at_once_or_afterwards(today):
     assert lessons(today, "zone_id", **week) == ["room", "lab", "lab", "lab"]
 
 
+def test_before_the_first_event_an_edit_applies_to_all_time_unless_it_is_dated(today):
+    edit(today, start="10:00", end="10:45")
+    edit(today, date(13), zone_id="lab")
+    today.change({"name": "Hill School"})
+    assert lessons(today, "from", "zone_id", from_=date(12), to=date(14)) == [
+        ("2024-03-12T10:00:00Z", "room"), ("2024-03-13T10:00:00Z", "lab"),
+    ]
+
+
 def test_back_dating_another_setting_leaves_the_timetables_past(today):
     come(today, "ann bob cat", 12)
     edit(today, zone_id="lab")
