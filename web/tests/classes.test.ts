@@ -1,21 +1,10 @@
 import type { Schemas, Settings } from "../src/api/types";
 import { WEEKDAY_IDS } from "../src/time/days";
-import {
-  card,
-  confirm,
-  expect,
-  field,
-  fill,
-  follow,
-  press,
-  row,
-  SMALL_PHONE,
-  test,
-  upload,
-} from "./harness/fixtures";
+import { card, confirm, expect, field, fill, follow, press, row, test, upload } from "./harness/fixtures";
 import { inspect } from "./harness/inspect";
 import { day, pass } from "./harness/school";
 import type { Server } from "./harness/server";
+import { SMALL_PHONE } from "./harness/timetable";
 
 const MATHS = { name: "Maths", group: "3b", zone_id: "lab", days: WEEKDAY_IDS, start: "14:00", end: "14:45" };
 

@@ -1,7 +1,8 @@
 import { WEEKDAY_IDS } from "../src/time/days";
-import { card, confirm, expect, field, press, row, SMALL_PHONE, test } from "./harness/fixtures";
+import { card, confirm, expect, field, press, row, test } from "./harness/fixtures";
 import { inspect, MARKUP } from "./harness/inspect";
 import { PLAIN_ADDRESS } from "./harness/server";
+import { SMALL_PHONE } from "./harness/timetable";
 
 const LESSON = { group: "3b", zone_id: "lab", days: WEEKDAY_IDS, start: "09:00", end: "09:45" };
 

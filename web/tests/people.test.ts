@@ -3,21 +3,11 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Member, Schemas } from "../src/api/types";
 import { WEEKDAY_IDS } from "../src/time/days";
-import {
-  card,
-  confirm,
-  expect,
-  field,
-  fill,
-  press,
-  row,
-  SMALL_PHONE,
-  test,
-  upload,
-} from "./harness/fixtures";
+import { card, confirm, expect, field, fill, press, row, test, upload } from "./harness/fixtures";
 import { inspect } from "./harness/inspect";
 import { day } from "./harness/school";
 import type { Server } from "./harness/server";
+import { SMALL_PHONE } from "./harness/timetable";
 
 const MISTAKE = "It was a mistake: also for the past";
 

@@ -1,21 +1,11 @@
 import type { Page } from "@playwright/test";
 import { isUnder, rateText, sumOf } from "../src/pages/term/sums";
 import { WEEKDAY_IDS } from "../src/time/days";
-import {
-  card,
-  downloaded,
-  expect,
-  field,
-  figure,
-  follow,
-  press,
-  refusalsOf,
-  SMALL_PHONE,
-  test,
-} from "./harness/fixtures";
+import { card, downloaded, expect, field, figure, follow, press, refusalsOf, test } from "./harness/fixtures";
 import { inspect, MARKUP } from "./harness/inspect";
 import { day, NOON_ZONE } from "./harness/school";
 import { Server } from "./harness/server";
+import { SMALL_PHONE } from "./harness/timetable";
 
 /**
  * Five days. 3b has maths twice a day, of which one register was not taken, and 4a has art. Of nine lessons, Bob

@@ -11,7 +11,6 @@ export { expect };
 export const SERVICE_WORKER = { tag: "@service-worker" };
 
 export const PHONE = { width: 390, height: 844 };
-export const SMALL_PHONE = { width: 360, height: 740 };
 
 /** `server` is empty, and `school` is the same server with zones and a roster. */
 export const test = base.extend<{ server: Server; school: Server; otherPhone: Page }>({
