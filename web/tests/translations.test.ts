@@ -37,7 +37,6 @@ test("every error code of the server has a Chinese text", () => {
     /\bquestions\.push_back\(\s*\{\s*"(\w+)",/g,
     // A Problem in bare braces: as an argument, or as what a function returns.
     /\b(?:response_to|problem_response|unauthorized|reject|about|fail)\([^;"]*\{"(\w+)",/g,
-    /\bquestions\.push_back\(\s*\{"(\w+)",/g,
     /\b(?:Refusal|Problem) \w+\([^)]*\) \{[^}]*?return \{"(\w+)",/g,
   );
   // Both ways, so that a pattern which no longer finds its codes fails too.
