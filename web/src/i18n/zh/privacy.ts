@@ -63,6 +63,7 @@ export const privacy = {
   "The key “{name}” was revoked": "吊销了密钥“{name}”",
   "{who} made a sign-in link for the key “{name}”": "{who}为密钥“{name}”生成了登录链接",
   "{who} cancelled the lesson {lesson}": "{who}停了一节课：{lesson}",
+  "{who} changed single lessons with a timetable file": "{who}通过课表文件调整了个别课次",
   "{who} moved the lesson {lesson}": "{who}调了一节课：{lesson}",
   "{who} put the lesson {lesson} back as the timetable has it": "{who}按课表恢复了一节课：{lesson}",
   "{who} had a pupil’s phone forgotten": "{who}解绑了一名学生的手机",

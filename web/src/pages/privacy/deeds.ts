@@ -104,6 +104,8 @@ export function sentenceOf(entry: AuditEntry, site: Site): string {
       return t("{who} cancelled the lesson {lesson}", { who, lesson: lessonIn(entry, site) });
     case "lesson_moved":
       return t("{who} moved the lesson {lesson}", { who, lesson: lessonIn(entry, site) });
+    case "lessons_changed":
+      return t("{who} changed single lessons with a timetable file", { who });
     case "lesson_restored":
       return t("{who} put the lesson {lesson} back as the timetable has it", {
         who,
