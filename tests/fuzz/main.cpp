@@ -20,9 +20,9 @@ Target chosen = nullptr;
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   using namespace headcount::fuzz;
   const std::map<std::string_view, Target> targets{
-      {"durations", try_durations}, {"events", try_events},      {"mappings", try_mappings},
-      {"profiles", try_profiles},   {"settings", try_settings},  {"tables", try_tables},
-      {"times", try_times},         {"workbooks", try_workbooks}};
+      {"durations", try_durations}, {"events", try_events},         {"mappings", try_mappings},
+      {"profiles", try_profiles},   {"settings", try_settings},     {"tables", try_tables},
+      {"times", try_times},         {"timetables", try_timetables}, {"workbooks", try_workbooks}};
   for (const std::string_view argument : std::span(*arguments, *count)) {
     for (const auto& [name, target] : targets) {
       if (argument == fmt::format("--target={}", name)) chosen = target;

@@ -14,6 +14,7 @@ void try_profiles(std::string_view input);
 void try_settings(std::string_view input);
 void try_tables(std::string_view input);
 void try_times(std::string_view input);
+void try_timetables(std::string_view input);
 void try_workbooks(std::string_view input);
 
 }  // namespace headcount::fuzz

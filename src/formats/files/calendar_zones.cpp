@@ -50,10 +50,11 @@ CalendarZones::Converter converter_of_definition(const std::string& text) {
     icalcomponent_free(definition);
     return {};
   }
+  // libical expands the rules again whenever it is asked about a later year, so the last year is asked first.
+  static constexpr int kLastYear = 2100;
+  icaltimetype last = icaltime_from_day_of_year(1, kLastYear);
+  icaltimezone_get_utc_offset(zone.get(), &last, nullptr);
   return [zone](LocalTime local) {
-    // libical expands the rules again for each later year that it is asked about, so later years are not
-    // asked.
-    constexpr int kLastYear = 2100;
     icaltimetype time = icaltime_from_timet_with_zone(
         std::chrono::floor<std::chrono::seconds>(local).time_since_epoch().count(), 0, nullptr);
     time.year = std::min(time.year, kLastYear);

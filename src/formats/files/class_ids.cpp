@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "formats/files/dated_lessons.hpp"
 #include "formats/files/words.hpp"
 
 namespace headcount::files {
@@ -22,7 +23,8 @@ struct KnownClass {
   bool is_removed = false;
 };
 
-Likeness likeness_of(const ListedClass& listed, const std::string& name, const KnownClass& known) {
+Likeness likeness_of(const ListedClass& listed, const std::string& name, const KnownClass& known,
+                     bool replace) {
   const ClassSettings& row = listed.settings;
   const ClassSettings& old = *known.settings;
   const bool same_name = name == known.name || (name.empty() && old.name.empty());
@@ -31,6 +33,12 @@ Likeness likeness_of(const ListedClass& listed, const std::string& name, const K
   const Date until = listed.has[Field::until] ? row.until : old.until;
   // Another term's lessons are a class of their own, so that neither term takes the other's away.
   if (from >= old.until || old.from >= until) return Likeness::none;
+  if (!replace && !known.is_removed && listed.covers) {
+    if (is_excerpt_of(listed, old))
+      return row.zone_id == old.zone_id ? Likeness::same_room : Likeness::same_slot;
+    // A few extra lessons must not take the place of a class that goes on after them.
+    if (old.until > listed.covers->last + std::chrono::days{1}) return Likeness::none;
+  }
   const bool same_weeks = (!listed.has[Field::every] || row.every == old.every) &&
                           (week_of(from) - week_of(old.from)) % old.every == std::chrono::days{0};
   const bool same_time = row.start == old.start && std::ranges::is_permutation(row.days, old.days);
@@ -84,7 +92,7 @@ std::map<std::string, std::vector<KnownClass>> classes_by_group(const Classes& c
 }  // namespace
 
 std::vector<std::string> class_ids_for(std::span<const ListedClass> listed, const Classes& classes,
-                                       const FormerClasses& former) {
+                                       const FormerClasses& former, bool replace) {
   std::vector<std::string> ids;
   std::set<std::string> taken;
   std::vector<std::size_t> open;  // The rows with no id yet, in an order that does not depend on the file's.
@@ -107,8 +115,9 @@ std::vector<std::string> class_ids_for(std::span<const ListedClass> listed, cons
                                 Likeness::same_day, Likeness::same_subject}) {
     std::erase_if(open, [&](std::size_t row) {
       std::vector<KnownClass>& known = by_group[folded(listed[row].settings.group)];
-      const auto match = std::ranges::find_if(
-          known, [&](const KnownClass& one) { return likeness_of(listed[row], names[row], one) == wanted; });
+      const auto match = std::ranges::find_if(known, [&](const KnownClass& one) {
+        return likeness_of(listed[row], names[row], one, replace) == wanted;
+      });
       if (match == known.end()) return false;
       ids[row] = *match->id;
       known.erase(match);

@@ -12,6 +12,6 @@ namespace headcount::files {
 /// Returns an id for each listed class: its own, or that of the site's class which it continues, or a new one
 /// such as "3b-maths-tue".
 std::vector<std::string> class_ids_for(std::span<const ListedClass> listed, const Classes& classes,
-                                       const FormerClasses& former);
+                                       const FormerClasses& former, bool replace);
 
 }  // namespace headcount::files

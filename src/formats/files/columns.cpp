@@ -72,6 +72,12 @@ Result<std::size_t> Columns::find(std::string_view name) {
   return found.front();
 }
 
+bool Columns::reads(std::size_t column) const {
+  return gives(column) || std::ranges::any_of(filled_, [&](Field field) {
+           return std::ranges::count(sources_[field].pieces, column, &Piece::column) > 0;
+         });
+}
+
 bool Columns::gives(std::size_t column) const {
   const auto reads_it = [&](Field field) {
     return given(field) && std::ranges::count(sources_[field].pieces, column, &Piece::column) > 0;

@@ -46,6 +46,8 @@ class Columns {
   std::optional<std::size_t> only_column(Field field) const {
     return sources_[field].pieces.size() == 1 ? sources_[field].pieces.front().column : std::nullopt;
   }
+  /// Whether any field is made of this column.
+  bool reads(std::size_t column) const;
   /// Whether a flag makes a field of this column.
   bool gives(std::size_t column) const;
 

@@ -80,12 +80,51 @@ Result<void> fold_lessons(std::vector<DatedLesson> lessons, std::vector<ListedCl
     all[first_of_slot + layer].push_back(&lesson);
     previous = &lesson;
   }
+  DateRange covered{kMaxDate, kMinDate};
+  for (const DatedLesson& lesson : lessons)
+    covered = {std::min(covered.first, lesson.date), std::max(covered.last, lesson.date)};
   std::size_t changes = 0;
   for (const Series& series : all) {
     changes += classes.emplace_back(class_of_series(series)).changes.size();
+    classes.back().covers = covered;
     if (changes > kMaxSingleLessons) return refuse(too_many_single_lessons());
   }
   return {};
+}
+
+bool is_excerpt_of(const ListedClass& folded, const ClassSettings& known) {
+  const ClassSettings& row = folded.settings;
+  if (!folded.covers ||
+      (known.from >= folded.covers->first && known.until <= folded.covers->last + std::chrono::days{1}))
+    return false;
+  const bool is_single = row.until - row.from == std::chrono::days{1};
+  const std::chrono::days none{0};
+  return row.days == known.days && row.start == known.start && row.end == known.end &&
+         (!folded.has[Field::teacher] || row.teacher == known.teacher) &&
+         (week_of(row.from) - week_of(known.from)) % known.every == none &&
+         (is_single || row.every % known.every == none);
+}
+
+ListedClass laid_over(const ListedClass& excerpt, const ClassSettings& known) {
+  const ClassSettings& row = excerpt.settings;
+  ListedClass whole = excerpt;
+  ClassSettings& weekly = whole.settings;
+  weekly.from = std::min(known.from, row.from);
+  weekly.until = std::max(known.until, row.until);
+  weekly.every = known.every;
+  weekly.zone_id = known.zone_id;
+  whole.changes.clear();
+  auto listed = excerpt.changes.begin();
+  const DateRange covered = excerpt.covers.value_or(DateRange{});
+  for (Date date = covered.first; date <= covered.last; date += std::chrono::days{1}) {
+    if (!weekly.meets_on(date)) continue;
+    LessonChange change{.date = date, .zone_id = row.zone_id};
+    if (!row.meets_on(date)) change = {.date = date, .cancelled = true};
+    if (listed != excerpt.changes.end() && listed->date == date) change = *listed++;
+    if (change.zone_id == known.zone_id) change.zone_id.clear();
+    if (change != LessonChange{.date = date}) whole.changes.push_back(std::move(change));
+  }
+  return whole;
 }
 
 }  // namespace headcount::files

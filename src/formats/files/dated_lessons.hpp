@@ -18,4 +18,11 @@ struct DatedLesson {
 /// week that has no lesson is cancelled, and a lesson in another room than usual is moved.
 Result<void> fold_lessons(std::vector<DatedLesson> lessons, std::vector<ListedClass>& classes);
 
+/// Whether a folded class lists some of the lessons of `known`, which also has lessons outside the file's
+/// dates.
+bool is_excerpt_of(const ListedClass& folded, const ClassSettings& known);
+
+/// Returns `known` with the changes that give the excerpt's lessons within the file's dates.
+ListedClass laid_over(const ListedClass& excerpt, const ClassSettings& known);
+
 }  // namespace headcount::files

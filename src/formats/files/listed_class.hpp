@@ -3,6 +3,7 @@
 // What the readers of spreadsheets and calendars make of a timetable.
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct ListedClass {
   std::vector<LessonChange> changes;  ///< Their `class_id` is empty.
   /// The file is a calendar or lists dates, so a lesson with no change is known to take place as usual.
   bool knows_each_lesson = false;
+  /// For a class that is folded from single lessons: from the file's first such lesson to its last.
+  std::optional<DateRange> covers;
 };
 
 struct TimetableWarning {

@@ -72,6 +72,10 @@ bool is_oneroster_users(const Table& table) {
   return OneRosterFile::of(table, {"sourcedId", "givenName", "familyName"}, {}).has_value();
 }
 
+bool is_oneroster_enrollments(const Table& table) {
+  return OneRosterFile::of(table, {"classSourcedId", "userSourcedId"}, {}).has_value();
+}
+
 Result<OneRosterFile> OneRosterFile::of(const Table& table, std::initializer_list<std::string_view> needed,
                                         const Mapping& mapping) {
   for (std::size_t index = 0; index < std::min(table.size(), kMaxRowsAboveHeader + 1); ++index) {

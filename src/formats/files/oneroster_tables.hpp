@@ -19,8 +19,9 @@ using OneRosterTables = std::map<std::string, Table, std::less<>>;
 /// unpacks to more than the cells of a workbook may take.
 Result<OneRosterTables> unpack_oneroster(std::string_view bytes, const std::string& encoding);
 
-/// Whether the table has the header of users.csv.
+/// Whether the table has the header of that file.
 bool is_oneroster_users(const Table& table);
+bool is_oneroster_enrollments(const Table& table);
 
 /// One file of a bundle. The table and the mapping must outlive it.
 class OneRosterFile {

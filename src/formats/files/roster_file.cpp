@@ -50,10 +50,24 @@ Result<void> settle_roster_columns(Section& section) {
   return refuse("no_header", "no column gives each person's id; add --map person_id=COLUMN");
 }
 
+/// Headings of the last rank, such as "Student", may as well stand over ids, or be a cell of a data row.
+bool surely_heads_names(std::string_view heading) {
+  const auto name = std::ranges::find(roster_vocabulary(), Field::name, &Synonyms::field);
+  return name->rank_of(name_key(heading)).value_or(2) < 2;
+}
+
+/// Whether the section's header is more likely a data row that happens to hold a word such as "student".
+bool is_data_row(const Section& section) {
+  const Columns& columns = section.columns;
+  const std::optional<std::size_t> name = columns.only_column(Field::name);
+  return name && !columns.given(Field::name) && !surely_heads_names(columns.header()[*name]) && *name > 0 &&
+         section.first_row > 1 && !(*section.table)[section.first_row - 2][*name].empty();
+}
+
 /// A name is the id only where no column may hold the real ids.
 Result<void> settle_name_list_columns(Section& section) {
   settle_name_columns(section);
-  if (!has_names(section.columns))
+  if (!has_names(section.columns) || is_data_row(section))
     return refuse(
         "no_header",
         "no column gives each person's id or name; add --map person_id=COLUMN, or --map name=COLUMN");
@@ -70,9 +84,7 @@ Result<void> settle_name_list_columns(Section& section) {
 bool goes_by_names(const Columns& columns) {
   const std::optional<std::size_t> id = columns.only_column(Field::person_id);
   if (!id || has_names(columns)) return !columns.has(Field::person_id);
-  const auto name = std::ranges::find(roster_vocabulary(), Field::name, &Synonyms::field);
-  // Headings of the last rank, such as "Student", may as well stand over ids.
-  return name->rank_of(name_key(columns.header()[*id])).value_or(2) < 2;
+  return surely_heads_names(columns.header()[*id]);
 }
 
 /// Card numbers, or the list that the roster's JSON has, whose cards bring their own dates.
@@ -242,6 +254,8 @@ class RosterFileReader {
       users.emplace("users.csv", std::move(tables->front()));
       return read_bundle(users);
     }
+    if (options_.map.empty() && is_oneroster_enrollments(tables->front()))
+      return refuse("bad_file", "it is the enrollments.csv of a OneRoster export; send the whole zip");
     // Text takes two bytes for an item, so only a workbook can run out.
     return read_sheets(*tables, {.room = bytes.size() / 2 + 1'000'000});
   }

@@ -93,6 +93,7 @@ class CalendarLessons {
     for (const Field field : {Field::name, Field::group, Field::start}) details.has[field] = true;
     details.has[Field::zone_id] = !details.settings.zone_id.empty();
     for (const std::string& group : groups) {
+      if (changes_ > kMaxSingleLessons) break;
       details.settings.group = group;
       if (auto added = add_lessons(entry, *entry.start, exceptions, details); !added) return added;
     }

@@ -7,6 +7,7 @@
 
 #include "formats/class_json.hpp"
 #include "formats/files/class_ids.hpp"
+#include "formats/files/dated_lessons.hpp"
 #include "formats/files/limits.hpp"
 #include "formats/files/timetable_sheet.hpp"
 #include "formats/ids.hpp"
@@ -51,11 +52,18 @@ class TimetableMerger {
 
   Result<TimetableMerge> merge() && {
     if (!target_.replace) merge_.classes = before_;
-    const std::vector<std::string> ids = class_ids_for(file_.classes, before_, target_.site.former_classes());
+    const std::vector<std::string> ids =
+        class_ids_for(file_.classes, before_, target_.site.former_classes(), target_.replace);
     for (std::size_t index = 0; index < ids.size(); ++index) {
       const ListedClass& listed = file_.classes[index];
-      if (const Result<void> added = add(ids[index], listed); !added)
+      const auto known = before_.find(ids[index]);
+      const bool is_excerpt =
+          !target_.replace && known != before_.end() && is_excerpt_of(listed, known->second);
+      const Result<void> added =
+          is_excerpt ? add(ids[index], laid_over(listed, known->second)) : add(ids[index], listed);
+      if (!added)
         return refuse(added.error().code, fmt::format("{}: {}", listed.place, added.error().message));
+      if (merge_.changes.size() > kMaxSingleLessons) return refuse(too_many_single_lessons());
     }
     if (merge_.classes.size() > std::max(kMaxClasses, before_.size())) return refuse(too_many_classes());
     merge_.warnings.insert(merge_.warnings.end(), file_.skipped.begin(), file_.skipped.end());
@@ -123,7 +131,8 @@ class TimetableMerger {
                        in_quotes(id), format_date(*first_past)));
     }
     for (const auto& [date, change] : stored) {
-      if (is_past(date) || !listed.settings.meets_on(date)) continue;
+      const bool is_covered = !listed.covers || (listed.covers->first <= date && date <= listed.covers->last);
+      if (is_past(date) || !is_covered || !listed.settings.meets_on(date)) continue;
       if (target_.replace || !old) {
         merge_.restored.push_back(*change);
       } else {

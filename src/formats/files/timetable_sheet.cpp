@@ -33,21 +33,22 @@ bool any_start(const Section& section, bool (*test)(std::string_view)) {
 /// Decides what the headings that have two meanings stand for.
 void settle_lesson_columns(Section& section) {
   Columns& columns = section.columns;
+  const std::optional<std::size_t> day = columns.only_column(Field::date);
+  if (day && day == columns.only_column(Field::days))
+    columns.drop({section.sample(*day).empty() ? Field::date : Field::days});
   for (const auto& [winner, loser] : {std::pair{Field::group, Field::name},
-                                      {Field::date, Field::days},
                                       {Field::start, Field::from},
                                       {Field::end, Field::last_day},
                                       {Field::end, Field::until}}) {
     const std::optional<std::size_t> column = columns.only_column(winner);
-    if (column && column == columns.only_column(loser))
-      columns.drop({section.sample(*column).empty() && winner == Field::date ? winner : loser});
+    if (column && column == columns.only_column(loser)) columns.drop({loser});
   }
   // A calendar's own CSV has a start date and an end date for each lesson.
   const std::optional<std::size_t> first = columns.only_column(Field::from);
   const std::optional<std::size_t> last = columns.only_column(Field::last_day);
   if (!columns.has(Field::days) && !columns.has(Field::date) && columns.has(Field::start) && first && last &&
       section.sample(*first) == section.sample(*last)) {
-    columns.drop({Field::from, Field::last_day});
+    columns.drop({Field::from});
     columns.assign(Field::date, *first);
   }
 }
@@ -78,6 +79,19 @@ Result<void> check_lesson_columns(const Section& section, bool has_group) {
                            (has_times || (!columns.has(Field::start) && !columns.has(Field::end)));
   if (has_slot || edits_by_id) return {};
   return refuse(no_timetable_columns(lacking));
+}
+
+/// An unknown heading may stand over dates or weeks, without which a class would have too many lessons.
+void warn_of_unread_columns(const Section& section, std::vector<TimetableWarning>& warnings) {
+  const std::vector<std::string> headings = section.headings();
+  for (std::size_t column = 0; column < headings.size(); ++column) {
+    const std::string& heading = headings[column];
+    if (heading.empty() || section.columns.reads(column) || section.sample(column).empty() ||
+        std::ranges::count(warnings, heading, &TimetableWarning::subject) > 0)
+      continue;
+    warnings.push_back({"skipped", heading, fmt::format("the column {} is not read", in_quotes(heading))});
+    if (warnings.size() >= kMaxNamedColumns) return;
+  }
 }
 
 /// A bare number is minutes.
@@ -318,26 +332,29 @@ Result<ListedTimetable> read_timetable_sheets(std::string_view bytes, const List
   if (!tables) return refuse(tables.error());
 
   ListedTimetable timetable;
+  std::vector<TimetableWarning> passed_over;
   std::vector<DatedLesson> dated;
   for (const Table& table : *tables) {
     const Result<Section> section = finder.first_section(table);
     if (!section && section.error().code != "no_header") return refuse(section.error());
     if (!section) {
-      timetable.skipped.push_back({"skipped", table.sheet(), section.error().message});
+      passed_over.push_back({"skipped", table.sheet(), section.error().message});
       continue;
     }
     if (timetable.headings.empty()) timetable.headings = section->headings();
+    warn_of_unread_columns(*section, timetable.skipped);
     const Result<void> read = LessonRows(*section, options, *order, names, timetable.classes, dated).read();
     if (!read && read.error().code == "no_header") missing = {{"from"}, section->headings()};
     if (!read) return refuse(read.error());
   }
-  if (timetable.skipped.size() == tables->size()) {
+  if (passed_over.size() == tables->size()) {
     missing = finder.missing_in(
         tables->front(), [&](const Section& section) { return lacking_lesson_fields(section, has_group); });
-    return refuse("no_header", timetable.skipped.front().message);
+    return refuse("no_header", passed_over.front().message);
   }
-  for (TimetableWarning& sheet : timetable.skipped)
-    sheet.message = fmt::format("the sheet {} is left out: {}", in_quotes(sheet.subject), sheet.message);
+  for (const auto& [code, sheet, cause] : passed_over)
+    timetable.skipped.push_back(
+        {code, sheet, fmt::format("the sheet {} is left out: {}", in_quotes(sheet), cause)});
   return fold_lessons(std::move(dated), timetable.classes).map([&] { return std::move(timetable); });
 }
 

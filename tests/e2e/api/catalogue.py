@@ -204,6 +204,9 @@ def changes(s):
     for method in ("POST", "PUT"):
         yield Sample(method, f"{S}/roster", body={"people": world.roster(s)})
         yield Sample(method, f"{S}/roster", "preview=true", "ID,Name\n1,Li Na\n", 200, "text/csv")
+        lesson = "Subject,Group,Room,Day,Time\nArt,3b,Pool,Tue,09:00-09:45\n"
+        yield Sample(method, f"{S}/timetable", "preview=true", lesson, 200, "text/csv")
+        yield Sample(method, f"{S}/timetable", "", "Fach,Tag\nArt,Tue\n", 400, "text/csv")
         rivals = [{"person_id": name, "cards": [taken]} for name in "ab"]
         yield Sample(method, f"{S}/roster", body=rivals, status=409)
     dated = [{"group": f"form-{s}", "from": "2020-01-01", "until": "2100-01-01"}]
@@ -280,6 +283,8 @@ def of_other_sites(ids):
         yield Sample("GET", f"{S}/{route}", DAY, status=410).at_site(world.BRIEF)
     for method in ("PATCH", "PUT"):
         yield Sample(method, S, "from=2024-03-14", {}, 410).at_site(world.BRIEF)
+    for method in ("POST", "PUT"):
+        yield Sample(method, f"{S}/timetable", "from=2024-03-14", "ID", 410, "text/csv").at_site(world.BRIEF)
     too_far = {"trace_id": "30-hours-old", "read_in": "Etc/GMT+12"}
     yield Sample("POST", f"{S}/moves", body=too_far, status=410).at_site(world.BRIEF)
 

@@ -41,6 +41,7 @@ TABLE = {
         DELETE S/roster/{person_id}, POST S/roster/{person_id}/cards, POST S/reconcile,
         POST S/rejected/replay, DELETE S/sketches/{name}, POST S/erase, GET S/audit, GET /v1/audit,
         PATCH S/roster/{person_id}, POST S/voids, DELETE S/voids/{id}, POST S/moves,
+        POST S/timetable, PUT S/timetable,
         POST /v1/clock/confirm""",
 }
 FOR_ALL_SITES = {"/metrics", "/v1/clock/confirm"}

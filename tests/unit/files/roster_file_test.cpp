@@ -10,12 +10,12 @@ namespace {
 using testing::HasSubstr;
 
 /// "id/name/groups/cards;" for each member, or the message of the refusal.
-std::string read(std::string_view bytes, const RosterFileOptions& options = {}) {
+std::string read(std::string_view bytes, const ListOptions& options = {}) {
   const Result<std::vector<ListedMember>> members =
       read_roster_file(bytes, options, *TimeZone::named("Asia/Shanghai"));
   if (!members) return members.error().message;
   std::string text;
-  for (const Member& member : *members) {
+  for (const ListedMember& member : *members) {
     text += member.person_id + '/' + member.name + '/';
     for (const std::string& group : member.groups) text += '<' + group + '>';
     text += '/';
@@ -31,7 +31,7 @@ std::string read(std::string_view bytes, const RosterFileOptions& options = {}) 
 }
 
 TEST(RosterFile, OrdinaryFilesGiveTheSameMembers) {
-  const std::vector<std::pair<std::string, RosterFileOptions>> files{
+  const std::vector<std::pair<std::string, ListOptions>> files{
       {"person_id,name,groups,card_id\n01,Li Na,3b;choir,7;8\n02,,,\n", {}},
       {"Class list\n\nStudent ID;First name;Last name;Class;Team;Card 1;Card 2\n02\n01;Li;Na;3b;choir;8;7\n",
        {}},
@@ -65,7 +65,7 @@ TEST(RosterFile, AnyFlawRefusesTheWholeRosterAndNamesItsPlace) {
         {"ID,Card,From,Until\na,7,2026-03-14,2026-03-14\n", "line 2: until must be after"},
         {"ID,Card,From\na,7,03/04/2026\n", "--date-order"},
         {"ID,Card\na,7\nb,7\n", "held by both"},
-        {"Name,Card\nAnn,7\n", "--map person_id=COLUMN"}}) {
+        {"Matrikel,Name\n4711,Ann\n", "--map person_id=COLUMN"}}) {
     EXPECT_THAT(read(file), HasSubstr(message)) << file;
   }
 }
