@@ -43,6 +43,7 @@ struct ListedTimetable {
 struct SiteNames {
   TimeZone timezone;
   NameIndex groups{"group"}, zones{"room"}, teachers{"teacher"};
+  NameIndex subjects{"subject"};  ///< It starts empty, so that a file can correct a subject's spelling.
 };
 
 inline void sort_from_monday(std::vector<std::chrono::weekday>& days) {

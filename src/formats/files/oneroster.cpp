@@ -226,6 +226,10 @@ class OneRosterReader {
     std::map<std::string, User*> by_id;
     for (auto& [sourced_id, user] : users_) {
       if (user.withdrawn || (user.has_role && !user.is_student)) continue;
+      // The standard requires a name, so such a row is rather a sum or a note.
+      if (user.member.name.empty())
+        return refuse("missing_field",
+                      fmt::format("users.csv: line {} has no givenName or familyName", user.line));
       const auto [other, is_new] = by_id.try_emplace(user.member.person_id, &user);
       if (is_new) continue;
       return refuse("bad_roster",

@@ -87,7 +87,7 @@ class CalendarLessons {
     std::set<std::string> groups;
     Result<void> read =
         store(groups, groups_of(entry))
-            .and_then([&] { return store(details.settings.name, clean_id(entry.summary, "its summary")); })
+            .and_then([&] { return store(details.settings.name, names_.subjects.id_of(entry.summary)); })
             .and_then([&] { return store(details.settings.zone_id, names_.zones.id_of(entry.location)); });
     if (!read) return read;
     for (const Field field : {Field::name, Field::group, Field::start}) details.has[field] = true;

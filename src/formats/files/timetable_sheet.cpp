@@ -268,7 +268,7 @@ class LessonRows {
         return read;
     }
     return store(listed.id, id_of_cell(values[Field::id], "id"))
-        .and_then([&] { return store(weekly.name, clean_id(values[Field::name], "name")); })
+        .and_then([&] { return store(weekly.name, names_.subjects.id_of(values[Field::name])); })
         .and_then([&] { return store(weekly.zone_id, names_.zones.id_of(values[Field::zone_id])); })
         .and_then([&] { return store(weekly.teacher, names_.teachers.id_of(values[Field::teacher])); })
         .and_then([&] { return read_minutes(values[Field::grace], "grace", weekly.grace); })

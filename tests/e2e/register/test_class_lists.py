@@ -90,11 +90,12 @@ def test_users_csv_alone_is_a_plain_list_with_the_same_ids(server, site):
     (zipped(BUNDLE)[:-30], 400, "cut short"),
     (zipped(BUNDLE | {"users.csv": USERS.replace("u2,", "u9,")}), 400, "enrollments.csv: line 4: the user"),
     (zipped(BUNDLE | {"users.csv": USERS.replace("Aziz,", "Aziz,1001")}), 400, "lines 2 and 3 both have"),
+    (USERS + "Total,5\n", 400, "line 7 has no givenName"),
     (zipped(BUNDLE | {"enrollments.csv": "a,b\n1,2\n"}), 400, "enrollments.csv: it needs the columns"),
     (zipped(BUNDLE | {"manifest.csv": "propertyName,value\nfile.users,delta\n"}), 400, "only changes"),
     (zipped({"users.csv": USERS + "\n" * 20_000_000}), 413, "unpacks to more than"),
     (BUNDLE["enrollments.csv"], 400, "send the whole zip"),
-], ids=["no users", "cut short", "unknown user", "one id twice", "no columns", "delta", "bomb", "one file"])
+], ids=["no users", "cut short", "unknown user", "id twice", "sum", "no columns", "delta", "bomb", "one file"])
 def test_a_bad_bundle_is_refused_and_changes_nothing(site, file, status, naming):
     before = send(site, "ID,Name\n1,Ann\n")
     assert_problem(site.request("PUT", "roster", file, FILE), status, naming)

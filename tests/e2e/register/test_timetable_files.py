@@ -71,7 +71,7 @@ def calendar(*entries):
     ("课程,班级,教室,星期,时间\nArt,3b,lab,2、4,下午1:00-1:45\n".encode("gbk"), {"encoding": "gbk"}),
     ("Subject,Room,Day,Start,End\nArt,lab,Tue Thu,13:00,13:45\n", {"group": "3B"}),
     ("Subject,Group,Room,Tag,Start,End\nArt,3b,lab,Tue Thu,13:00,13:45\n", {"map": "days=Tag"}),
-    (HEADER + "Art,3b,lab,Tue Thu,13:00,13:45\n" * 2, {}),
+    (HEADER + "Art,3b,lab,Tue Thu,13:00,13:45\nART,3B,Lab,Thu Tue,13:00,13:45\n", {}),
 ], ids=["plain", "as typed", "one cell of times", "chinese", "given group", "mapped", "repeated row"])
 def test_ordinary_files_give_the_same_class(berlin, file, query):
     assert_holds(upload(berlin, file, **query), classes=1, added=1, warnings=[])

@@ -45,7 +45,7 @@ TEST(LessonCells, WeekdaysAreReadAsPeopleWriteThem) {
 }
 
 TEST(LessonCells, DoubtfulWeekdaysAreRefused) {
-  for (const char* cell : {"T", "S", "MTWTF", "Mon-", "Mon-Wed-Fri", "daily", "Mi", "Month"})
+  for (const char* cell : {"T", "S", "MTWTF", "Mon-", "Mon-Wed-Fri", "daily", "Mi", "Monthly"})
     EXPECT_THAT(days_in(cell), testing::HasSubstr("is no weekday")) << cell;
   EXPECT_THAT(days_in("2"), testing::HasSubstr("from Monday or from Sunday"));
   EXPECT_EQ(days_in("2,4-5", true), "245");
