@@ -125,11 +125,12 @@ void check_roster(std::string_view bytes, const std::vector<std::string>& map) {
   const Result<std::vector<ListedMember>> members = read_roster_file(bytes, {.map = map}, site_zone());
   if (!accepted(members)) return;
   require(std::ranges::is_sorted(*members, {}, &Member::person_id), "members come in the order of their ids");
-  for (const Member& member : *members) {
-    const std::string text = to_text(to_json(member, site_zone()));
-    const Result<Member> again =
+  for (const ListedMember& listed : *members) {
+    const Member member = listed.as_record();
+    const std::string text = to_text(to_json(member, site_zone(), kNow));
+    const Result<ListedMember> again =
         parse_json(text).and_then([](const json::value& value) { return read_member(value, {}, "member"); });
-    require(again && *again == member, "a member reads back as the same", text);
+    require(again && again->as_record() == member, "a member reads back as the same", text);
   }
 }
 
