@@ -5,7 +5,6 @@
 #include "formats/class_json.hpp"
 #include "formats/files/timetable_file.hpp"
 #include "formats/files/timetable_merge.hpp"
-#include "formats/times.hpp"
 #include "ingest/edits/amendments.hpp"
 
 namespace headcount {
@@ -69,23 +68,12 @@ Date first_open_day(const Stores& stores, const SiteHead& head, std::optional<In
   return head.rulebook->timezone().date_of(from.value_or(head.clock));
 }
 
-/// `before` is the site without the file's classes. The audit log lists the changes of the classes that it
-/// had.
-void store_lesson_changes(const Call& call, const SiteHead& before, const files::TimetableMerge& merge) {
-  constexpr int kMostAudited = 1000;
+void store_lesson_changes(const Call& call, SiteKey site, const files::TimetableMerge& merge) {
+  if (merge.changes.empty() && merge.restored.empty()) return;
   const LessonStore& lessons = call.services.stores.lessons;
-  int audited = 0;
-  const auto audit = [&](std::string_view action, const LessonChange& change) {
-    if (before.rulebook->settings().classes.contains(change.class_id) && ++audited <= kMostAudited)
-      call.audit(action, {{"class", change.class_id}, {"date", format_date(change.date)}});
-  };
-  if (!merge.changes.empty()) lessons.put_changes(before.key, merge.changes);
-  for (const LessonChange& change : merge.changes)
-    audit(change.cancelled ? "lesson_cancelled" : "lesson_moved", change);
-  for (const LessonChange& change : merge.restored) {
-    lessons.remove_change(before.key, change.class_id, change.date);
-    audit("lesson_restored", change);
-  }
+  lessons.put_changes(site, merge.changes);
+  for (const LessonChange& change : merge.restored) lessons.remove_change(site, change.class_id, change.date);
+  call.audit("lessons_changed", {{"changed", merge.changes.size()}, {"restored", merge.restored.size()}});
 }
 
 Answer take_timetable(Call& call, bool replace) {
@@ -116,7 +104,7 @@ Answer take_timetable(Call& call, bool replace) {
   if (call.flag("preview")) return http::json_response(reply);
 
   need(change_settings(call.services.writer, *site, edit, {from, merge.ids}, call.actor()));
-  store_lesson_changes(call, first, merge);
+  store_lesson_changes(call, first.key, merge);
   return http::json_response(reply);
 }
 

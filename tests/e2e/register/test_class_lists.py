@@ -95,7 +95,7 @@ def test_users_csv_alone_is_a_plain_list_with_the_same_ids(server, site):
     (zipped(BUNDLE | {"manifest.csv": "propertyName,value\nfile.users,delta\n"}), 400, "only changes"),
     (zipped({"users.csv": USERS + "\n" * 20_000_000}), 413, "unpacks to more than"),
     (BUNDLE["enrollments.csv"], 400, "send the whole zip"),
-], ids=["no users", "cut short", "unknown user", "id twice", "sum", "no columns", "delta", "bomb", "one file"])
+], ids=["no users", "cut short", "unknown user", "id twice", "sum", "no columns", "delta", "bomb", "alone"])
 def test_a_bad_bundle_is_refused_and_changes_nothing(site, file, status, naming):
     before = send(site, "ID,Name\n1,Ann\n")
     assert_problem(site.request("PUT", "roster", file, FILE), status, naming)

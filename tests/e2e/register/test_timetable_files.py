@@ -326,8 +326,8 @@ def test_a_later_calendar_leaves_past_lessons_and_only_put_undoes_a_cancellation
     assert cancelled() == [date(19), date(26)]
     upload(today, cancelling(12, 26), "PUT", from_=date(12))
     assert cancelled() == [date(12), date(26)]
-    actions = column(today.get("audit")["audit"], "action")
-    assert actions[:2] == ["lesson_restored", "lesson_cancelled"]
+    latest = today.get("audit")["audit"][0]
+    assert_holds(latest, action="lessons_changed", detail={"changed": 1, "restored": 1})
 
 
 @pytest.mark.parametrize("file", [
