@@ -10,7 +10,7 @@ export interface Register {
   people: Attendee[];
 }
 
-type Mark = Schemas["Mark"];
+type Mark = Schemas["LessonMark"];
 
 /** A time of day within the lesson, as the server writes it. */
 function timeAt(lesson: Lesson, clock: string): string {
