@@ -1,5 +1,6 @@
-// Checking in by phone. The teacher's screen shows a token that names the lesson, and a cookie tells whose phone
-// scanned it. A phone that is not bound yet gets a second token, good for it alone, while its pupil types their id.
+// Checking in by phone. The teacher's screen shows a token that names the lesson, and a cookie tells whose
+// phone scanned it. A phone that is not bound yet gets a second token, good for it alone, while its pupil
+// types their id.
 
 #include <fmt/core.h>
 
@@ -10,6 +11,7 @@
 #include "base/secrets.hpp"
 #include "formats/loose_spelling.hpp"
 #include "formats/times.hpp"
+#include "history/attendance.hpp"
 
 namespace headcount {
 namespace {
@@ -23,21 +25,27 @@ constexpr chrono::minutes kTimeToType{3};
 /// Browsers keep no cookie for longer. Each scan renews it.
 constexpr chrono::days kPhoneLasts{400};
 
+Window check_in_window(const Lesson& lesson) {
+  return {lesson.time.from - lesson.rules->early, lesson.time.to};
+}
+
 Answer make_code(Call& call) {
   const SiteHead site = call.site()->head_at(call.services.stores.now());
-  const Lesson lesson = LessonFinder(call, site).find(call.arguments[1], need(parse_date(call.arguments[2], "date")));
+  const Lesson lesson =
+      LessonFinder(call, site).find(call.arguments[1], need(parse_date(call.arguments[2], "date")));
   require_held(lesson);
   const TimeZone& zone = site.rulebook->timezone();
-  if (const Window open{lesson.time.from - lesson.rules->early, lesson.time.to}; !open.contains(site.clock)) {
-    throw Refusal("lesson_not_open", fmt::format("pupils can check in only from {} to {}",
-                                                 format_local_time(open.from, zone), format_local_time(open.to, zone)));
+  if (const Window open = check_in_window(lesson); !open.contains(site.clock)) {
+    throw Refusal("lesson_not_open",
+                  fmt::format("pupils can check in only from {} to {}", format_local_time(open.from, zone),
+                              format_local_time(open.to, zone)));
   }
   const auto expires = chrono::floor<chrono::seconds>(site.clock) + kCodeLasts;
   const std::string code =
-      Tokens(*site.rulebook, kPurpose).sign({{"class", lesson.class_id}, {"date", format_date(lesson.date)}}, expires);
+      Tokens(*site.rulebook, kPurpose)
+          .sign({{"class", lesson.class_id}, {"date", format_date(lesson.date)}}, expires);
   json::object reply = scannable_link(
-      fmt::format("{}/#/{}/check-in?code={}", dashboard_url(call),
-                  http::percent_encoded(site.id), code),
+      fmt::format("{}/#/{}/check-in?code={}", dashboard_url(call), http::percent_encoded(site.id), code),
       expires, zone);
   reply["code"] = code;
   return http::json_response(reply);
@@ -57,8 +65,8 @@ const Member* pupil_named(const std::string& typed, const Lesson& lesson, const 
 }
 
 /// Returns the phone's pupil, after binding it to `typed` if it has none. Null if neither is known.
-const Member* pupil_of_phone(const Call& call, const SiteHead& site, const Lesson& lesson, const std::string& phone,
-                             const std::string& typed, Instant scanned) {
+const Member* pupil_of_phone(const Call& call, const SiteHead& site, const Lesson& lesson,
+                             const std::string& phone, const std::string& typed, Instant scanned) {
   const MarkStore& store = call.services.stores.marks;
   const Roster& roster = site.rulebook->roster();
   const Member* owner = roster.find(store.owner_of_phone(site.key, phone));
@@ -66,7 +74,8 @@ const Member* pupil_of_phone(const Call& call, const SiteHead& site, const Lesso
   const Member* pupil = typed.empty() ? owner : pupil_named(typed, lesson, roster);
   if (owner && pupil != owner)
     throw Refusal("phone_taken", "this phone checks in another pupil; the teacher can have it forgotten");
-  if (!pupil || !lesson.expects(*pupil)) throw Refusal("not_in_class", "that pupil is not expected at this lesson");
+  if (!pupil || !lesson.expects(*pupil))
+    throw Refusal("not_in_class", "that pupil is not expected at this lesson");
   if (!owner && !store.bind_phone(site, pupil->person_id, phone, scanned) &&
       store.owner_of_phone(site.key, phone) != pupil->person_id)
     throw Refusal("has_phone", "that pupil checks in with another phone; the teacher can have it forgotten");
@@ -94,9 +103,12 @@ Answer check_in(Call& call) {
   const std::string phone = hash_of(secret);
   const bool asked_before = claims && claims->contains("phone");
   if (!claims || (asked_before && !same_secret(id_in(*claims, "phone"), phone)))
-    throw Refusal("code_expired", "that code is too old, or this browser keeps no cookies; scan the screen again");
-  const Instant scanned = asked_before ? Instant{Duration{claims->at("scanned").to_number<std::int64_t>()}} : site.clock;
-  const Lesson lesson = LessonFinder(call, site).find(id_in(*claims, "class"), need(read_date(claims->at("date"), "date")), true);
+    throw Refusal("code_expired",
+                  "that code is too old, or this browser keeps no cookies; scan the screen again");
+  const Instant scanned =
+      asked_before ? Instant{Duration{claims->at("scanned").to_number<std::int64_t>()}} : site.clock;
+  const Lesson lesson = LessonFinder(call, site)
+                            .find(id_in(*claims, "class"), need(read_date(claims->at("date"), "date")), true);
   require_held(lesson);
 
   const Member* pupil = pupil_of_phone(call, site, lesson, phone, typed, scanned);
@@ -106,7 +118,8 @@ Answer check_in(Call& call) {
                      {"date", format_date(lesson.date)}};
   Instant time = scanned;
   if (pupil) {
-    time = call.services.stores.marks.check_in(site, {lesson.class_id, lesson.date, pupil->person_id, scanned});
+    time =
+        call.services.stores.marks.check_in(site, {lesson.class_id, lesson.date, pupil->person_id, scanned});
     reply.insert({{"person_id", pupil->person_id},
                   {"name", text_or_null(pupil->name)},
                   {"late", time > lesson.time.from + lesson.rules->grace}});
@@ -123,9 +136,7 @@ Answer check_in(Call& call) {
 bool teaches(const std::string& teacher, const Member& pupil, const SiteHead& site) {
   const Date today = site.rulebook->timezone().date_of(site.clock);
   return std::ranges::any_of(site.rulebook->settings().classes, [&](const auto& entry) {
-    const ClassSettings& weekly = entry.second;
-    return pupil.is_in(weekly.group, site.clock) &&
-           (weekly.teacher == teacher || (weekly.substitute.covers(today) && weekly.substitute.teacher == teacher));
+    return pupil.is_in(entry.second.group, site.clock) && entry.second.is_taught_by(teacher, today);
   });
 }
 
@@ -135,7 +146,13 @@ Answer forget_phone(Call& call) {
   if (!call.teacher().empty() && (!pupil || !teaches(call.teacher(), *pupil, site)))
     throw Refusal("forbidden", "a teacher can forget only the phones of their own pupils");
   if (!pupil) throw Refusal("not_found", "that person is not on the roster");
-  call.services.stores.marks.forget_phone(site.key, pupil->person_id);
+  // The phone may be a classmate's. If the pupil is there, they can scan again.
+  const Window around{site.clock - chrono::days{1}, site.clock + chrono::days{1}};
+  std::vector<Lesson> open = timetable_of(call.services.stores, site, around).lessons(around);
+  std::erase_if(open, [&](const Lesson& lesson) {
+    return !check_in_window(lesson).contains(site.clock) || !lesson.expects(*pupil);
+  });
+  call.services.stores.marks.forget_phone(site.key, pupil->person_id, open);
   call.audit("phone_forgotten");
   return http::Response{204};
 }

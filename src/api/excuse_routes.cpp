@@ -30,7 +30,9 @@ Answer add_excuse(Call& call) {
   }));
   if (excuse.person_id.empty() == excuse.group.empty())
     throw Refusal("bad_value", "an excuse gives either person_id or group");
-  if (excuse.window.empty()) throw Refusal("bad_value", "an excuse needs from, and to after it");
+  if (excuse.window.empty())
+    throw Refusal("bad_value",
+                  "an excuse needs from, and to after it; for one whole day, to is the next day");
   const Roster& roster = site.rulebook->roster();
   if (excuse.group.empty() ? !roster.record_of(excuse.person_id) : !roster.has_group(excuse.group))
     throw Refusal("bad_value", "that excuses nobody on the roster");

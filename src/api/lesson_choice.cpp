@@ -27,8 +27,7 @@ void require_class(const Call& call, const Timetable& timetable, const std::stri
   if (!known)
     throw Refusal("not_found", fmt::format("the site's settings have no class {}", in_quotes(class_id)));
   const std::string teacher = call.teacher();
-  if (!teacher.empty() && known->teacher != teacher && known->substitute.teacher != teacher)
-    throw not_theirs(call, class_id);
+  if (!teacher.empty() && !known->is_taught_by(teacher)) throw not_theirs(call, class_id);
 }
 
 Refusal deleted_before(Date oldest) {

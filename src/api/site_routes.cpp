@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "api/routes.hpp"
+#include "api/settings_questions.hpp"
 #include "base/log.hpp"
 #include "formats/ids.hpp"
 #include "formats/settings_json.hpp"
 #include "formats/settings_toml.hpp"
 #include "ingest/edits/amendments.hpp"
-#include "api/settings_questions.hpp"
 
 namespace headcount {
 namespace {
@@ -56,9 +56,7 @@ Answer get_settings(Call& call) {
   const std::string teacher = call.teacher();
   if (teacher.empty()) return http::json_response(to_json(rulebook->settings()));
   SiteSettings own = rulebook->settings();
-  std::erase_if(own.classes, [&](const auto& entry) {
-    return entry.second.teacher != teacher && entry.second.substitute.teacher != teacher;
-  });
+  std::erase_if(own.classes, [&](const auto& entry) { return !entry.second.is_taught_by(teacher); });
   return http::json_response(to_json(own));
 }
 
@@ -78,7 +76,8 @@ SiteSettings settings_of(const Call& call, const json::value& document) {
 }
 
 /// `document_for` gives the site's new settings. It is asked again if someone else changes the site first.
-http::Response change(const Call& call, const std::function<json::value(const SiteSettings&)>& document_for, std::optional<std::set<std::string>> only_classes = {}) {
+http::Response change(const Call& call, const std::function<json::value(const SiteSettings&)>& document_for,
+                      std::optional<std::set<std::string>> only_classes = {}) {
   const std::shared_ptr<Site> site = call.site();
   SiteSettings settings;
   const auto edit = [&](const SiteHead& head) {
@@ -87,7 +86,8 @@ http::Response change(const Call& call, const std::function<json::value(const Si
     return settings;
   };
   need(change_settings(call.services.writer, *site, edit,
-                       {call.time("from", site->state()->head.rulebook->timezone()), std::move(only_classes)}, call.actor()));
+                       {call.time("from", site->state()->head.rulebook->timezone()), std::move(only_classes)},
+                       call.actor()));
   return http::json_response(to_json(settings));
 }
 
@@ -118,11 +118,14 @@ std::optional<std::set<std::string>> only_classes_in(const json::value& patch) {
 
 Answer patch_settings(Call& call) {
   const json::value patch = document_of(call);
-  return change(call, [&](const SiteSettings& current) {
-    json::value document = to_json(current);
-    merge_patch(document, patch);
-    return document;
-  }, only_classes_in(patch));
+  return change(
+      call,
+      [&](const SiteSettings& current) {
+        json::value document = to_json(current);
+        merge_patch(document, patch);
+        return document;
+      },
+      only_classes_in(patch));
 }
 
 Answer delete_site(Call& call) {

@@ -64,7 +64,7 @@ Date first_open_day(const Stores& stores, const SiteHead& head, std::optional<In
   if (from > head.clock)
     throw Refusal("bad_value", "from lies in the future; give the classes a first day instead");
   if (from.value_or(kNever) < head.kept_from) throw Refusal("beyond_retention", BeyondRetention(head).what());
-  if (head.events == 0 && !stores.lessons.has_results_before(head.key, kMaxDate)) return kMinDate;
+  if (!from && head.events == 0 && !stores.lessons.has_results_before(head.key, kMaxDate)) return kMinDate;
   return head.rulebook->timezone().date_of(from.value_or(head.clock));
 }
 
@@ -103,7 +103,11 @@ Answer take_timetable(Call& call, bool replace) {
   edit(first);
   if (call.flag("preview")) return http::json_response(reply);
 
-  need(change_settings(call.services.writer, *site, edit, {from, merge.ids}, call.actor()));
+  std::set<std::string> named = merge.ids;
+  for (const auto& [id, versions] : first.rulebook->former_classes()) {
+    if (replace) named.insert(id);
+  }
+  need(change_settings(call.services.writer, *site, edit, {from, std::move(named)}, call.actor()));
   store_lesson_changes(call, first.key, merge);
   return http::json_response(reply);
 }

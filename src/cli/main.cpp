@@ -26,8 +26,10 @@
 #include "counting/overloaded.hpp"
 
 /// jemalloc reads this. Without that thread, memory that a thread has freed stays resident while it is idle.
+/// Without the last option, each commit's buffers of megabytes go back to the kernel and are faulted in
+/// again.
 extern "C" const char* const malloc_conf =
-    "background_thread:true,max_background_threads:1,dirty_decay_ms:1000";
+    "background_thread:true,max_background_threads:1,dirty_decay_ms:1000,oversize_threshold:0";
 
 namespace headcount {
 namespace {
@@ -424,7 +426,7 @@ void add_keys(CLI::App& app, KeysOptions& options, std::vector<Command>& command
   CLI::App& invite = *group.add_subcommand("invite", "Print a link and a QR code that sign one browser in");
   for (CLI::App* command : {&add, &revoke, &invite})
     command->add_option("NAME", options.name, "What the audit log calls the key")->required()->type_name("");
-  add_text(add, "--role", "ROLE", options.role, "ingest, counts, staff or admin")->required();
+  add_text(add, "--role", "ROLE", options.role, "ingest, counts, teacher, staff or admin")->required();
   add_text(add, "--site", "ID", options.site, "Only for this site")->each([&](const std::string&) {
     options.one_site = true;
   });
@@ -439,7 +441,7 @@ void add_keys(CLI::App& app, KeysOptions& options, std::vector<Command>& command
   headcount keys revoke front-door
 
 ingest only sends events. counts sees numbers, never people. staff does both, and sees people.
-admin also changes settings and rosters.)";
+admin also changes settings and rosters. teacher has numbers, musters and their own classes.)";
   group.footer(examples);
   for (const auto& [command, run_it] : {std::pair{&add, &run_keys_add},
                                         {&list, run_keys_list},

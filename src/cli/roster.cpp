@@ -51,6 +51,24 @@ std::string list_losses(const json::value& preview) {
   return any ? fmt::format("{}\nPeople removed: {}. ", table.text(), text_in(preview, "removed")) : "";
 }
 
+/// Someone who joins today is missing from the lessons of an imported log, which a wrong first list brings
+/// about.
+void tell_of_joiners(const json::value& preview) {
+  const auto has_start = [](const json::value& membership) { return !text_in(membership, "from").empty(); };
+  const auto joiners = std::ranges::count_if(rows_in(preview, "differences"), [&](const json::value& row) {
+    const json::array& before = rows_in(row.at("before"), "memberships");
+    return std::ranges::any_of(rows_in(row.at("after"), "memberships"), [&](const json::value& membership) {
+      return has_start(membership) && !membership.as_object().contains("until") &&
+             std::ranges::count(before, membership) == 0;
+    });
+  });
+  if (joiners == 0) return;
+  fmt::print(stderr,
+             "People who join a group now, and are not in its earlier lessons: {}. If they always were in "
+             "it, send the file again with --from always.\n",
+             joiners);
+}
+
 int show_differences(const json::value& preview) {
   TextTable table({{"Person"}, {"Would be"}, {"Loses"}, {"Gains"}});
   const json::array& rows = rows_in(preview, "differences");
@@ -85,16 +103,15 @@ int run_roster(const ListUpload& options) {
   if (members->empty()) return fail(fmt::format("{}: it lists nobody", options.path));
 
   const auto send = [&](bool preview) { return options.send(client, "/roster", *bytes, preview); };
-  std::string lost;
-  if (options.dry_run || options.reading.replace) {
-    const Result<json::object> preview = send(true);
-    if (!preview) return fail(preview.error().message);
-    if (options.dry_run) return show_differences(*preview);
-    lost = list_losses(*preview);
-  }
+  const Result<json::value> preview = send(true);
+  if (!preview) return fail(preview.error().message);
+  if (options.dry_run) return show_differences(*preview);
+  const std::string lost = options.reading.replace ? list_losses(*preview) : "";
   const Result<std::int64_t> size =
       send(false).and_then([](const json::object& sums) { return number_in(sums, "people"); });
   if (!size) return fail(size.error().message);
+  const auto has_dates = [](const Member& member) { return !member.memberships.empty(); };
+  if (options.from.empty() && std::ranges::none_of(*members, has_dates)) tell_of_joiners(*preview);
   std::size_t cards = 0;
   for (const Member& member : *members) cards += member.cards.size();
   return answer(fmt::format("{}People sent: {}. Cards sent: {}. People on the roster now: {}.\n", lost,

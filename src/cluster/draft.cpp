@@ -10,7 +10,10 @@ Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRuleboo
              std::span<const Event> events, Instant clock)
     : before_(table), table_(table) {
   named_.reserve(events.size());
-  const auto name = [&](std::string_view id) { named_.push_back({before_.bucket_of(id), id}); };
+  const auto name = [&](std::string_view id) {
+    const std::uint64_t hash = before_.hash_of(id);
+    named_.push_back({before_.fold(hash), hash, id});
+  };
   for (const Event& event : events) {
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
       name(rulebook->roster().person_of(*pass, event.timestamp));
@@ -18,8 +21,12 @@ Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRuleboo
       std::ranges::for_each(call->present, name);
     }
   }
-  std::ranges::sort(named_);
-  named_.erase(std::unique(named_.begin(), named_.end()), named_.end());
+  // The ids lie all over memory, so they are compared only where their hashes are equal.
+  std::ranges::sort(named_, {}, [](const Named& each) { return each.bucket << 32 | each.hash >> 32; });
+  const auto same = [](const Named& one, const Named& other) {
+    return one.hash == other.hash && one.id == other.id;
+  };
+  named_.erase(std::unique(named_.begin(), named_.end(), same), named_.end());
 
   wanted_ = keys.take_due(table_, clock);
   for (const BucketIndex index : called_buckets(keys, rulebook, events)) wanted_.push_back(index);

@@ -31,9 +31,8 @@ class Draft {
  private:
   struct Named {
     BucketIndex bucket;  ///< The bucket before any split.
+    std::uint64_t hash;
     std::string_view id;
-
-    auto operator<=>(const Named&) const = default;
   };
 
   std::vector<BucketIndex> called_buckets(const LiveKeys& keys, const SharedRulebook& rulebook,

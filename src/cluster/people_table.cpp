@@ -15,8 +15,8 @@ constexpr std::int64_t kPeopleInABucket = 4;
 
 Instant PeopleTable::due() const { return std::ranges::min(page_due); }
 
-BucketIndex PeopleTable::bucket_of(std::string_view id) const {
-  return fold(XXH3_64bits_withSeed(id.data(), id.size(), seed));
+std::uint64_t PeopleTable::hash_of(std::string_view id) const {
+  return XXH3_64bits_withSeed(id.data(), id.size(), seed);
 }
 
 BucketIndex PeopleTable::fold(std::uint64_t bucket) const {
@@ -56,7 +56,8 @@ PeopleTable PeopleTable::unpack(std::string_view bytes) {
 }
 
 std::string NewBucket::pack() const {
-  ByteWriter time;
+  thread_local ByteWriter time;
+  time.clear();
   time.instant(due);
   std::string bytes;
   bytes.reserve(time.bytes().size() + people.bytes().size());

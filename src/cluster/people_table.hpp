@@ -36,7 +36,8 @@ struct PeopleTable {
   PageIndex pages() const { return page_due.size(); }
   Instant due() const;
 
-  BucketIndex bucket_of(std::string_view id) const;
+  std::uint64_t hash_of(std::string_view id) const;
+  BucketIndex bucket_of(std::string_view id) const { return fold(hash_of(id)); }
   /// Maps a hash, or a bucket that the table does not have yet, to the existing bucket that holds its people.
   BucketIndex fold(std::uint64_t bucket) const;
   /// Makes enough buckets for this many people. The caller must move the people of the buckets that split.

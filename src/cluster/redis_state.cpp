@@ -111,19 +111,25 @@ class RedisState::Change {
 
   void compute() {
     if (&summary_->zones().rulebook() != rulebook_.get()) summary_->use(rulebook_);
+    // While Redis looks the people up.
+    const LogChecksum added = checksum_of(events_);
     draft_->receive();
     draft_->lend_to(summary_->people());
     const std::optional<std::string> step = work_(*summary_);
-    if (step) draft_->take_back(summary_->people());
-    summary_->people().clear();
-    if (!step) return put_summary_back(before_, table_);
+    if (!step) {
+      summary_->people().clear();
+      return put_summary_back(before_, table_);
+    }
+    draft_->take_back(summary_->people());
     change_ = {LiveKeys::new_token(), draft_->table()};
     if (advance_.to != kAnywhere) change_.table.position = advance_.to;
-    change_.table.checksum += checksum_of(events_);
+    change_.table.checksum += added;
     const bool anew = step->empty() || before_.step_bytes > std::max(kFewStepBytes, before_.summary_bytes);
     (anew ? change_.summary : change_.step) = anew ? with_checksum(summary_->summary()) : *step;
     sent_at_ = Steady::now();
     reply_ = live_.keys_.commit(before_.token, change_, draft_->buckets(), table_.pages());
+    // While Redis stores them.
+    summary_->people().clear();
     draft_.reset();
   }
 

@@ -1,5 +1,7 @@
 #include "counting/classes.hpp"
 
+#include <absl/strings/match.h>
+
 #include <algorithm>
 
 namespace headcount {
@@ -45,6 +47,13 @@ class ClassEdit {
 
   FormerClasses record() && {
     for (const auto& [id, was] : before_) record_change(id, was);
+    for (const std::string& id : dates_.named) {
+      // A class that was removed before can be removed again from an earlier day.
+      std::vector<FormerClass> versions = versions_of(id);
+      if (dates_.back_dated && !before_.contains(id) && !after_.contains(id) &&
+          cut_off(versions, *dates_.back_dated))
+        changed_[id] = std::move(versions);
+    }
     std::map<std::string, Date> reach;
     for (const FormerClasses* versions : {&std::as_const(changed_), &former_}) {
       for (const auto& [id, list] : *versions) {
@@ -129,6 +138,13 @@ class ClassEdit {
 bool ClassSettings::meets_on(Date date) const {
   return from <= date && date < until && std::ranges::count(days, chrono::weekday{date}) > 0 &&
          (monday_of(date) - monday_of(from)) % every == chrono::days{0};
+}
+
+bool ClassSettings::is_taught_by(std::string_view key_name, std::optional<Date> date) const {
+  const auto is_named = [&](const std::string& one) {
+    return absl::EqualsIgnoreCase(one, {key_name.data(), key_name.size()});
+  };
+  return is_named(teacher) || (is_named(substitute.teacher) && (!date || substitute.covers(*date)));
 }
 
 FormerClasses former_classes_after(const FormerClasses& former, const Classes& before, const Classes& after,

@@ -53,6 +53,8 @@ struct ClassSettings {
   Substitute substitute;
 
   bool meets_on(Date date) const;
+  /// Whether the key with this name, in any letter case, has the class on `date`, or without one on any day.
+  bool is_taught_by(std::string_view key_name, std::optional<Date> date = {}) const;
   bool operator==(const ClassSettings&) const = default;
 };
 using Classes = std::map<std::string, ClassSettings, std::less<>>;

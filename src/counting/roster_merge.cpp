@@ -59,6 +59,17 @@ std::vector<Card> without_removed(std::vector<Card> cards) {
   return cards;
 }
 
+/// An old list must not bring a lost card back. The cards that went with a leaver do come back with them.
+ListedMember without_lost_cards(ListedMember listed, const Member& known) {
+  std::erase_if(listed.cards, [&](const Card& card) {
+    return std::ranges::any_of(known.cards, [&](const Card& old) {
+      return old.removed && old.held.to != known.left && old.card_id == card.card_id &&
+             old.held.overlaps(card.held);
+    });
+  });
+  return listed;
+}
+
 bool is_same_binding(const Card& one, const Card& other) {
   return one.card_id == other.card_id && one.held.from == other.held.from;
 }
@@ -66,8 +77,9 @@ bool is_same_binding(const Card& one, const Card& other) {
 /// A listed membership replaces those of its group that it overlaps.
 void overlay(std::vector<Membership>& memberships, std::span<const Membership> listed) {
   std::erase_if(memberships, [&](const Membership& known) {
-    return std::ranges::any_of(
-        listed, [&](const Membership& one) { return one.group == known.group && one.held.overlaps(known.held); });
+    return std::ranges::any_of(listed, [&](const Membership& one) {
+      return one.group == known.group && one.held.overlaps(known.held);
+    });
   });
   memberships.insert(memberships.end(), listed.begin(), listed.end());
 }
@@ -77,7 +89,8 @@ void overlay(std::vector<Membership>& memberships, std::span<const Membership> l
 Member ListedMember::as_record() const {
   Member member = static_cast<const Member&>(*this);
   for (const std::string& group : groups) {
-    if (std::ranges::count(memberships, group, &Membership::group) == 0) member.memberships.push_back({group});
+    if (std::ranges::count(memberships, group, &Membership::group) == 0)
+      member.memberships.push_back({group});
   }
   tidy_memberships(member.memberships);
   return member;
@@ -155,7 +168,8 @@ Result<void> RosterEditor::merge(const ListedMember& listed, RosterMode mode) {
   if (!known) {
     member.cards = listed.cards;
   } else if (listed.columns.cards) {
-    member.cards = (replace ? with_cards_replaced : with_cards_added)(member.cards, listed, dates_.now);
+    member.cards = replace ? with_cards_replaced(member.cards, listed, dates_.now)
+                           : with_cards_added(member.cards, without_lost_cards(listed, *known), dates_.now);
   } else if (known->left >= dates_.midnight) {
     // Someone who was removed earlier today, as by the wrong file, comes back with their cards.
     for (const Card& card : before) {
@@ -192,7 +206,8 @@ void RosterEditor::edit(const Member& known, const MemberEdit& edit) {
   for (const Card& card : edit.remove_cards) {
     std::erase_if(member.cards, std::bind_front(is_same_binding, card));
     // A card that was removed before can be removed again from an earlier time.
-    for (Card& old : pending.before) old.removed &= !is_same_binding(old, card) || old.held.to <= cards_change_at();
+    for (Card& old : pending.before)
+      old.removed &= !is_same_binding(old, card) || old.held.to <= cards_change_at();
   }
   for (const Card& card : edit.add_cards) {
     std::erase_if(member.cards, std::bind_front(is_same_binding, card));
@@ -217,7 +232,8 @@ std::vector<Card> RosterEditor::cards_with_past(const Pending& pending) const {
       redated |= card.held.overlaps(old.held);
       card.removed |= old.removed && card.held == old.held;
     }
-    if (!old.removed && old.held.to > cards_change_at()) old = {old.card_id, {old.held.from, cards_change_at()}, true};
+    if (!old.removed && old.held.to > cards_change_at())
+      old = {old.card_id, {old.held.from, cards_change_at()}, true};
     if (!redated && !old.held.empty()) cards.push_back(std::move(old));
   }
   for (Card& card : listed) {
@@ -239,7 +255,8 @@ RosterEditor::Changes RosterEditor::finish() && {
   const auto handed_on_at = [&](const std::string& card_id, const std::string& person_id) {
     Instant last = kMinTime;
     if (const auto found = given_up.find(card_id); found != given_up.end()) {
-      for (const auto& [holder, time] : found->second) last = holder == person_id ? last : std::max(last, time);
+      for (const auto& [holder, time] : found->second)
+        last = holder == person_id ? last : std::max(last, time);
     }
     for (const std::string& holder : roster_.holders_of(card_id)) {
       if (edited.contains(holder)) continue;

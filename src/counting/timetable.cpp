@@ -33,11 +33,8 @@ void link_neighbours(std::vector<Lesson>& lessons) {
 
 bool Lesson::is_in_group(const Member& member, std::string_view group) const {
   // Someone who is erased during a lesson stays in its sums.
-  return member.is_in(group, member.left > time.from ? std::min(roll_time, member.left - kMoment) : roll_time);
-}
-
-bool Lesson::is_taught_by(std::string_view teacher) const {
-  return latest->teacher == teacher || (latest->substitute.covers(date) && latest->substitute.teacher == teacher);
+  return member.is_in(group,
+                      member.left > time.from ? std::min(roll_time, member.left - kMoment) : roll_time);
 }
 
 const std::string& Lesson::teacher() const {
@@ -72,7 +69,8 @@ const ClassSettings* Timetable::latest(std::string_view class_id) const {
 }
 
 const ClassSettings* Timetable::rules_on(const std::string& class_id, Date date) const {
-  if (const auto former = rulebook_->former_classes().find(class_id); former != rulebook_->former_classes().end()) {
+  if (const auto former = rulebook_->former_classes().find(class_id);
+      former != rulebook_->former_classes().end()) {
     const auto version = std::ranges::upper_bound(former->second, date, {}, &FormerClass::until);
     if (version != former->second.end()) return version->was ? &*version->was : nullptr;
   }
@@ -121,7 +119,8 @@ std::vector<Lesson> Timetable::lessons(Window window) const {
     const bool unchanged = !rulebook_->former_classes().contains(class_id);
     for (Date date = first; known && date <= last; date += kDay) {
       if (unchanged && !known->meets_on(date)) continue;
-      if (std::optional<Lesson> lesson = lesson_of(class_id, *known, date)) lessons.push_back(*std::move(lesson));
+      if (std::optional<Lesson> lesson = lesson_of(class_id, *known, date))
+        lessons.push_back(*std::move(lesson));
     }
   };
   for (const auto& [id, weekly] : rulebook_->settings().classes) add_class(id);
@@ -130,7 +129,8 @@ std::vector<Lesson> Timetable::lessons(Window window) const {
   }
   for (const auto& [key, change] : changes_) {
     if (!change.new_date || (first <= change.date && change.date <= last)) continue;
-    if (std::optional<Lesson> lesson = find(change.class_id, change.date)) lessons.push_back(*std::move(lesson));
+    if (std::optional<Lesson> lesson = find(change.class_id, change.date))
+      lessons.push_back(*std::move(lesson));
   }
   std::ranges::sort(lessons, {},
                     [](const Lesson& one) { return std::tie(one.time.from, one.class_id, one.date); });

@@ -23,14 +23,14 @@ struct Lesson {
   const ClassSettings* latest = nullptr;  ///< The class as it is or last was, for its name and teachers.
   bool cancelled = false;
   bool moved = false;
-  /// Whoever is in the group at this moment is expected. It is late in the lesson, so that a pupil can be added
-  /// while the lesson is under way.
+  /// Whoever is in the group at this moment is expected. It is late in the lesson, so that a pupil can be
+  /// added while the lesson is under way.
   Instant roll_time;
   std::vector<Neighbour> earlier, later;
 
   bool is_in_group(const Member& member, std::string_view group) const;
   bool expects(const Member& member) const { return is_in_group(member, rules->group); }
-  bool is_taught_by(std::string_view teacher) const;
+  bool is_taught_by(std::string_view key_name) const { return latest->is_taught_by(key_name, date); }
   /// The substitute, if the lesson has one.
   const std::string& teacher() const;
   /// Returns the times at which a swipe by this person is for this lesson. `member` may be null.

@@ -7,9 +7,9 @@
 
 namespace headcount {
 
-/// Stores teachers' marks, pupils' check-ins and the phones that they check in with. Safe to use from any thread.
-/// Each change is durable on return, and every call may throw StoreError. A change that takes a head throws
-/// Conflict if someone may have been erased since.
+/// Stores teachers' marks, pupils' check-ins and the phones that they check in with. Safe to use from any
+/// thread. Each change is durable on return, and every call may throw StoreError. A change that takes a head
+/// throws Conflict if someone may have been erased since.
 class MarkStore {
  public:
   explicit MarkStore(sql::Database& database) : database_(database) {}
@@ -25,12 +25,14 @@ class MarkStore {
   std::vector<CheckIn> check_ins(SiteKey site, Date date) const;
 
   /// Returns false if the person has a phone, or the phone a person.
-  bool bind_phone(const SiteHead& site, const std::string& person_id, const std::string& hash, Instant now) const;
+  bool bind_phone(const SiteHead& site, const std::string& person_id, const std::string& hash,
+                  Instant now) const;
   /// Returns an empty id for a phone that is not bound.
   std::string owner_of_phone(SiteKey site, const std::string& hash) const;
   /// Returns when each person's phone was bound.
   absl::flat_hash_map<std::string, Instant> phones(SiteKey site) const;
-  void forget_phone(SiteKey site, const std::string& person_id) const;
+  /// Also withdraws the person's check-ins at `lessons`.
+  void forget_phone(SiteKey site, const std::string& person_id, std::span<const Lesson> lessons) const;
 
  private:
   sql::Database& database_;
@@ -38,7 +40,8 @@ class MarkStore {
 
 namespace sql {
 
-/// Makes the transaction fail with a Conflict if an erasure may have come after the head, and holds off the next.
+/// Makes the transaction fail with a Conflict if an erasure may have come after the head, and holds off the
+/// next.
 void require_no_erasure_since(Connection& db, const SiteHead& site);
 
 }  // namespace sql

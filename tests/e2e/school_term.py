@@ -58,9 +58,13 @@ class Term:
             for number, day in enumerate(WEEKDAYS):
                 for hour, start in enumerate(STARTS):
                     classes[f"f{form}-{day}-{hour}"] = {
-                        "group": f"f{form}", "zone_id": f"r{(form + number + hour // 2) % self.forms}",
-                        "days": [day], "start": clock_of(start), "end": clock_of(start + LENGTH),
-                        "from": str(FIRST_DAY), "teacher": f"t{(form + hour) % self.forms}",
+                        "group": f"f{form}",
+                        "zone_id": f"r{(form + number + hour // 2) % self.forms}",
+                        "days": [day],
+                        "start": clock_of(start),
+                        "end": clock_of(start + LENGTH),
+                        "from": str(FIRST_DAY),
+                        "teacher": f"t{(form + hour) % self.forms}",
                     }
             last = classes[f"f{form}-fri-5"]
             last["every"] = "2w"
@@ -117,20 +121,22 @@ class Term:
                 if not (place := self.place_of(class_id, day, form, hour)):
                     continue
                 for pupil in forms[form]:
-                    status = "excused" if pupil.id in excused else "absent" if pupil.id in ill else self.turn_up()
+                    status = (
+                        "excused" if pupil.id in excused else "absent" if pupil.id in ill else self.turn_up()
+                    )
                     self.truth[pupil.id][status] += 1
                     self.report(pupil, status, pupil.id in cardless, class_id, day, *place)
         self.chance.shuffle(self.events)
         if self.events:
             self.call("POST", "/events", self.events + self.events[:50])
         for first in range(0, len(self.marks), 5000):
-            self.call("PUT", "/marks", self.marks[first:first + 5000])
+            self.call("PUT", "/marks", self.marks[first:][:5000])
         self.events_sent += len(self.events)
         self.marks_sent += len(self.marks)
         self.events, self.marks = [], []
 
     def place_of(self, class_id: str, day: datetime.date, form: int, hour: int) -> tuple[str, int] | None:
-        """A few lessons are dropped, with or without a word to the server, and a few are held after school."""
+        """A few lessons are dropped, with or without a word to the server, or held after school."""
         lot = self.chance.random()
         if lot < 0.003:
             self.call("PUT", f"/lessons/{class_id}/{day}", {"cancelled": True})
@@ -146,14 +152,23 @@ class Term:
         return "absent" if lot < 0.01 else "late" if lot < 0.05 else "present"
 
     def report(
-        self, pupil: Pupil, status: str, cardless: bool, class_id: str, day: datetime.date, room: str, start: int
+        self,
+        pupil: Pupil,
+        status: str,
+        cardless: bool,
+        class_id: str,
+        day: datetime.date,
+        room: str,
+        start: int,
     ) -> None:
         def mark(said: str | None) -> None:
             self.marks.append({"class": class_id, "date": str(day), "person_id": pupil.id, "status": said})
 
         def swipe(direction: str, minute: float) -> None:
             time = f"{day}T{clock_of(minute)}:{int(minute % 1 * 60):02}"
-            self.events.append({"card_id": pupil.card, "zone_id": room, "direction": direction, "timestamp": time})
+            self.events.append(
+                {"card_id": pupil.card, "zone_id": room, "direction": direction, "timestamp": time}
+            )
 
         came = status in ("present", "late")
         by_a_friend = not came and not cardless and self.chance.random() < 0.03
@@ -163,7 +178,9 @@ class Term:
         if cardless and came or by_a_friend:
             mark(status)
         if not cardless and came or by_a_friend:
-            swipe("in", start + (self.chance.uniform(6, 30) if status == "late" else self.chance.uniform(-2, 4)))
+            swipe(
+                "in", start + (self.chance.uniform(6, 30) if status == "late" else self.chance.uniform(-2, 4))
+            )
             forgets_exit = start == STARTS[-1] and self.chance.random() < 0.05
             if int(room.lstrip("rspae")) % 2 and not forgets_exit:
                 swipe("out", start + LENGTH - self.chance.uniform(2.1, 3))
@@ -177,9 +194,14 @@ class Term:
         reported = {row["person_id"]: row for row in totals["people"]}
 
         def is_right(name: str) -> bool:
-            return name in reported and name in self.truth and reported[name]["rate"] == self.rate_of(name) and all(
-                reported[name][status] == self.truth[name][status]
-                for status in ("present", "late", "left_early", "absent", "excused")
+            return (
+                name in reported
+                and name in self.truth
+                and reported[name]["rate"] == self.rate_of(name)
+                and all(
+                    reported[name][status] == self.truth[name][status]
+                    for status in ("present", "late", "left_early", "absent", "excused")
+                )
             )
 
         return [name for name in sorted({*reported, *self.truth}) if not is_right(name)]

@@ -56,6 +56,11 @@ redisReplyObjectFunctions builders() {
 
 void encode(std::string& out, const Command& command, std::string_view prefix, bool with_source) {
   const std::vector<Argument>& arguments = command.arguments();
+  // A command of megabytes would otherwise be copied at each doubling.
+  constexpr std::size_t kFraming = 12;
+  std::size_t size = out.size();
+  for (const Argument& argument : arguments) size += argument.text.size() + kFraming;
+  if (size > out.capacity()) out.reserve(size);
   if (!command.script()) {
     put_size(out, '*', arguments.size());
     for (const Argument& argument : arguments) put(out, argument.text, argument.is_key ? prefix : "");

@@ -14,7 +14,16 @@ namespace headcount::files {
 namespace {
 
 /// How well a row fits a class of its group, the best first.
-enum class Likeness : std::uint8_t { same, same_room, same_slot, same_time, same_day, same_subject, none };
+enum class Likeness : std::uint8_t {
+  same,
+  same_room,
+  same_slot,
+  same_time,
+  same_day,
+  same_subject,
+  renamed,
+  none
+};
 
 struct KnownClass {
   const std::string* id;
@@ -28,12 +37,13 @@ Likeness likeness_of(const ListedClass& listed, const std::string& name, const K
   const ClassSettings& row = listed.settings;
   const ClassSettings& old = *known.settings;
   const bool same_name = name == known.name || (name.empty() && old.name.empty());
-  if (!same_name && listed.has[Field::name]) return Likeness::none;
+  const bool other_subject = !same_name && listed.has[Field::name];
   const Date from = listed.has[Field::from] ? row.from : old.from;
   const Date until = listed.has[Field::until] ? row.until : old.until;
   // Another term's lessons are a class of their own, so that neither term takes the other's away.
   if (from >= old.until || old.from >= until) return Likeness::none;
   if (!replace && !known.is_removed && listed.covers) {
+    if (other_subject) return Likeness::none;
     if (is_excerpt_of(listed, old))
       return row.zone_id == old.zone_id ? Likeness::same_room : Likeness::same_slot;
     // A few extra lessons must not take the place of a class that goes on after them.
@@ -42,6 +52,11 @@ Likeness likeness_of(const ListedClass& listed, const std::string& name, const K
   const bool same_weeks = (!listed.has[Field::every] || row.every == old.every) &&
                           (week_of(from) - week_of(old.from)) % old.every == std::chrono::days{0};
   const bool same_time = row.start == old.start && std::ranges::is_permutation(row.days, old.days);
+  if (other_subject) {
+    // A group has one lesson in one room at a time, so a second class there would count every lesson twice.
+    const bool same_place = !listed.has[Field::zone_id] || row.zone_id == old.zone_id;
+    return same_time && same_weeks && same_place && !known.is_removed ? Likeness::renamed : Likeness::none;
+  }
   if (same_time && same_weeks) {
     if (listed.has[Field::zone_id] && row.zone_id != old.zone_id) return Likeness::same_slot;
     const bool same = from == old.from && until == old.until && row.end == old.end &&
@@ -112,7 +127,7 @@ std::vector<std::string> class_ids_for(std::span<const ListedClass> listed, cons
   for (auto& [group, known] : by_group)
     std::erase_if(known, [&](const KnownClass& one) { return taken.contains(*one.id); });
   for (const Likeness wanted : {Likeness::same, Likeness::same_room, Likeness::same_slot, Likeness::same_time,
-                                Likeness::same_day, Likeness::same_subject}) {
+                                Likeness::same_day, Likeness::same_subject, Likeness::renamed}) {
     std::erase_if(open, [&](std::size_t row) {
       std::vector<KnownClass>& known = by_group[folded(listed[row].settings.group)];
       const auto match = std::ranges::find_if(known, [&](const KnownClass& one) {

@@ -84,7 +84,7 @@ constexpr std::array kTimetable{
     Synonyms{Field::name, "subject subjectname 科目 课程 课程名称 学科 課程 | coursename coursetitle lessonname | "
         "course title module activity summary | lesson | class classname"},
     Synonyms{Field::group, "groups teachinggroup classgroup studentgroup 班级 上课班级 教学班 班級 | "
-        "class classes classname 班 | form tutorgroup set section homeroom cohort | yeargroup"},
+        "class classes classname 班 | form formgroup tutorgroup reggroup registrationgroup set section homeroom cohort | yeargroup"},
     Synonyms{Field::zone_id, "zone | roomid roomno roomnumber | room rooms roomname classroom 教室 上课教室 房间 | "
         "location venue place where 地点 上课地点 地點"},
     Synonyms{Field::days, "day weekday weekdays dayofweek daysofweek dayoftheweek isoweekday 星期 星期几 周几 上课日"},

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/files/calendar_entries.hpp"
 #include "formats/files/name_list.hpp"
 #include "formats/files/oneroster.hpp"
+#include "formats/files/roster_spellings.hpp"
 #include "formats/files/tables.hpp"
 #include "formats/files/time_cells.hpp"
 #include "formats/files/words.hpp"
@@ -331,8 +333,14 @@ Result<std::vector<ListedMember>> read_roster_file(std::string_view bytes, const
   MissingColumns unasked;
   Result<std::vector<ListedMember>> members =
       RosterFileReader(options, *mapping, *order, zone, known, missing ? *missing : unasked).read(bytes);
+  if (!members && calendar_text(bytes, options.encoding).value_or(std::nullopt))
+    return refuse("bad_file", "it is a calendar, and no list of people; send it as a timetable");
   if (!members) return members;
+  give_group(*members, options.group);
+  if (const Result<void> spelled = adopt_spellings(*members, known, options.replace); !spelled)
+    return refuse(spelled.error());
   for (ListedMember& member : *members) {
+    tidy_memberships(member.memberships);
     sort_once_each(member.groups, std::identity{});
     sort_once_each(member.cards,
                    [](const Card& card) { return std::tie(card.card_id, card.held.from, card.held.to); });
@@ -342,7 +350,6 @@ Result<std::vector<ListedMember>> read_roster_file(std::string_view bytes, const
       member.columns.until |= card.held.to != kNever;
     }
   }
-  give_group(*members, options.group);
   return Roster::of({members->begin(), members->end()}).map([&](const Roster&) {
     return *std::move(members);
   });

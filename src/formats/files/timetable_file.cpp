@@ -9,6 +9,7 @@
 #include "formats/class_json.hpp"
 #include "formats/files/calendar_entries.hpp"
 #include "formats/files/limits.hpp"
+#include "formats/files/oneroster_tables.hpp"
 #include "formats/files/timetable_calendar.hpp"
 #include "formats/files/timetable_sheet.hpp"
 #include "formats/ids.hpp"
@@ -80,6 +81,10 @@ Result<ListedTimetable> read_timetable_file(std::string_view bytes, const ListOp
   SiteNames names = names_of_site(site, key_names);
   Result<ListedTimetable> timetable = text ? read_timetable_calendar(*text, options.group, names)
                                            : read_timetable_sheets(bytes, options, names, missing);
+  if (!timetable && unpack_oneroster(bytes, options.encoding)
+                        .map([](const auto& files) { return !files.empty(); })
+                        .value_or(false))
+    return refuse("bad_file", "it is a OneRoster export, which has no times of lessons; send it as a roster");
   if (!timetable) return timetable;
   // An export that failed half way must not empty the timetable.
   if (timetable->classes.empty()) return refuse("bad_timetable", "the file lists no lessons");

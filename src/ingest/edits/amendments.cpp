@@ -159,7 +159,10 @@ Prepared prepare_settings(const Stores& stores, const SiteHead& head, SiteSettin
                           const BackDating& back_dating, const std::string& actor) {
   if (back_dating.from > head.clock)
     return refuse("bad_value", "from lies in the future; a change can only be back-dated");
-  if (back_dating.only_classes && back_dating.from.value_or(kNever) < head.kept_from)
+  // Taking lessons away needs no events, but judging them anew does.
+  const auto stays = [&](const std::string& id) { return settings.classes.contains(id); };
+  if (back_dating.only_classes && back_dating.from.value_or(kNever) < head.kept_from &&
+      std::ranges::any_of(*back_dating.only_classes, stays))
     return refuse("beyond_retention", BeyondRetention(head).what());
   const std::optional<Instant> from = back_dating.only_classes ? std::nullopt : back_dating.from;
   const Rulebook& before = *head.rulebook;

@@ -19,10 +19,16 @@ std::string unix_time(Instant time) {
 std::string message_of(const Notice& notice, const Rulebook& rulebook) {
   if (!notice.absence) return notice.alert.message;
   const auto& [date, class_id, person_id] = *notice.absence;
-  const std::string lesson = fmt::format("{} on {}", in_quotes(class_id), format_date(date));
-  if (person_id.empty()) return fmt::format("The register of {} is not taken", lesson);
+  const auto known = rulebook.settings().classes.find(class_id);
+  const bool named = known != rulebook.settings().classes.end() && !known->second.name.empty();
+  const std::string lesson =
+      fmt::format("{} on {}", in_quotes(named ? known->second.name : class_id), format_date(date));
+  if (person_id.empty())
+    return fmt::format("The register of {} is {}", lesson,
+                       notice.resolution ? "no longer missing" : "not taken");
   const std::string_view name = rulebook.roster().name_of(person_id);
-  return fmt::format("{} is absent from {}", in_quotes(name.empty() ? person_id : name), lesson);
+  return fmt::format("{} is {}absent from {}", in_quotes(name.empty() ? person_id : name),
+                     notice.resolution ? "no longer counted as " : "", lesson);
 }
 
 /// Chat services read <...> as links and mentions, which a zone's name must not be.
@@ -42,7 +48,8 @@ json::object one_member(std::string_view key, std::string_view value) {
 }
 
 /// Signed as Standard Webhooks says.
-WebhookRequest signed_request(const Webhook& webhook, const std::string& id, const json::object& document, Instant now) {
+WebhookRequest signed_request(const Webhook& webhook, const std::string& id, const json::object& document,
+                              Instant now) {
   std::string body = to_text(document);
   const std::string sent = unix_time<std::chrono::seconds>(now);
   const std::string signature = signature_of(fmt::format("{}.{}.{}", id, sent, body), webhook.secret);
@@ -60,14 +67,16 @@ WebhookRequest absence_request(const Webhook& webhook, const Notice& notice, con
                          {"person_id", text_or_null(absence.person_id)},
                          {"name", text_or_null(rulebook.roster().name_of(absence.person_id))},
                          {"message", message_of(notice, rulebook)}};
-  return signed_request(webhook, fmt::format("attendance-{}-{}", notice.id, unix_time<Duration>(notice.alert.raised)),
+  return signed_request(webhook,
+                        fmt::format("attendance-{}-{}", notice.id, unix_time<Duration>(notice.alert.raised)),
                         {{"type", notice.resolution ? "attendance.retracted" : "attendance.raised"},
                          {"timestamp", format_time(notice.alert.raised, rulebook.timezone())},
                          {"data", row}},
                         now);
 }
 
-WebhookRequest alert_request(const Webhook& webhook, const Notice& notice, const TimeZone& zone, Instant now) {
+WebhookRequest alert_request(const Webhook& webhook, const Notice& notice, const TimeZone& zone,
+                             Instant now) {
   const Alert& alert = notice.alert;
   // One that was over as it was raised has no second notice. Others may have ended since, which theirs will
   // say.
@@ -99,7 +108,8 @@ std::string signed_for_dingtalk(const Webhook& webhook, Instant now) {
 
 }  // namespace
 
-WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook, Instant now) {
+WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook,
+                           Instant now) {
   using enum Webhook::Format;
   if (webhook.format == json) {
     return notice.absence ? absence_request(webhook, notice, *notice.absence, rulebook, now)

@@ -176,8 +176,10 @@ def register(s):
     yield Sample("GET", f"{S}/attendance/totals", f"timetable=true&below=1&{DAY}")
     yield from listing(f"{S}/lessons", DAY)
     yield Sample("POST", f"{LESSON}/code", status=409)
-    yield Sample("POST", f"{LESSON}/code", "url=https://school.example", arguments={"class": "now", "date": today})
-    yield Sample("PUT", LESSON, body={"date": "2024-03-15", "start": "10:00", "end": "11:00", "zone_id": f"lab-{s}"})
+    under_way = {"class": "now", "date": today}
+    yield Sample("POST", f"{LESSON}/code", "url=https://school.example", arguments=under_way)
+    move = {"date": "2024-03-15", "start": "10:00", "end": "11:00", "zone_id": f"lab-{s}"}
+    yield Sample("PUT", LESSON, body=move)
     yield Sample("PUT", LESSON, body={"cancelled": True})
     yield Sample("PUT", f"{S}/marks", body=late, status=409)
     yield Sample("DELETE", LESSON, status=204)

@@ -15,7 +15,10 @@ NOT_TAKEN = ("register_not_taken", None)
 @pytest.fixture
 def flags(receiver, tmp_path):
     """One webhook asks for absences, and one for every alert."""
-    hooks = [f'url = "{receiver.url}/absences"\nkinds = ["absent", "register_not_taken"]', f'url = "{receiver.url}/all"']
+    hooks = [
+        f'url = "{receiver.url}/absences"\nkinds = ["absent", "register_not_taken"]',
+        f'url = "{receiver.url}/all"',
+    ]
     file = tmp_path / "headcount.toml"
     file.write_text("".join(f"[[webhooks]]\nsecret = {json.dumps(SECRET)}\n{hook}\n" for hook in hooks))
     return ["--config", file]
@@ -31,7 +34,10 @@ def told(receiver):
 
         def agree():
             bodies = [post.body for post in receiver.posts("/absences")[seen:]]
-            found = [(each["type"].partition(".")[2], each["data"]["kind"], each["data"]["person_id"]) for each in bodies]
+            found = [
+                (each["type"].partition(".")[2], each["data"]["kind"], each["data"]["person_id"])
+                for each in bodies
+            ]
             assert sorted(found, key=str) == sorted(news, key=str)
 
         eventually(agree)
@@ -57,8 +63,13 @@ def test_absences_are_told_once_and_retracted_when_corrected(serve, clock, flags
     last = receiver.posts("/absences")[-1]
     assert last.is_signed_with(SECRET.encode())
     assert last.body["data"] == {
-        "site_id": site.id, "kind": "absent", "class": "maths", "date": date(14), "person_id": "ann",
-        "name": "Ann", "message": '"Ann" is absent from "maths" on 2024-03-14',
+        "site_id": site.id,
+        "kind": "absent",
+        "class": "maths",
+        "date": date(14),
+        "person_id": "ann",
+        "name": "Ann",
+        "message": '"Ann" is no longer counted as absent from "maths" on 2024-03-14',
     }
     assert receiver.posts("/all") == [] and site.listing("alerts") == []
 
@@ -76,7 +87,12 @@ def test_those_further_down_the_teachers_list_are_not_absent_yet(serve, clock, f
 def test_two_nodes_tell_an_absence_once(start_nodes, flags, told):
     began = ago(minutes=10)
     days = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
-    now = MATHS | {"days": days, "from": f"{began:%F}", "start": f"{began:%H:%M}", "end": f"{ago(minutes=-30):%H:%M}"}
+    now = MATHS | {
+        "days": days,
+        "from": f"{began:%F}",
+        "start": f"{began:%H:%M}",
+        "end": f"{ago(minutes=-30):%H:%M}",
+    }
     one, other = start_nodes(2, *flags)
     site = found(one, classes={"maths": now})
     site.send([enter("ann", "room", began), enter("bob", "room", began)])

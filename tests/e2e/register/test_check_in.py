@@ -79,6 +79,7 @@ def test_a_phone_has_one_pupil_and_a_pupil_one_phone_until_it_is_forgotten(lesso
     assert first.send(code, person_id="bob")["code"] == "phone_taken"
     assert second.enrol(code, "ann")["code"] == "has_phone"
     assert lesson.request("DELETE", "phones/ann").status == 204
+    assert rows(lesson)["ann"] == "not_taken"
     assert second.enrol(code, "ann")["checked_in"] and not first.send(code)["checked_in"]
     assert rows(lesson) == {"ann": "present", "bob": "absent", "cat": "absent"}
 
@@ -91,9 +92,14 @@ def test_a_code_that_is_altered_unsigned_or_another_sites_is_refused(lesson):
     header, _, signature = code_of(lesson).split(".")
     claims = encoded({"class": "maths", "date": date(14), "exp": 2**33})
     for code in [
-        f"{header}.{claims}.{signature}", f"{header}.{claims}.", f"{encoded({'alg': 'none'})}.{claims}.",
-        f"{encoded({'alg': 'RS256', 'typ': 'JWT'})}.{claims}.{signature}", f"{encoded({})}.{claims}.{signature}",
-        code_of(found(lesson.server)), "..", "x",
+        f"{header}.{claims}.{signature}",
+        f"{header}.{claims}.",
+        f"{encoded({'alg': 'none'})}.{claims}.",
+        f"{encoded({'alg': 'RS256', 'typ': 'JWT'})}.{claims}.{signature}",
+        f"{encoded({})}.{claims}.{signature}",
+        code_of(found(lesson.server)),
+        "..",
+        "x",
     ]:
         assert Phone(lesson).send(code, person_id="ann")["code"] == "bad_token", code
     assert lesson.on(lesson.server.with_key(code_of(lesson))).request("GET", "lessons").status == 401
@@ -113,5 +119,7 @@ def test_a_code_from_one_node_is_good_on_another(start_nodes):
     now = MATHS | {"days": days, "start": f"{began:%H:%M}", "end": f"{ahead(hours=1):%H:%M}"}
     one, other = start_nodes(2)
     site = found(one, classes={"maths": now})
-    assert Phone(site.on(other)).enrol(site.post(f"lessons/maths/{began:%F}/code")["code"], "ann")["checked_in"]
+    assert Phone(site.on(other)).enrol(site.post(f"lessons/maths/{began:%F}/code")["code"], "ann")[
+        "checked_in"
+    ]
     assert site.get("attendance", date=f"{began:%F}", **{"class": "maths"})["attendance"][0]["via"] == "qr"

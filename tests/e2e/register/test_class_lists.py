@@ -155,3 +155,34 @@ def test_the_command_back_dates_and_shows_dates_and_lost_cards(headcount, today)
     assert memberships(today.get("roster/ann")) == [("3b", "", "2024-03-04"), ("3c", "2024-03-04", "")]
     run("--from", "always")
     assert memberships(today.get("roster/ann")) == [("3c", "", "")]
+
+
+def test_another_spelling_makes_no_second_pupil_or_group(site):
+    send(site, "ID,Name,Class\n0005,Eve,7A\n007,Bo,7A")
+    people = send(site, "ID,Name,Class\n5,Eve,7a\n7,Dan,7a")
+    assert column(people, "person_id", "groups") == [("0005", ["7A"]), ("007", ["7A"]), ("7", ["7A"])]
+
+
+def test_an_id_for_someone_who_is_known_only_by_name_is_refused(site):
+    send(site, "Name,Class\nFay Fox,7A")
+    assert_problem(site.request("POST", "roster", "ID,Name,Class\n6,Fay Fox,7A", FILE), 400, "Fay Fox")
+    assert column(send(site, "ID,Name,Class\n6,Fay Fox,7A", "PUT"), "person_id") == ["6"]
+
+
+def test_the_old_list_does_not_bring_a_lost_card_back(site):
+    old = "ID,Card No\n2,7002"
+    send(site, old)
+    site.request("PATCH", "roster/2", {"remove_cards": ["7002"], "add_cards": ["9002"]})
+    assert [card.get("removed") for card in send(site, old)[0]["cards"]] == [True, None]
+
+
+def test_the_command_says_who_joins_only_from_today(site, headcount):
+    send(site, "ID,Class\n1,7A")
+    command = ["roster", "-", "--url", site.server.url, "--site", site.id]
+    assert "--from always" in headcount(*command, stdin="ID,Class\n2,7A").stderr
+    assert headcount(*command, "--from", "always", stdin="ID,Class\n2,7A").stderr == ""
+    assert site.get("roster/2")["memberships"] == [{"group": "7A"}]
+
+
+def test_an_export_sent_as_a_timetable_is_called_one(site):
+    assert_problem(site.request("POST", "timetable", zipped(BUNDLE), FILE), 400, "OneRoster")

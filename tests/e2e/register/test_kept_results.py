@@ -55,6 +55,16 @@ def test_an_erasure_reaches_marks_and_kept_results_and_leaves_the_sums(server, s
     assert [rate for name, rate in rates(school).items() if name.startswith("erased-")] == [1 / 3]
 
 
+def test_a_class_can_be_taken_out_of_the_kept_lessons_but_not_judged_anew(school):
+    drop_events(school)
+    assert (
+        school.request("PATCH", "", {"classes": {"maths": {"zone_id": "lab"}}}, from_=date(1)).status == 410
+    )
+    school.change({"classes": {"maths": None}})
+    school.change({"classes": {"maths": None}}, from_=date(13))
+    assert {row["date"] for row in whole(school)["attendance"] if row["status"] != "not_taken"} == {date(12)}
+
+
 def test_lessons_have_a_retention_of_their_own_after_which_leavers_are_forgotten(server, school):
     school.request("DELETE", "roster/zelda-9", from_=date(20))
     drop_events(school)

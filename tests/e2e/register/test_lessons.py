@@ -18,13 +18,16 @@ def test_a_class_meets_within_its_dates_every_other_week_and_not_on_closed_days(
     assert lessons(site, "date", to="2024-05-01") == ["2024-03-08", "2024-03-18", "2024-04-01"]
 
 
-@pytest.mark.parametrize("fields, naming", [
-    ({"every": "2w"}, "needs from"),
-    ({"every": "14d", "from": "2024-03-04"}, "weeks"),
-    ({"from": "2024-03-04", "until": "2024-03-04"}, "until"),
-    ({"from": "04/03/2024"}, "date"),
-    ({"substitute": {"from": "2024-03-04"}}, "teacher"),
-])
+@pytest.mark.parametrize(
+    "fields, naming",
+    [
+        ({"every": "2w"}, "needs from"),
+        ({"every": "14d", "from": "2024-03-04"}, "weeks"),
+        ({"from": "2024-03-04", "until": "2024-03-04"}, "until"),
+        ({"from": "04/03/2024"}, "date"),
+        ({"substitute": {"from": "2024-03-04"}}, "teacher"),
+    ],
+)
 def test_dates_that_make_no_sense_are_refused(school, fields, naming):
     assert_problem(school.request("PATCH", "", {"classes": {"maths": fields}}), 400, naming)
 
@@ -37,7 +40,8 @@ def test_a_settings_file_may_give_dates_without_quotes(school):
 
 def test_a_class_with_no_weekday_and_the_loss_of_a_room_are_questioned(school):
     for patch, code in [
-        ({"classes": {"art": MATHS | {"days": []}}}, "no_weekday"), ({"zones": {"room": None}}, "zone_in_use"),
+        ({"classes": {"art": MATHS | {"days": []}}}, "no_weekday"),
+        ({"zones": {"room": None}}, "zone_in_use"),
     ]:
         reply = school.request("PATCH", "", patch)
         assert (reply.status, reply.body["code"]) == (409, code)
@@ -67,7 +71,9 @@ def test_one_lesson_can_be_cancelled_moved_and_restored(server, school):
     come(school, "ann", 12)
     come(school, "bob cat", 16, "10:58", "lab")
     school.request("PUT", f"lessons/maths/{date(12)}", {"cancelled": True})
-    moved = school.request("PUT", f"lessons/maths/{date(1)}", {"date": date(16), "start": "11:00", "zone_id": "lab"})
+    moved = school.request(
+        "PUT", f"lessons/maths/{date(1)}", {"date": date(16), "start": "11:00", "zone_id": "lab"}
+    )
     assert_holds(moved.body, date=date(1), to="2024-03-16T11:45:00Z", moved=True, status="taken", present=2)
     server.restart(crash=True)
     assert rates(school, from_=date(11)) == {"ann": 0, "bob": 1, "cat": 1}
@@ -75,15 +81,22 @@ def test_one_lesson_can_be_cancelled_moved_and_restored(server, school):
     assert rows(school, 1) == ALL_THERE
     assert school.request("DELETE", f"lessons/maths/{date(12)}").status == 204
     assert rates(school) == {"ann": 1, "bob": 0.5, "cat": 0.5}
-    assert column(school.listing("audit")[:3], "action") == ["lesson_restored", "lesson_moved", "lesson_cancelled"]
+    assert column(school.listing("audit")[:3], "action") == [
+        "lesson_restored",
+        "lesson_moved",
+        "lesson_cancelled",
+    ]
 
 
-@pytest.mark.parametrize("path, change, status, naming", [
-    ("maths/2024-03-16", {}, 404, "no lesson"),
-    ("math/2024-03-14", {}, 404, "math"),
-    ("maths/2024-03-14", {"zone_id": "labb"}, 404, "labb"),
-    ("maths/2024-03-14", {"start": "10:00", "end": "09:45"}, 400, "end"),
-])
+@pytest.mark.parametrize(
+    "path, change, status, naming",
+    [
+        ("maths/2024-03-16", {}, 404, "no lesson"),
+        ("math/2024-03-14", {}, 404, "math"),
+        ("maths/2024-03-14", {"zone_id": "labb"}, 404, "labb"),
+        ("maths/2024-03-14", {"start": "10:00", "end": "09:45"}, 400, "end"),
+    ],
+)
 def test_a_move_that_is_mistyped_is_refused(school, path, change, status, naming):
     assert_problem(school.request("PUT", f"lessons/{path}", change), status, naming)
 
@@ -101,7 +114,10 @@ def test_an_edit_or_a_removal_leaves_past_lessons_as_they_were(server, school):
 def test_an_edit_holds_from_today(today):
     come(today, "ann bob cat", 13)
     edit(today, start="11:00", end="11:45")
-    assert lessons(today, "from", from_=date(13), to=date(15)) == ["2024-03-13T09:00:00Z", "2024-03-14T11:00:00Z"]
+    assert lessons(today, "from", from_=date(13), to=date(15)) == [
+        "2024-03-13T09:00:00Z",
+        "2024-03-14T11:00:00Z",
+    ]
 
 
 def test_an_edit_after_todays_lesson_was_taken_holds_from_tomorrow(today, clock):
@@ -131,7 +147,8 @@ def test_before_the_first_event_an_edit_applies_to_all_time_unless_it_is_dated(t
     edit(today, date(13), zone_id="lab")
     today.change({"name": "Hill School"})
     assert lessons(today, "from", "zone_id", from_=date(12), to=date(14)) == [
-        ("2024-03-12T10:00:00Z", "room"), ("2024-03-13T10:00:00Z", "lab"),
+        ("2024-03-12T10:00:00Z", "room"),
+        ("2024-03-13T10:00:00Z", "lab"),
     ]
 
 

@@ -24,7 +24,9 @@ def test_a_mark_overrides_the_swipes_until_it_is_withdrawn(server, school):
     for name in ("ann", "bob", "cat"):
         mark(school, name, None)
     assert rows(school, keys=("status", "via", "mark")) == {
-        "ann": ("present", "swipe", None), "bob": ("present", "swipe", None), "cat": ("absent", None, None),
+        "ann": ("present", "swipe", None),
+        "bob": ("present", "swipe", None),
+        "cat": ("absent", None, None),
     }
 
 
@@ -51,7 +53,13 @@ def test_all_present_leaves_what_is_known(school):
     everyone = {"class": "maths", "date": date(14), "all": True, "status": "present"}
     reply = school.request("PUT", "marks", [everyone, mark_of("fay", "excused")])
     assert reply.body == {"stored": 2, "superseded": 0}
-    assert rows(school) == {"ann": "late", "bob": "absent", "cat": "present", "eve": "excused", "fay": "excused"}
+    assert rows(school) == {
+        "ann": "late",
+        "bob": "absent",
+        "cat": "present",
+        "eve": "excused",
+        "fay": "excused",
+    }
 
 
 @pytest.mark.parametrize("later", ["absent", None])
@@ -74,16 +82,19 @@ def test_an_absence_noted_in_advance_does_not_take_the_register(today, clock):
     assert rows(today) == {"ann": "excused", "bob": "present", "cat": "absent"}
 
 
-@pytest.mark.parametrize("fields, status, naming", [
-    ({"person_id": "dan"}, 400, "not in the group"),
-    ({"person_id": "anne"}, 400, "anne"),
-    ({"date": date(16)}, 404, "no lesson"),
-    ({"class": "math"}, 404, "math"),
-    ({"status": "unlisted"}, 400, "present"),
-    ({"status": "late", "time": "19:15"}, 400, "within the lesson"),
-    ({"note": "x" * 2001}, 400, "2000 bytes"),
-    ({"all": True}, 400, "either"),
-])
+@pytest.mark.parametrize(
+    "fields, status, naming",
+    [
+        ({"person_id": "dan"}, 400, "not in the group"),
+        ({"person_id": "anne"}, 400, "anne"),
+        ({"date": date(16)}, 404, "no lesson"),
+        ({"class": "math"}, 404, "math"),
+        ({"status": "unlisted"}, 400, "present"),
+        ({"status": "late", "time": "19:15"}, 400, "within the lesson"),
+        ({"note": "x" * 2001}, 400, "2000 bytes"),
+        ({"all": True}, 400, "either"),
+    ],
+)
 def test_one_bad_mark_refuses_the_whole_request(school, fields, status, naming):
     marks = [mark_of("bob", "present"), mark_of("ann", "present") | fields]
     assert_problem(school.request("PUT", "marks", marks), status, naming)
@@ -112,5 +123,9 @@ def test_the_term_adds_up_for_a_group_a_person_and_a_threshold(school):
     assert_holds(totals, rate=5 / 8, lessons=6, lessons_not_taken=3)
     assert column(totals["classes"], "class", "rate") == [("art", 0.5), ("maths", 4 / 6)]
     calendar = school.get("attendance", person_id="ann", from_=date(12), to=date(14))["attendance"]
-    assert column(calendar, "class", "status") == [("maths", "present"), ("art", "absent"), ("maths", "present")]
+    assert column(calendar, "class", "status") == [
+        ("maths", "present"),
+        ("art", "absent"),
+        ("maths", "present"),
+    ]
     assert_problem(school.request("GET", "attendance/totals", below="90"), 400, "0.9")

@@ -7,7 +7,10 @@ from small_school import MARCH, MATHS, come, date, found, lessons, mark, mark_of
 
 pytestmark = pytest.mark.stores("embedded", "shared")
 
-CLASSES = {"maths": MATHS | {"teacher": "weber"}, "art": MATHS | {"group": "3c", "zone_id": "lab", "teacher": "li"}}
+CLASSES = {
+    "maths": MATHS | {"teacher": "Weber"},
+    "art": MATHS | {"group": "3c", "zone_id": "lab", "teacher": "li"},
+}
 
 
 def add_key(admin, name, role, **fields):
@@ -59,7 +62,9 @@ def test_a_teacher_sees_that_a_pupil_is_excused_but_not_why(admin, school):
     school.post("excuses", {"person_id": "bob", "from": date(14), "to": date(15), "reason": "Measles"})
     weber = school.on(add_key(admin, "weber", "teacher"))
     assert rows(weber)["bob"] == "excused"
-    shown = str([weber.get("attendance", **MARCH), weber.get("attendance/totals", **MARCH), weber.post("musters")])
+    shown = str(
+        [weber.get("attendance", **MARCH), weber.get("attendance/totals", **MARCH), weber.post("musters")]
+    )
     assert "Measles" not in shown and "card-" not in shown
 
 
@@ -95,14 +100,17 @@ def test_an_invitation_signs_in_once_and_revoking_ends_the_session(admin):
     cookie = {"Cookie": session.headers["Set-Cookie"].partition(";")[0]}
     assert admin.with_key(None).request("GET", "/v1/session", headers=cookie).status == 401
     audit = admin.request("GET", "/v1/audit").body["audit"][:3]
-    assert column(audit, "action", "key") == [(f"key_{deed}", "head") for deed in ("revoked", "invited", "added")]
+    assert column(audit, "action", "key") == [
+        (f"key_{deed}", "head") for deed in ("revoked", "invited", "added")
+    ]
 
 
 def test_the_admin_of_one_site_reaches_no_key_beyond_it(admin):
     local = add_key(admin, "local", "admin", site_id="default")
     add_key(local, "li", "teacher")
     assert column(local.request("GET", "/v1/keys").body["keys"], "name", "site_id") == [
-        ("local", "default"), ("li", "default"),
+        ("local", "default"),
+        ("li", "default"),
     ]
     assert local.request("POST", "/v1/keys", {"name": "x", "role": "admin", "site_id": "other"}).status == 403
     assert local.request("POST", "/v1/keys/head/invitations").status == 404

@@ -355,3 +355,29 @@ def test_the_command_shows_what_changes(headcount, server, berlin):
     assert 'the room "Pool" is no zone' in tried.stderr
     assert berlin.get()["classes"] == {"art": ART}
     assert run(file, "--group", "3c", "--replace").stdout.endswith("Added: 1. Changed: 0. Removed: 1.\n")
+
+
+@pytest.mark.parametrize("method", ["POST", "PUT"])
+def test_a_renamed_subject_keeps_its_class_its_rates_and_its_cancellations(berlin, method):
+    upload(berlin, HEADER + "Art,3b,lab,Tue,09:00,09:45\nArt,3b,lab,Thu,09:00,09:45")
+    come(berlin, "3b", zone_id="lab")
+    berlin.request("PUT", "lessons/3b-art-thu/2099-01-01", {"cancelled": True})
+    renamed = upload(berlin, HEADER + "Art,3b,lab,Tue,09:00,09:45\nDrawing,3b,lab,Thu,09:00,09:45", method)
+    assert sums(renamed) == (0, 1, 0, 0)
+    assert lessons(berlin, "name", from_=date(14), to=date(15)) == ["Drawing"]
+    assert lessons(berlin, "status", from_="2099-01-01", to="2099-01-02") == ["cancelled"]
+
+
+def test_a_wrong_class_that_was_removed_can_then_be_taken_out_of_the_past(berlin):
+    right = HEADER + "Art,3b,lab,Thu,09:00,09:45\n"
+    upload(berlin, right + "Latin,3b,lab,Thu,09:30,10:15")
+    come(berlin, "3b", zone_id="lab")
+    upload(berlin, right, "PUT")
+    assert set(lessons(berlin, "name")) == {"Art", "Latin"}
+    upload(berlin, right, "PUT", from_=date(1))
+    assert set(lessons(berlin, "name")) == {"Art"}
+
+
+def test_a_calendar_sent_as_a_roster_is_called_one(berlin):
+    calendar = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nRRULE:FREQ=WEEKLY;COUNT=2\nEND:VEVENT\nEND:VCALENDAR\n"
+    assert_problem(berlin.request("POST", "roster", calendar, FILE), 400, "calendar")

@@ -14,8 +14,8 @@ import { teachersIn } from "./keyList";
 export function KeylessTeachers({ keys }: { keys: Key[] }) {
   const site = useSite();
   const [isOpen, setOpen] = useState(false);
-  const taken = new Set(keys.map((key) => key.name));
-  const names = teachersIn(site.settings, site.date).filter((name) => !taken.has(name));
+  const taken = new Set(keys.map((key) => key.name.toLowerCase()));
+  const names = teachersIn(site.settings, site.date).filter((name) => !taken.has(name.toLowerCase()));
   const add = async (values: Values) => {
     const chosen = values.all("teacher");
     try {

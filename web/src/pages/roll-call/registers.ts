@@ -82,11 +82,12 @@ export function useRegister(id: LessonId): Loaded<Register> {
 
 async function ownLessonsToday(site: Site): Promise<Lesson[]> {
   const { role, name } = session.peek() ?? {};
+  const isOwn = (teacher?: string | null) => Boolean(name) && teacher?.toLowerCase() === name?.toLowerCase();
   const teaches = Object.values(site.settings.classes).some(
-    ({ teacher, substitute }) => name && (teacher === name || substitute?.teacher === name),
+    ({ teacher, substitute }) => isOwn(teacher) || isOwn(substitute?.teacher),
   );
   const lessons = teaches ? await readLessons(site, dateToday(site)) : [];
-  return lessons.filter((lesson) => role === "teacher" || lesson.teacher === name);
+  return lessons.filter((lesson) => role === "teacher" || isOwn(lesson.teacher));
 }
 
 async function renewKept(site: Site) {
