@@ -30,6 +30,10 @@ class Provenance {
   explicit Provenance(Facts facts)
       : facts_(facts == Facts{} ? nullptr : std::make_shared<const Facts>(std::move(facts))) {}
 
+  /// The provenance of what a key sends outside an upload. It lives as long as the process and has no
+  /// reference count, for which the threads that validate and publish events would otherwise contend.
+  static Provenance of_key(const std::string& key);
+
   const Facts& facts() const {
     static const Facts none;
     return facts_ ? *facts_ : none;

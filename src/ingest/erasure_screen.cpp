@@ -78,7 +78,7 @@ void ErasureScreen::screen_pass(Event& event, const SharedRulebook& rulebook, co
   if (!tombstone) {
     // A card that had no holder when its swipes were erased may have been given one since.
     if (pass.by_card && !event.stamped && rulebook->erasures().find(Hashed::person, pass.id, event.timestamp))
-      outcome.other_form = event;
+      outcome.other_form = std::make_unique<Event>(event);
     return;
   }
   const Pseudonym pseudonym =
@@ -95,19 +95,21 @@ void ErasureScreen::screen_pass(Event& event, const SharedRulebook& rulebook, co
         top_zone_above(event.zone_id, rulebook->settings()) == event.zone_id)
       ended_.emplace(alias, session);
     // The card may have become theirs only after the erasure.
-    if (pass.by_card && !event.stamped) outcome.other_form = event;
+    if (pass.by_card && !event.stamped) outcome.other_form = std::make_unique<Event>(event);
     outcome.renamed = pseudonym.rename(event);
     return;
   }
   if (!event.stamped && (leaving || event.timestamp < tombstone->covered.to + kMaxLead))
-    pseudonym.rename(outcome.other_form.emplace(event));
+    outcome.other_form = std::make_unique<Event>(event);
+  pseudonym.rename(*outcome.other_form);
   if (!open || leaving || state.fault) return;
   if (const std::optional<Presence> stay = find_alias(*state.live, alias, "", session);
       stay && stay->last_seen < event.timestamp) {
-    outcome.exit = Event{.what = Pass{.id = alias, .direction = Direction::out, .session_id = session},
-                         .zone_id = top_zone_above(stay->zone_id, rulebook->settings()),
-                         .timestamp = event.timestamp,
-                         .stamped = true};
+    outcome.exit = std::make_unique<Event>(
+        Event{.what = Pass{.id = alias, .direction = Direction::out, .session_id = session},
+              .zone_id = top_zone_above(stay->zone_id, rulebook->settings()),
+              .timestamp = event.timestamp,
+              .stamped = true});
   }
 }
 

@@ -13,16 +13,17 @@ namespace headcount {
 /// stay that they had. Whatever else they do after the erasure is a new person's. For one thread.
 class ErasureScreen {
  public:
+  /// One is made for every event, so its rare parts are on the heap.
   struct Outcome {
     /// The event came before the erasure with the server's time, and has come again.
     bool repeated = false;
     /// The event now has a random id in place of the person's.
     bool renamed = false;
     /// Set if the journal may have the event under another id. It is the event as it would be stored there.
-    std::optional<Event> other_form;
+    std::unique_ptr<Event> other_form;
     /// Set if the person came in again while their old stay was open. This exit ends that stay, so they count
     /// once.
-    std::optional<Event> exit;
+    std::unique_ptr<Event> exit;
   };
 
   /// A quick filter that returns false for nearly every event.

@@ -240,7 +240,7 @@ Result<void> EventValidator::take_one(const Context& context, std::size_t place)
 
   held_.push_back(std::move(event));
   ++receipt.accepted;
-  if (erased.exit) erasures_.took(held_.emplace_back(*std::move(erased.exit)));
+  if (erased.exit) erasures_.took(held_.emplace_back(std::move(*erased.exit)));
   // An export of the journal has it already.
   if (far_side &&
       duplicates_.add(*far_side, fingerprint_of(*far_side), head_, {.supersedes = submission.supersedes},
@@ -285,7 +285,8 @@ void EventValidator::take(Submission& submission, Instant now, Duration doubted,
   fetch_sessions(submission.events, *state);
   if (const auto& last = provenance_.facts();
       last.key != submission.actor || last.upload != submission.upload)
-    provenance_ = Provenance({submission.actor, submission.upload});
+    provenance_ = submission.upload.empty() ? Provenance::of_key(submission.actor)
+                                            : Provenance({submission.actor, submission.upload});
 
   const std::size_t held_before = held_.size();
   const std::size_t noted_before = devices_.noted();

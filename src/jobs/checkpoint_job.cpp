@@ -31,8 +31,11 @@ void CheckpointJob::save_if_due(Site& site, Saved& saved, bool closing) const {
   const Steady::duration age = Steady::now() - saved.time;
   // The tail that a start replays stays in proportion to the checkpoint that it reads.
   constexpr std::int64_t kShortTail = 20'000;
+  // Saving holds up the site's writes, so it takes a hundredth of the time, unless the tail then gets too
+  // long.
+  const Steady::duration pause = std::clamp<Steady::duration>(100 * saved.took, 2s, 10s);
   const bool long_tail =
-      unsaved >= std::max(kShortTail, 4 * static_cast<std::int64_t>(state->live->size())) && age >= 2s;
+      unsaved >= std::max(kShortTail, 4 * static_cast<std::int64_t>(state->live->size())) && age >= pause;
   const bool new_generation = !stores_.peers && saved.generation.lock() != state->live;
   const bool overdue = unsaved > 0 && (closing || age >= 10min);
   const std::pair under(state->head.kept_from, state->head.rewritten);
@@ -42,8 +45,9 @@ void CheckpointJob::save_if_due(Site& site, Saved& saved, bool closing) const {
     lease.emplace(*stores_.replay_budget, "checkpoints", std::stop_token());
     lease->grow_to(state->live->size() * ReplayBudget::kBytesAPerson);
   }
+  const Steady::time_point began = Steady::now();
   save_checkpoint(stores_, *state);
-  saved = {state->live, state->head.events, Steady::now(), under};
+  saved = {state->live, state->head.events, Steady::now(), Steady::now() - began, under};
 }
 
 }  // namespace headcount

@@ -23,6 +23,7 @@ class CheckpointJob {
     std::weak_ptr<LiveState> generation;
     std::int64_t events = 0;
     Steady::time_point time;
+    Steady::duration took{};
     /// The site's `kept_from` and `rewritten` at that time.
     std::pair<Instant, Position> under{kMinTime, 0};
   };

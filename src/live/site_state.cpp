@@ -11,7 +11,12 @@ void SiteState::advance(Instant clock, std::span<const Event> events, const Back
   zones_.clock = std::max(zones_.clock, clock);
   std::vector<ZoneIndex> where;
   where.reserve(events.size());
-  for (const Event& event : events) where.push_back(zones_.zones.intern(event.zone_id));
+  for (const Event& event : events) {
+    // Another thread wrote them, and this is the first look.
+    if (constexpr std::size_t kAhead = 8; where.size() + kAhead < events.size())
+      prefetch(events[where.size() + kAhead]);
+    where.push_back(zones_.zones.intern(event.zone_id));
+  }
   // People first: that can fail and be repeated, and a reading must be taken only once.
   people_.apply(events, where, zones_.clock, backlog);
   sensors_.apply(events, zones_.clock);

@@ -209,6 +209,8 @@ def changes(s):
         lesson = "Subject,Group,Room,Day,Time\nArt,3b,Pool,Tue,09:00-09:45\n"
         yield Sample(method, f"{S}/timetable", "preview=true", lesson, 200, "text/csv")
         yield Sample(method, f"{S}/timetable", "", "Fach,Tag\nArt,Tue\n", 400, "text/csv")
+        dates = "".join(f"Art,form-{s},lab-{s},2099-01-{day},09:00-09:45\n" for day in ("06", "13", "27"))
+        yield Sample("POST", f"{S}/timetable", "", f"Subject,Group,Room,Date,Time\n{dates}", 200, "text/csv")
         rivals = [{"person_id": name, "cards": [taken]} for name in "ab"]
         yield Sample(method, f"{S}/roster", body=rivals, status=409)
     dated = [{"group": f"form-{s}", "from": "2020-01-01", "until": "2100-01-01"}]

@@ -55,7 +55,7 @@ def test_an_erasure_reaches_marks_and_kept_results_and_leaves_the_sums(server, s
     assert [rate for name, rate in rates(school).items() if name.startswith("erased-")] == [1 / 3]
 
 
-def test_a_class_can_be_taken_out_of_the_kept_lessons_but_not_judged_anew(school):
+def test_a_class_can_be_taken_out_of_the_kept_lessons_but_not_judged_anew(server, school):
     drop_events(school)
     assert (
         school.request("PATCH", "", {"classes": {"maths": {"zone_id": "lab"}}}, from_=date(1)).status == 410

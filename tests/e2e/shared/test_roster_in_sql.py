@@ -100,8 +100,10 @@ def test_one_transaction_may_hand_a_card_on(sites, edit):
     sites[0].send(swipe("7001", "gym"))
     heir = BOB | {"cards": ANN["cards"]}
     edit(f"BEGIN; {INSERT}; DELETE FROM headcount.roster WHERE person_id = 'ann'; COMMIT", "bob", heir)
+    await_member(sites, "ann", None)
+    sites[1].send(swipe("7001", "lab"))
     for site in sites:
-        eventually(lambda: site.people() == {"bob": "gym"})
+        eventually(lambda: site.people() == {"ann": "gym", "bob": "lab"})
     assert sites[0].listing("alerts") == []
 
 
@@ -170,7 +172,8 @@ def test_a_role_with_rights_on_the_roster_alone_may_empty_and_refill_it(deployme
     edit(f"SET ROLE registry; BEGIN; TRUNCATE headcount.roster; {INSERT}; COMMIT", "bob", BOB)
     await_member(sites, "bob", BOB)
     await_member(sites, "ann", None)
-    eventually(lambda: sites[1].people() == {"7001": "gym"})
+    sites[1].send(swipe("7001", "lab"))
+    eventually(lambda: sites[1].people() == {"ann": "gym", "7001": "lab"})
 
 
 def test_an_edit_made_while_no_node_ran_shows_after_the_start(deployment, sites, edit):
