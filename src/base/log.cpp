@@ -3,11 +3,14 @@
 
 #include <spdlog/async.h>
 #include <spdlog/pattern_formatter.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
 #include <boost/json/serialize.hpp>
 #include <charconv>
+#include <climits>
+#include <cstdio>
+#include <mutex>
 #include <thread>
 
 namespace headcount::log {
@@ -15,19 +18,36 @@ namespace {
 
 std::shared_ptr<spdlog::logger> logger;
 
-/// Sleeps briefly whenever it has caught up, so that a busy server's commits need not each wake the log's
-/// thread.
-class BatchingSink : public spdlog::sinks::stderr_sink_mt {
+/// Writes the lines that are waiting together, and sleeps briefly whenever it has caught up. So a busy
+/// server's commits need not each wake the log's thread, nor each line make a system call.
+class BatchingSink final : public spdlog::sinks::base_sink<std::mutex> {
  public:
   explicit BatchingSink(spdlog::details::thread_pool& pool) : pool_(pool) {}
-
-  void log(const spdlog::details::log_msg& message) override {
-    spdlog::sinks::stderr_sink_mt::log(message);
-    if (pool_.queue_size() == 0) std::this_thread::sleep_for(std::chrono::milliseconds{5});
-  }
+  BatchingSink(const BatchingSink&) = delete;
+  BatchingSink& operator=(const BatchingSink&) = delete;
+  ~BatchingSink() override { write_lines(); }
 
  private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    // A pipe that other programs write to as well keeps a write of up to this size in one piece.
+    if (lines_.size() + line.size() > PIPE_BUF) write_lines();
+    lines_.append(line.begin(), line.end());
+    if (pool_.queue_size() > 0) return;
+    write_lines();
+    std::this_thread::sleep_for(std::chrono::milliseconds{5});
+  }
+
+  void flush_() override { write_lines(); }
+
+  void write_lines() {
+    static_cast<void>(std::fwrite(lines_.data(), 1, lines_.size(), stderr));
+    lines_.clear();
+  }
+
   spdlog::details::thread_pool& pool_;
+  std::string lines_;
 };
 
 /// The first of each name counts, since users' text comes later in a line.

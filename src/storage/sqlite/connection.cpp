@@ -88,6 +88,8 @@ void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close_v2
 void Connection::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Connection::Connection(const std::string& path, bool writes) {
+  // SQLite's tally of its own memory takes one lock, shared by all connections, for every allocation.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* opened = nullptr;
   const int flags = SQLITE_OPEN_NOMUTEX | (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
   const int status = sqlite3_open_v2(path.c_str(), &opened, flags, nullptr);

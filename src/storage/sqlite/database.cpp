@@ -115,6 +115,8 @@ void Database::open(OpenAs open_as) {
   mode->next();
   writer_->script(
       "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16000");
+  // Flushing buffered blocks sorts them and keeps a statement journal, neither of which is worth a file.
+  writer_->script("PRAGMA temp_store = MEMORY");
   if (open_as != OpenAs::owner) return;
   if (const sql::Query row = writer_->query("SELECT identity FROM facts"); row->next())
     watermark_.emplace(path_, row->text(0));
