@@ -53,7 +53,8 @@ void check_body_size(const Route& route, const http::Request& request) {
   const std::string_view announced = request.header("Content-Length");
   std::from_chars(announced.begin(), announced.end(), length);
   if (length > kLongestIgnored || !request.header("Transfer-Encoding").empty())
-    throw Refusal("too_large", takes_one ? "this route takes a body of at most 4 KiB, with its length" : "this route takes no body");
+    throw Refusal("too_large", takes_one ? "this route takes a body of at most 4 KiB, with its length"
+                                         : "this route takes no body");
 }
 
 /// A call without a good key counts against its address all the same.
@@ -236,7 +237,8 @@ const Routes& all_routes() {
           tracing_routes, reconcile_routes, roster_routes, attendance_routes, sketch_routes,  source_routes,
           zkteco_routes,  device_routes,    import_routes, muster_routes,     session_routes, privacy_routes,
           metrics_routes, openapi_routes,   void_routes,   swipe_routes,      alert_routes,   estimate_routes,
-          public_routes, excuse_routes, lesson_routes, timetable_routes, mark_routes, check_in_routes, key_routes, dashboard_routes}) {
+          public_routes,  excuse_routes,    lesson_routes, timetable_routes,  mark_routes,    check_in_routes,
+          key_routes,     dashboard_routes}) {
       std::ranges::move(routes(), std::back_inserter(joined));
     }
     return joined;

@@ -18,10 +18,13 @@ namespace headcount {
 
 http::Response response_to(const Problem& problem, json::object more) {
   static const std::map<std::string_view, int> statuses{
-      {"foreign_origin", 403}, {"foreign_host", 403}, {"beyond_retention", 410}, {"forbidden", 403},
-      {"bad_profile", 503},    {"not_found", 404},    {"no_room", 409},          {"card_conflict", 409},
-      {"default_site", 409},   {"too_large", 413},    {"needs_websocket", 426},  {"unavailable", 503},
-      {"would_delete", 409},   {"read_before", 409},  {"several_events", 409}, {"no_weekday", 409}, {"zone_in_use", 409}, {"lesson_cancelled", 409}, {"lesson_not_open", 409}, {"code_expired", 409}, {"not_in_class", 409}, {"has_phone", 409}, {"phone_taken", 409}, {"name_taken", 409}, {"first_key", 409}, {"own_key", 409}};
+      {"foreign_origin", 403}, {"foreign_host", 403},     {"beyond_retention", 410}, {"forbidden", 403},
+      {"bad_profile", 503},    {"not_found", 404},        {"no_room", 409},          {"card_conflict", 409},
+      {"default_site", 409},   {"too_large", 413},        {"needs_websocket", 426},  {"unavailable", 503},
+      {"would_delete", 409},   {"read_before", 409},      {"several_events", 409},   {"no_weekday", 409},
+      {"zone_in_use", 409},    {"lesson_cancelled", 409}, {"lesson_not_open", 409},  {"code_expired", 409},
+      {"not_in_class", 409},   {"has_phone", 409},        {"phone_taken", 409},      {"name_taken", 409},
+      {"first_key", 409},      {"own_key", 409}};
   const auto status = statuses.find(problem.code);
   return http::problem_response(status == statuses.end() ? 400 : status->second, problem, std::move(more));
 }

@@ -59,8 +59,8 @@ bool includes(Callers callers, Role role) {
     case Callers::viewers:
       return role != Role::ingest;
     case Callers::teachers:
- return role == Role::teacher || role == Role::staff || role == Role::admin;
- case Callers::staff:
+      return role == Role::teacher || role == Role::staff || role == Role::admin;
+    case Callers::staff:
       return role == Role::staff || role == Role::admin;
     case Callers::admins:
       return role == Role::admin;
@@ -79,9 +79,9 @@ std::string cookie_of(const http::Request& request, std::string_view name) {
 
 void set_cookie(http::Response& response, const http::Request& request, std::string_view name,
                 std::string_view value, std::chrono::seconds lasts) {
-  response.headers.emplace_back("Set-Cookie",
-                                fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", name, value,
-                                            value.empty() ? 0 : lasts.count(), request.secure ? "; Secure" : ""));
+  response.headers.emplace_back(
+      "Set-Cookie", fmt::format("{}={}; Path=/; Max-Age={}; HttpOnly; SameSite=Strict{}", name, value,
+                                value.empty() ? 0 : lasts.count(), request.secure ? "; Secure" : ""));
 }
 
 void check_origin(const Call& call) {

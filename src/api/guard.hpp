@@ -17,10 +17,10 @@ enum class Callers : std::uint8_t {
   readers,  ///< ZKTeco readers, which cannot send a key.
   invited,  ///< Any key, or an invitation.
   any_key,
-  senders,  ///< ingest, staff and admin.
-  viewers,  ///< counts, teacher, staff and admin. Such a route shows no person.
+  senders,   ///< ingest, staff and admin.
+  viewers,   ///< counts, teacher, staff and admin. Such a route shows no person.
   teachers,  ///< teacher, staff and admin. Such a route shows a teacher only their own classes, or a muster.
-  staff,    ///< staff and admin.
+  staff,     ///< staff and admin.
   admins,
 };
 

@@ -37,9 +37,11 @@ Answer post_key(Call& call) {
   }));
   if (key.name.empty() || !role) throw Refusal("missing_field", "a key needs a name and a role");
   key.role = *role;
-  if (!may_manage(call, key)) throw Refusal("forbidden", "a key for one site can only add keys for that site");
+  if (!may_manage(call, key))
+    throw Refusal("forbidden", "a key for one site can only add keys for that site");
   if (!call.locked && (key.role != Role::admin || !key.site_id.empty()))
-    throw Refusal("first_key", "the first key locks the server, so it must have the role admin, for all sites");
+    throw Refusal("first_key",
+                  "the first key locks the server, so it must have the role admin, for all sites");
   json::object reply = to_json(key);
   reply["key"] = need(add_key(call.services.keyring.store(), key, key.created, call.actor()));
   spread_keys(call);
@@ -61,8 +63,11 @@ Answer invite(Call& call) {
   const std::string link = sign_in_link(call.services.keyring.store(), key, dashboard_url(call), now);
   json::object detail;
   detail["name"] = key.name;
-  call.services.stores.audit.add(
-      {.time = now, .site_id = key.site_id, .actor = call.actor(), .action = "key_invited", .detail = to_text(detail)});
+  call.services.stores.audit.add({.time = now,
+                                  .site_id = key.site_id,
+                                  .actor = call.actor(),
+                                  .action = "key_invited",
+                                  .detail = to_text(detail)});
   spread_keys(call);
   return http::json_response(scannable_link(link, now + kInvitationLasts, {}), 201);
 }

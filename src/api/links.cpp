@@ -11,7 +11,8 @@ namespace headcount {
 std::string dashboard_url(const Call& call) {
   constexpr std::size_t kLongestUrl = 300;
   std::string url = call.text("url") ? std::string(*call.text("url"))
-                                     : fmt::format("http{}://{}", call.request.secure ? "s" : "", call.request.header("Host"));
+                                     : fmt::format("http{}://{}", call.request.secure ? "s" : "",
+                                                   call.request.header("Host"));
   const bool plain = std::ranges::all_of(url, [](char c) { return c > ' ' && c < '\x7F' && c != '#'; });
   if ((!url.starts_with("http://") && !url.starts_with("https://")) || !plain || url.size() > kLongestUrl)
     throw Refusal("bad_value", "url must start with https:// or http://, have no # and be at most 300 bytes");
@@ -26,7 +27,8 @@ json::object scannable_link(const std::string& url, Instant expires, const TimeZ
   json::array rows;
   for (int row = 0; row < code.getSize(); ++row) {
     std::string modules;
-    for (int column = 0; column < code.getSize(); ++column) modules += code.getModule(column, row) ? '1' : '0';
+    for (int column = 0; column < code.getSize(); ++column)
+      modules += code.getModule(column, row) ? '1' : '0';
     rows.emplace_back(modules);
   }
   return {{"url", url}, {"expires_at", format_time(expires, zone)}, {"qr", std::move(rows)}};

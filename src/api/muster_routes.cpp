@@ -32,7 +32,7 @@ http::Response show(const Call& call, const Muster& muster) {
     const Member* member = rulebook->roster().find(person.person_id);
     json::object row = person_row(person.person_id, rulebook->roster());
     const auto groups = member ? member->groups_at(call.services.stores.now()) : std::vector<std::string>();
- row["groups"] = json::array(groups.begin(), groups.end());
+    row["groups"] = json::array(groups.begin(), groups.end());
     row["zone_id"] = text_or_null(person.zone_id);
     row["last_seen"] = time_or_null(person.last_seen, rulebook->timezone());
     row["status"] = kMusterStatuses.at(static_cast<std::size_t>(person.status));

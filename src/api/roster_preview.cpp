@@ -14,7 +14,7 @@ json::object preview_of(std::span<const ListedMember> listed, const RosterChange
   };
   json::array sample;
   for (const ListedMember& member : listed.first(std::min(listed.size(), kSampled)))
- sample.emplace_back(to_json(member.as_record(), rulebook.timezone(), now));
+    sample.emplace_back(to_json(member.as_record(), rulebook.timezone(), now));
 
   json::array differences;
   std::size_t added = 0;
@@ -38,9 +38,8 @@ json::object preview_of(std::span<const ListedMember> listed, const RosterChange
       list(member.person_id, &member);
     }
   }
-  return {
-      {"people", listed.size()}, {"sample", std::move(sample)},      {"added", added},
-      {"changed", changed},      {"removed", removed.size()}, {"differences", std::move(differences)}};
+  return {{"people", listed.size()}, {"sample", std::move(sample)}, {"added", added},
+          {"changed", changed},      {"removed", removed.size()},   {"differences", std::move(differences)}};
 }
 
 }  // namespace headcount

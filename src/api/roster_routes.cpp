@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "api/roster_preview.hpp"
+#include "api/roster_upload.hpp"
 #include "api/routes.hpp"
 #include "formats/csv.hpp"
 #include "formats/ids.hpp"
 #include "formats/loose_spelling.hpp"
 #include "formats/roster_json.hpp"
 #include "ingest/edits/amendments.hpp"
-#include "api/roster_upload.hpp"
 
 namespace headcount {
 namespace {
@@ -31,7 +31,8 @@ RosterChange change_by(const Call& call, const SiteHead& head, const Edit& edit)
   const std::optional<Instant> from =
       call.text("from") == "always" ? kMinTime : call.time("from", head.rulebook->timezone());
   if (from > call.services.stores.now())
-    throw Refusal("bad_value", "from lies in the future; for a later change, give the membership or card its dates");
+    throw Refusal("bad_value",
+                  "from lies in the future; for a later change, give the membership or card its dates");
   RosterEditor editor = roster_editor(call.services.stores, head, from);
   edit(editor, head.rulebook->roster());
   return change_of(std::move(editor));
@@ -41,7 +42,8 @@ RosterChange change_by(const Call& call, const SiteHead& head, const Edit& edit)
 http::Response amend(const Call& call, const Edit& edit) {
   const std::shared_ptr<Site> site = call.site();
   need(change_roster(
-      call.services.writer, *site, [&](const SiteHead& head) { return change_by(call, head, edit); }, call.actor()));
+      call.services.writer, *site, [&](const SiteHead& head) { return change_by(call, head, edit); },
+      call.actor()));
   const SiteHead head = site->state()->head;
   return http::json_response(
       {{"people", std::ranges::distance(head.rulebook->roster().members())}, {"version", head.position}});
@@ -94,7 +96,8 @@ Answer get_roster(Call& call) {
 
 Answer get_member(Call& call) {
   const SharedRulebook rulebook = rulebook_of(call);
-  return http::json_response(to_json(member_in(rulebook->roster(), call.arguments[1]), rulebook->timezone(), call.site()->head_at(call.services.stores.now()).clock));
+  return http::json_response(to_json(member_in(rulebook->roster(), call.arguments[1]), rulebook->timezone(),
+                                     call.site()->head_at(call.services.stores.now()).clock));
 }
 
 ListedMember member_sent(const Call& call, json::value fields) {
@@ -154,7 +157,8 @@ Answer list_lookalike_cards(Call& call) {
     const auto [member, card] = match->second;
     json::object& row = found[std::string(card_id)] = person_row(member->person_id, roster);
     row["card_id"] = card_id;
-    row["enrolled"] = to_json(Member{.cards = {*card}}, head.rulebook->timezone(), head.clock).at("cards").at(0);
+    row["enrolled"] =
+        to_json(Member{.cards = {*card}}, head.rulebook->timezone(), head.clock).at("cards").at(0);
   });
   json::object document;
   json::array& rows = document["cards"].emplace_array();

@@ -27,7 +27,8 @@ bool is_blocked_card(const Roster& roster, const Pass& pass, Instant time) {
 }
 
 /// Returns the lessons that a swipe at `time`, or the one before it, can be for.
-std::vector<Lesson> lessons_around(const Tables& tables, const SiteHead& site, const Member* member, Instant time) {
+std::vector<Lesson> lessons_around(const Tables& tables, const SiteHead& site, const Member* member,
+                                   Instant time) {
   if (!member || member->memberships.empty() || !site.rulebook->has_timetable()) return {};
   const Window window{time - std::chrono::hours{12}, time + std::chrono::hours{12}};
   return timetable_of(tables, site, window).lessons(window);
@@ -126,15 +127,17 @@ Answer post_swipe(Call& call) {
   const DeviceSettings* device = rulebook->settings().device(swipe.device_id);
   const json::value* given = body.get_object().if_contains("direction");
   // A card that was just removed can still take its holder out.
-  const PeopleQuery query{.zone_id = swipe.zone_id,
-                          .person_id = rulebook->roster().person_of({pass.id, Direction::out, pass.by_card}, time)};
+  const PeopleQuery query{
+      .zone_id = swipe.zone_id,
+      .person_id = rulebook->roster().person_of({pass.id, Direction::out, pass.by_card}, time)};
   const Site::SharedState state = site->state();
   const Member* member = state->head.rulebook->roster().find(query.person_id);
   const std::vector<Lesson> lessons = lessons_around(call.services.stores, state->head, member, time);
   const auto direction_for = [&](const PeoplePage& inside) {
     if (inside.people.empty()) return Direction::in;
-    const bool stays = member && is_swipe_for_next_lesson(lessons, *member, swipe.zone_id, time,
-                                                          inside.people.front().last_seen, rulebook->timezone());
+    const bool stays =
+        member && is_swipe_for_next_lesson(lessons, *member, swipe.zone_id, time,
+                                           inside.people.front().last_seen, rulebook->timezone());
     return stays ? Direction::in : Direction::out;
   };
 

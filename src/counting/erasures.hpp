@@ -18,8 +18,8 @@ inline constexpr std::string_view kAliasPrefix = "erased-";
 enum class Hashed : std::uint8_t {
   person = 'p',
   card = 'c',
-  event = 'e',     ///< The fingerprint of an event that the server gave its time.
-  other_id = 'o',  ///< A name or a card that someone once had, in lower case.
+  event = 'e',      ///< The fingerprint of an event that the server gave its time.
+  other_id = 'o',   ///< A name or a card that someone once had, in lower case.
   token_key = 't',  ///< The purpose of a kind of token. The hash is the key that signs those tokens.
 };
 
@@ -69,7 +69,6 @@ class Erasures {
   Instant first_expiry() const { return first_expiry_; }
   Instant last_expiry() const { return last_expiry_; }
   const std::set<std::string>& linked_aliases() const { return linked_aliases_; }
-  
 
  private:
   /// Removes all tombstones and returns them.

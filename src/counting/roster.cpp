@@ -36,7 +36,8 @@ Member Member::leaving(Instant time, Instant groups_end) const {
 }
 
 void tidy_memberships(std::vector<Membership>& memberships) {
-  std::ranges::sort(memberships, {}, [](const Membership& one) { return std::tie(one.group, one.held.from); });
+  std::ranges::sort(memberships, {},
+                    [](const Membership& one) { return std::tie(one.group, one.held.from); });
   std::vector<Membership> tidy;
   for (Membership& next : memberships) {
     if (next.held.empty()) continue;
@@ -86,7 +87,8 @@ Result<Roster> Roster::with(std::vector<Member> put, std::span<const std::string
     }
   };
   for (Member& member : put) {
-    for (const Card& card : member.cards) own_holdings(card.card_id).push_back({card.held, member.person_id, card.removed});
+    for (const Card& card : member.cards)
+      own_holdings(card.card_id).push_back({card.held, member.person_id, card.removed});
     keep_until(std::ranges::lower_bound(old, members_.end(), member.person_id, {}, &Member::person_id));
     next.members_.push_back(std::make_shared<const Member>(std::move(member)));
   }
@@ -153,7 +155,7 @@ std::vector<std::string> Roster::holders_of(std::string_view card_id) const {
 
 const std::string* Roster::holder_of(std::string_view card_id, Instant time) const {
   for (const Holding& holding : holdings_of(card_id)) {
-if (holding.held.contains(time)) return &holding.person_id;
+    if (holding.held.contains(time)) return &holding.person_id;
   }
   return nullptr;
 }

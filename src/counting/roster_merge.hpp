@@ -1,7 +1,7 @@
 #pragma once
 
-// Merges a list of people, or an edit of one person, into a roster. Only the fields that are given change, and
-// what a person loses is ended rather than forgotten.
+// Merges a list of people, or an edit of one person, into a roster. Only the fields that are given change,
+// and what a person loses is ended rather than forgotten.
 
 #include <absl/container/flat_hash_set.h>
 

@@ -163,7 +163,8 @@ bool count_alike(const SiteSettings& one, const SiteSettings& other) {
   };
   const auto site_rules = [&](const SiteSettings& site) {
     const auto& [name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, reconcile_at,
-                 reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed, attendance_retention] = site;
+                 reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed,
+                 attendance_retention] = site;
     return std::tuple(timezone, periods, max_stay, safety_factor, carry_over, reset, distinct,
                       closed_hours(hours), closed);
   };

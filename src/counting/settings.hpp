@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "counting/classes.hpp"
 #include "counting/event.hpp"
 #include "counting/opening_hours.hpp"
 #include "counting/problem.hpp"
 #include "counting/time.hpp"
-#include "counting/classes.hpp"
 
 namespace headcount {
 

@@ -72,8 +72,10 @@ void write_dates(json::object& out, Date from, Date until) {
 
 Result<ClassSettings> read_class(const json::value& object, const std::string& path) {
   ClassSettings weekly;
-  const Result<void> read = read_fields(object, path, std::bind_front(read_class_key, std::ref(weekly)))
-                                .and_then([&] { return check_dates(weekly.from, weekly.until, path); });
+  const Result<void> read =
+      read_fields(object, path, std::bind_front(read_class_key, std::ref(weekly))).and_then([&] {
+        return check_dates(weekly.from, weekly.until, path);
+      });
   if (!read) return refuse(read.error());
   for (const char* key : {"group", "zone_id", "days", "start", "end"}) {
     const json::value* value = object.get_object().if_contains(key);
@@ -110,7 +112,8 @@ json::object to_json(const ClassSettings& weekly) {
 
 Result<LessonChange> read_lesson_change(const json::value& object) {
   LessonChange change;
-  const auto read = [&](std::string_view key, const json::value& value, const std::string& path) -> Result<void> {
+  const auto read = [&](std::string_view key, const json::value& value,
+                        const std::string& path) -> Result<void> {
     if (key == "cancelled") return store(change.cancelled, read_flag(value, path));
     if (key == "date") return store(change.new_date, read_date(value, path));
     if (key == "start") return store(change.start, read_time_of_day(value, path));

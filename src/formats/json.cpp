@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <absl/strings/match.h>
 #include <boost/json/parser.hpp>
 #include <boost/json/serialize.hpp>
 #include <cmath>
-#include <absl/strings/match.h>
 
+#include "formats/durations.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
-#include "formats/durations.hpp"
 
 namespace headcount {
 namespace {
@@ -132,7 +132,9 @@ Result<Date> read_date(const json::value& value, std::string_view field) {
 }
 
 Result<TimeOfDay> read_time_of_day(const json::value& value, std::string_view field) {
-  return read_text(value, field).and_then([&](std::string_view text) { return parse_time_of_day(text, field); });
+  return read_text(value, field).and_then([&](std::string_view text) {
+    return parse_time_of_day(text, field);
+  });
 }
 
 Result<Duration> read_duration(const json::value& value, std::string_view field) {

@@ -3,9 +3,9 @@
 #include <boost/json/value.hpp>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
-#include <span>
 
 #include "counting/calendar.hpp"
 #include "counting/problem.hpp"
@@ -49,7 +49,8 @@ Result<unsigned> read_index(const json::value& value, std::string_view field,
                             std::span<const std::string_view> names);
 /// `names` are in the order of the type's values.
 template <class T>
-Result<T> read_choice(const json::value& value, std::string_view field, std::span<const std::string_view> names) {
+Result<T> read_choice(const json::value& value, std::string_view field,
+                      std::span<const std::string_view> names) {
   return read_index(value, field, names).map([](unsigned index) { return static_cast<T>(index); });
 }
 

@@ -115,7 +115,8 @@ Result<std::string> rules_of(const json::value& value, const std::string& path) 
 }
 
 std::optional<Date> date_in(std::string_view typed) {
-  const Result<Date> date = parse_date(std::string(absl::StripAsciiWhitespace({typed.data(), typed.size()})), "");
+  const Result<Date> date =
+      parse_date(std::string(absl::StripAsciiWhitespace({typed.data(), typed.size()})), "");
   return date ? std::optional(*date) : std::nullopt;
 }
 

@@ -26,16 +26,17 @@ Result<void> read_card(Card& card, const json::value& object, const TimeZone& zo
   return {};
 }
 
-Result<void> read_memberships(std::vector<Membership>& memberships, const json::value& list, const TimeZone& zone,
-                              const std::string& where) {
+Result<void> read_memberships(std::vector<Membership>& memberships, const json::value& list,
+                              const TimeZone& zone, const std::string& where) {
   auto read = read_items(list, where, [&](const json::value& object) -> Result<void> {
     Membership& one = memberships.emplace_back();
-    auto fields = read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
-      if (key == "group") return store(one.group, read_id(value, path));
-      if (key == "from") return store(one.held.from, read_time(value, zone, path));
-      if (key == "until") return store(one.held.to, read_time(value, zone, path));
-      return unknown_field(path, "group, from and until");
-    });
+    auto fields =
+        read_fields(object, where, [&](auto key, const auto& value, const auto& path) -> Result<void> {
+          if (key == "group") return store(one.group, read_id(value, path));
+          if (key == "from") return store(one.held.from, read_time(value, zone, path));
+          if (key == "until") return store(one.held.to, read_time(value, zone, path));
+          return unknown_field(path, "group, from and until");
+        });
     if (!fields) return fields;
     if (one.group.empty()) return refuse("missing_field", "each of " + where + " needs a group");
     if (one.held.empty()) return refuse("bad_value", where + ".until must lie after from");
@@ -74,7 +75,8 @@ json::object to_json(const Member& member, const TimeZone& zone, Instant now) {
   const std::vector<std::string> groups = member.groups_at(now);
   out["groups"] = json::array(groups.begin(), groups.end());
   json::array& memberships = out["memberships"].emplace_array();
-  for (const auto& [group, held] : member.memberships) memberships.emplace_back(dated("group", group, held, zone));
+  for (const auto& [group, held] : member.memberships)
+    memberships.emplace_back(dated("group", group, held, zone));
   json::array& cards = out["cards"].emplace_array();
   for (const Card& card : member.cards) {
     json::object& fields = cards.emplace_back(dated("card_id", card.card_id, card.held, zone)).get_object();

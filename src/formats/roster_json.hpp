@@ -18,7 +18,8 @@ Result<ListedMember> read_member(const json::value& value, const TimeZone& zone,
 /// Reads {"people": [...]}, or the list alone. A person's keys are the columns that the list has for them.
 Result<std::vector<ListedMember>> read_members(const json::value& document, const TimeZone& zone);
 
-/// Reads {name, add_groups, remove_groups, memberships, add_cards, remove_cards}, each of which may be left out.
+/// Reads {name, add_groups, remove_groups, memberships, add_cards, remove_cards}, each of which may be left
+/// out.
 Result<MemberEdit> read_member_edit(const json::value& value, const TimeZone& zone);
 
 }  // namespace headcount

@@ -6,12 +6,12 @@
 #include <array>
 
 #include "counting/limits.hpp"
+#include "formats/class_json.hpp"
 #include "formats/durations.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
 #include "formats/opening_hours_json.hpp"
 #include "formats/times.hpp"
-#include "formats/class_json.hpp"
 
 namespace headcount {
 namespace {
@@ -150,7 +150,7 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
         path,
         "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
         "hours, closed, reconcile_at, reject_unknown_cards, retention, attendance_retention, alerts, zones, "
-"devices and classes");
+        "devices and classes");
   }
   if (!value.is_number()) return refuse("bad_value", "safety_factor must be a number");
   site.safety_factor = value.to_number<double>();
@@ -237,7 +237,8 @@ json::object to_json(const SiteSettings& settings) {
   out["reconcile_at"] = to_json(settings.reconcile_at);
   out["reject_unknown_cards"] = settings.reject_unknown_cards;
   if (settings.retention) out["retention"] = retention_text(*settings.retention);
-  if (settings.attendance_retention) out["attendance_retention"] = retention_text(*settings.attendance_retention);
+  if (settings.attendance_retention)
+    out["attendance_retention"] = retention_text(*settings.attendance_retention);
   if (settings.alerts != AlertSettings{}) out["alerts"] = to_json(settings.alerts);
   out["zones"] = table_to_json(settings.zones);
   out["devices"] = table_to_json(settings.devices);

@@ -136,7 +136,8 @@ Result<Date> parse_date(std::string_view text, std::string_view field) {
   constexpr std::size_t kDateLength = 10;
   const Result<Instant> midnight = parse_time(text, {}, field);
   if (midnight && text.size() == kDateLength) return TimeZone().date_of(*midnight);
-  return refuse("bad_value", fmt::format("{} must be a date such as 2026-09-01, not {}", field, in_quotes(text)));
+  return refuse("bad_value",
+                fmt::format("{} must be a date such as 2026-09-01, not {}", field, in_quotes(text)));
 }
 
 std::string format_date(Date date) {

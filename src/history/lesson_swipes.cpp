@@ -24,9 +24,10 @@ Instant oldest_fresh_swipe(const Lesson& lesson, const TimeZone& zone) {
                    lesson.time.from - lesson.rules->early});
 }
 
-/// Adds up one person's stretches, which are in order. `counted` are the times at which a swipe is for the lesson,
-/// and `until` is where the replay stopped.
-std::optional<Sighting> sighting_of(std::span<const Stretch> stretches, Window lesson, Window counted, Instant until) {
+/// Adds up one person's stretches, which are in order. `counted` are the times at which a swipe is for the
+/// lesson, and `until` is where the replay stopped.
+std::optional<Sighting> sighting_of(std::span<const Stretch> stretches, Window lesson, Window counted,
+                                    Instant until) {
   std::optional<Sighting> sighting;
   for (auto next = stretches.begin(); next != stretches.end();) {
     if (next->time.from < counted.from) {
@@ -40,15 +41,19 @@ std::optional<Sighting> sighting_of(std::span<const Stretch> stretches, Window l
     const bool gone_before = since < lesson.from && visit.time.to <= lesson.from && visit.time.to < until;
     if (gone_before || since >= (sighting ? lesson.to : counted.to)) continue;
     if (!sighting) sighting.emplace().arrived = since;
-    sighting->left = visit.left_by_event && visit.time.to < lesson.to ? std::optional(visit.time.to) : std::nullopt;
-    sighting->time += std::max(Duration::zero(), std::min(visit.time.to, lesson.to) - std::max(since, lesson.from));
+    sighting->left =
+        visit.left_by_event && visit.time.to < lesson.to ? std::optional(visit.time.to) : std::nullopt;
+    sighting->time +=
+        std::max(Duration::zero(), std::min(visit.time.to, lesson.to) - std::max(since, lesson.from));
   }
   return sighting;
 }
 
 /// Someone of the class before or after is in the room for a moment, as the two change over.
 bool is_changing_over(const Sighting& sighting, const Member* member, const Lesson& lesson) {
-  const auto has_them = [&](const Lesson::Neighbour& other) { return lesson.is_in_group(*member, *other.group); };
+  const auto has_them = [&](const Lesson::Neighbour& other) {
+    return lesson.is_in_group(*member, *other.group);
+  };
   return member && sighting.time <= lesson.rules->grace &&
          (std::ranges::any_of(lesson.earlier, has_them) || std::ranges::any_of(lesson.later, has_them)) &&
          !lesson.expects(*member);
@@ -172,7 +177,8 @@ class SwipeReader::Recorder final : public Observer {
 
   /// Returns each zone's stretches, by person and then in order.
   ByZone finish() {
-    for (const auto& [key, stretch] : open_) list_of(key.first)->emplace_back(stretch).time.to = replay_.time();
+    for (const auto& [key, stretch] : open_)
+      list_of(key.first)->emplace_back(stretch).time.to = replay_.time();
     open_.clear();
     lists_.clear();
     for (auto& [zone_id, list] : stretches_) std::ranges::stable_sort(list, {}, &Stretch::person);

@@ -12,8 +12,8 @@ class SwipeReader {
   SwipeReader(HistoryReader& past, std::span<const Lesson> lessons);
   ~SwipeReader();
 
-  /// Whether the settings name the zone, or any pass or roll call in the days around the lessons. It is known only
-  /// for a lesson with no class.
+  /// Whether the settings name the zone, or any pass or roll call in the days around the lessons. It is known
+  /// only for a lesson with no class.
   bool knows_zone(const std::string& zone_id) const;
 
   /// Returns an entry for each lesson. Days must come in order, for the replay to go on from one to the next.

@@ -1,8 +1,8 @@
 #include "http/target.hpp"
 
 #include <algorithm>
-#include <boost/url/pct_string_view.hpp>
 #include <boost/url/encode.hpp>
+#include <boost/url/pct_string_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
 
 namespace headcount::http {

@@ -5,15 +5,16 @@
 
 namespace headcount {
 
-/// Tells the webhooks that ask for it who is absent and which registers are not taken, and retracts what no longer
-/// holds. For one thread at a time.
+/// Tells the webhooks that ask for it who is absent and which registers are not taken, and retracts what no
+/// longer holds. For one thread at a time.
 class AbsenceJob {
  public:
   /// What was told can be retracted for this long.
   static constexpr std::chrono::days kMemory{14};
 
   /// The arguments must outlive this object.
-  AbsenceJob(const Stores& stores, const Sites& sites) : stores_(stores), jobs_(sites, "looking for absences") {}
+  AbsenceJob(const Stores& stores, const Sites& sites)
+      : stores_(stores), jobs_(sites, "looking for absences") {}
 
   /// Throws StoreError.
   void run(const std::stop_token& stop);

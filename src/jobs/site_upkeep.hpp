@@ -1,11 +1,11 @@
 #pragma once
 
 #include "base/scheduler.hpp"
+#include "jobs/absence_job.hpp"
 #include "jobs/checkpoint_job.hpp"
 #include "jobs/clock_check.hpp"
 #include "jobs/history_job.hpp"
 #include "jobs/silences.hpp"
-#include "jobs/absence_job.hpp"
 
 namespace headcount {
 

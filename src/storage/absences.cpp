@@ -13,7 +13,8 @@ bool AbsenceStore::wanted() const {
 std::vector<Absence> AbsenceStore::told(SiteKey site) const {
   const Database::Borrowed db = database_.read();
   std::vector<Absence> found;
-  for (const Query row = db->query("SELECT day, class_id, person_id FROM absences WHERE site = ?", site); row->next();)
+  for (const Query row = db->query("SELECT day, class_id, person_id FROM absences WHERE site = ?", site);
+       row->next();)
     found.push_back({row->date(0), row->text(1), row->text(2)});
   return found;
 }
@@ -25,18 +26,20 @@ void AbsenceStore::tell(const SiteHead& site, std::span<const Absence> raised,
     require_no_erasure_since(db, site);
     const auto give_notice = [&](const Absence& absence, bool retraction) {
       db.run(
-          "INSERT INTO absence_notices (webhook, site, day, class_id, person_id, time, retracted, tries, due) "
+          "INSERT INTO absence_notices (webhook, site, day, class_id, person_id, time, retracted, tries, "
+          "due) "
           "SELECT webhook, ?, ?, ?, ?, ?, ?, 0, 0 FROM webhooks WHERE wants_absences = 1",
           site.key, absence.date, absence.class_id, absence.person_id, site.clock, retraction);
     };
     for (const Absence& absence : retracted) {
-      if (db.number("DELETE FROM absences WHERE site = ? AND day = ? AND class_id = ? AND person_id = ? RETURNING 1",
+      if (db.number("DELETE FROM absences WHERE site = ? AND day = ? AND class_id = ? AND person_id = ? "
+                    "RETURNING 1",
                     site.key, absence.date, absence.class_id, absence.person_id))
         give_notice(absence, true);
     }
     for (const Absence& absence : raised) {
-      if (db.number("INSERT INTO absences VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1", site.key,
-                    absence.date, absence.class_id, absence.person_id, site.clock))
+      if (db.number("INSERT INTO absences VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1",
+                    site.key, absence.date, absence.class_id, absence.person_id, site.clock))
         give_notice(absence, false);
     }
   });

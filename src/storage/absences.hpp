@@ -17,8 +17,8 @@ struct Absence {
   auto operator<=>(const Absence&) const = default;
 };
 
-/// Remembers which absences the webhooks have been told of, so that each is told once, whichever node notices it,
-/// and can be retracted. Safe to use from any thread; every call may throw StoreError.
+/// Remembers which absences the webhooks have been told of, so that each is told once, whichever node notices
+/// it, and can be retracted. Safe to use from any thread; every call may throw StoreError.
 class AbsenceStore {
  public:
   explicit AbsenceStore(sql::Database& database) : database_(database) {}
@@ -26,8 +26,8 @@ class AbsenceStore {
   /// Whether any registered webhook asks for absences.
   bool wanted() const;
   std::vector<Absence> told(SiteKey site) const;
-  /// Queues a notice in the Outbox for each absence whose state this changes. Throws Conflict if someone may have
-  /// been erased since the head.
+  /// Queues a notice in the Outbox for each absence whose state this changes. Throws Conflict if someone may
+  /// have been erased since the head.
   void tell(const SiteHead& site, std::span<const Absence> raised, std::span<const Absence> retracted) const;
   /// Forgets the absences of all sites that were told before `time`.
   void forget_before(Instant time) const;

@@ -5,8 +5,9 @@ namespace {
 
 using namespace sql;
 
-#define SELECT_ALERTS \
-  "SELECT id, site, kind, message, raised, resolved, subject, lapses, acknowledged, acknowledged_by FROM alerts "
+#define SELECT_ALERTS                                                                                      \
+  "SELECT id, site, kind, message, raised, resolved, subject, lapses, acknowledged, acknowledged_by FROM " \
+  "alerts "
 
 Alert alert_at(const Rows& row) {
   return {row.integer(0), row.integer(1), row.text(2),

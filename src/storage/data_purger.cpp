@@ -1,9 +1,9 @@
 #include "storage/data_purger.hpp"
 
 #include "storage/block_rows.hpp"
+#include "storage/lessons.hpp"
 #include "storage/rollup_rows.hpp"
 #include "storage/table_rules.hpp"
-#include "storage/lessons.hpp"
 
 namespace headcount {
 namespace {
@@ -72,8 +72,9 @@ bool purge_large_tables(Connection& db, SiteKey site) {
              site) ||
          db.number(
              "DELETE FROM roster WHERE site = ?1 AND person_id IN (SELECT person_id FROM roster WHERE site = "
-             "?1 ORDER BY person_id LIMIT 2000) RETURNING 1", site) ||
-   purge_oldest_lessons(db, site, kMaxDate);
+             "?1 ORDER BY person_id LIMIT 2000) RETURNING 1",
+             site) ||
+         purge_oldest_lessons(db, site, kMaxDate);
 }
 
 void expire_rows(Connection& db, Expiry::When when, const SiteHead& site, Instant time) {

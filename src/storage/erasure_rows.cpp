@@ -5,10 +5,10 @@
 #include "counting/bytes.hpp"
 #include "counting/limits.hpp"
 #include "storage/blocks.hpp"
+#include "storage/lessons.hpp"
 #include "storage/rollup_rows.hpp"
 #include "storage/rulebook_rows.hpp"
 #include "storage/staged_writes.hpp"
-#include "storage/lessons.hpp"
 
 namespace headcount::sql {
 namespace {

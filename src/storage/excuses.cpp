@@ -20,7 +20,7 @@ std::vector<Excuse> ExcuseStore::select(SiteKey site, Window window, bool with_u
   const Query row = db->query(
       "SELECT id, person_id, group_id, starts, ends, reason FROM excuses "
       "WHERE site = ? AND ends > ? AND starts < ? AND unlisted <= ? ORDER BY starts, id",
- site, window.from, window.to, with_unlisted);
+      site, window.from, window.to, with_unlisted);
   while (row->next())
     found.push_back(
         {row->integer(0), row->text(1), row->text(2), {row->instant(3), row->instant(4)}, row->text(5)});
@@ -30,7 +30,9 @@ std::vector<Excuse> ExcuseStore::select(SiteKey site, Window window, bool with_u
 bool ExcuseStore::remove(SiteKey site, std::int64_t id) const {
   bool removed = false;
   database_.write(Database::Commit::synced, [&](Connection& db) {
-    removed = db.number("DELETE FROM excuses WHERE site = ? AND id = ? AND unlisted = 0 RETURNING 1", site, id).has_value();
+    removed =
+        db.number("DELETE FROM excuses WHERE site = ? AND id = ? AND unlisted = 0 RETURNING 1", site, id)
+            .has_value();
   });
   return removed;
 }

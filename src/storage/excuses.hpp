@@ -1,8 +1,8 @@
 #pragma once
 
+#include "counting/register.hpp"
 #include "storage/database.hpp"
 #include "storage/journal.hpp"
-#include "counting/register.hpp"
 
 namespace headcount {
 
@@ -23,7 +23,7 @@ class ExcuseStore {
  private:
   std::vector<Excuse> select(SiteKey site, Window window, bool with_unlisted) const;
 
-sql::Database& database_;
+  sql::Database& database_;
 };
 
 }  // namespace headcount

@@ -12,8 +12,8 @@
 
 #include "counting/event.hpp"
 #include "counting/pseudonym.hpp"
-#include "counting/rulebook.hpp"
 #include "counting/register.hpp"
+#include "counting/rulebook.hpp"
 
 namespace headcount {
 
@@ -124,7 +124,7 @@ struct SettingsChange {
   SiteSettings settings;
   std::vector<std::string> time_zones;  ///< The rulebook's time zone names, if it has any.
   std::optional<Rewrite> reversal;  ///< Reverses the stored passes of devices that were mounted backwards.
-  FormerClasses former_classes;  ///< Only the entries that change.
+  FormerClasses former_classes;     ///< Only the entries that change.
 };
 
 /// A name or a card that a member used to have. It lets an erasure find the events that contain it.
@@ -133,7 +133,7 @@ struct FormerId {
 };
 
 struct RosterChange {
-  std::vector<Member> put;  ///< Leavers too.
+  std::vector<Member> put;           ///< Leavers too.
   std::vector<std::string> removed;  ///< These leave no record.
   /// The ids of the RosterEdits that the change adopts. If empty, the change overrules any edits of its
   /// people.

@@ -43,8 +43,9 @@ Value value_of(std::optional<TimeOfDay> time) { return time ? Value(std::int64_t
 
 std::optional<Date> oldest_day(Connection& db, SiteKey site, Date before) {
   std::optional<Date> oldest;
-  for (const char* sql : {"SELECT min(day) FROM marks WHERE site = ?", "SELECT min(day) FROM check_ins WHERE site = ?",
-                          "SELECT min(day) FROM lesson_swipes WHERE site = ?"}) {
+  for (const char* sql :
+       {"SELECT min(day) FROM marks WHERE site = ?", "SELECT min(day) FROM check_ins WHERE site = ?",
+        "SELECT min(day) FROM lesson_swipes WHERE site = ?"}) {
     const Query row = db.query(sql, site);
     if (row->next() && !row->null(0) && row->date(0) < oldest.value_or(before)) oldest = row->date(0);
   }
@@ -56,16 +57,17 @@ std::optional<Date> oldest_day(Connection& db, SiteKey site, Date before) {
 std::vector<LessonChange> LessonStore::changes(SiteKey site, DateRange dates) const {
   const Database::Borrowed db = database_.read();
   std::vector<LessonChange> found;
-  for (const Query row = db->query(
-           "SELECT class_id, day, cancelled, new_day, starts, ends, zone_id FROM lesson_changes WHERE (site = ?1 "
-           "AND day BETWEEN ?2 AND ?3) OR (site = ?1 AND new_day BETWEEN ?2 AND ?3)",
-           site, dates.first, dates.last);
+  for (const Query row = db->query("SELECT class_id, day, cancelled, new_day, starts, ends, zone_id FROM "
+                                   "lesson_changes WHERE (site = ?1 "
+                                   "AND day BETWEEN ?2 AND ?3) OR (site = ?1 AND new_day BETWEEN ?2 AND ?3)",
+                                   site, dates.first, dates.last);
        row->next();) {
     const auto time = [&](int column) {
       return row->null(column) ? std::nullopt : std::optional(TimeOfDay{row->integer(column)});
     };
     found.push_back({row->text(0), row->date(1), row->integer(2) != 0,
-                     row->null(3) ? std::nullopt : std::optional(row->date(3)), time(4), time(5), row->text(6)});
+                     row->null(3) ? std::nullopt : std::optional(row->date(3)), time(4), time(5),
+                     row->text(6)});
   }
   return found;
 }
@@ -78,8 +80,9 @@ void LessonStore::put_changes(SiteKey site, std::span<const LessonChange> change
           "CAST(?7 AS bigint), ?8) ON CONFLICT (site, day, class_id) DO UPDATE SET cancelled = "
           "excluded.cancelled, new_day = excluded.new_day, starts = excluded.starts, ends = excluded.ends, "
           "zone_id = excluded.zone_id",
-          site, change.date, change.class_id, change.cancelled, change.new_date ? Value(*change.new_date) : Value(),
-          value_of(change.start), value_of(change.end), change.zone_id);
+          site, change.date, change.class_id, change.cancelled,
+          change.new_date ? Value(*change.new_date) : Value(), value_of(change.start), value_of(change.end),
+          change.zone_id);
     }
   });
 }
@@ -118,10 +121,12 @@ bool LessonStore::purge_before(SiteKey site, Date date, Instant midnight) const 
     const auto excuses = db.number(
         "DELETE FROM excuses WHERE site = ? AND unlisted = 1 AND ends <= ? RETURNING 1", site, midnight);
     if (excuses)
-      db.run("UPDATE sites SET lessons_kept_from = ?2 WHERE site = ?1 AND lessons_kept_from < ?2", site, date);
-    db.run("DELETE FROM lesson_changes WHERE site = ?1 AND day < (SELECT lessons_kept_from FROM sites WHERE "
-           "site = ?1) AND coalesce(new_day, day) < ?2",
-           site, date);
+      db.run("UPDATE sites SET lessons_kept_from = ?2 WHERE site = ?1 AND lessons_kept_from < ?2", site,
+             date);
+    db.run(
+        "DELETE FROM lesson_changes WHERE site = ?1 AND day < (SELECT lessons_kept_from FROM sites WHERE "
+        "site = ?1) AND coalesce(new_day, day) < ?2",
+        site, date);
   });
   return more;
 }
@@ -131,7 +136,8 @@ namespace sql {
 void write_lesson_swipes(Connection& db, SiteKey site, std::span<const LessonSwipes> lessons) {
   for (const LessonSwipes& lesson : lessons) {
     db.run(
-        "INSERT INTO lesson_swipes VALUES (?, ?, ?, ?) ON CONFLICT (site, day, class_id) DO UPDATE SET bytes = "
+        "INSERT INTO lesson_swipes VALUES (?, ?, ?, ?) ON CONFLICT (site, day, class_id) DO UPDATE SET bytes "
+        "= "
         "excluded.bytes",
         site, lesson.date, lesson.class_id, Blob{pack(lesson)});
   }
@@ -144,9 +150,9 @@ void rename_in_lesson_swipes(Connection& db, SiteKey site, const Pseudonym& pseu
     const auto next = db.number("SELECT min(day) FROM lesson_swipes WHERE site = ? AND day >= ?", site, from);
     if (!next) break;
     from = Date{std::chrono::days{*next}};
-    for (const Query row =
-             db.query("SELECT day, class_id, bytes FROM lesson_swipes WHERE site = ? AND day >= ? AND day < ?", site,
-                      from, from + kPage);
+    for (const Query row = db.query(
+             "SELECT day, class_id, bytes FROM lesson_swipes WHERE site = ? AND day >= ? AND day < ?", site,
+             from, from + kPage);
          row->next();) {
       if (row->view(2).find(pseudonym.person_id()) == std::string_view::npos) continue;
       LessonSwipes lesson = swipes_at(*row);
@@ -164,7 +170,8 @@ bool purge_oldest_lessons(Connection& db, SiteKey site, Date date) {
   const std::optional<Date> oldest = oldest_day(db, site, date);
   if (!oldest) return false;
   for (const char* sql :
-       {"DELETE FROM marks WHERE site = ?1 AND day = ?2", "DELETE FROM check_ins WHERE site = ?1 AND day = ?2",
+       {"DELETE FROM marks WHERE site = ?1 AND day = ?2",
+        "DELETE FROM check_ins WHERE site = ?1 AND day = ?2",
         "DELETE FROM lesson_swipes WHERE site = ?1 AND day = ?2",
         "UPDATE sites SET lessons_kept_from = ?2 + 1 WHERE site = ?1 AND lessons_kept_from <= ?2"})
     db.run(sql, site, *oldest);

@@ -5,8 +5,8 @@
 
 namespace headcount {
 
-/// Stores the changes of single lessons, and the swipes of lessons whose events retention has deleted. Safe to
-/// use from any thread; every call may throw StoreError.
+/// Stores the changes of single lessons, and the swipes of lessons whose events retention has deleted. Safe
+/// to use from any thread; every call may throw StoreError.
 class LessonStore {
  public:
   explicit LessonStore(sql::Database& database) : database_(database) {}

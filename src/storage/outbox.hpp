@@ -27,8 +27,8 @@ class Outbox {
 
   /// Registers a webhook. Its name must be the same on every node, and must hold no secret.
   void register_webhook(const std::string& webhook, Instant now, bool wants_absences = false) const;
-  /// Returns the webhook's oldest notice, if it is due; alerts go before absences. No other caller gets that or a
-  /// later notice of its sort before `until`.
+  /// Returns the webhook's oldest notice, if it is due; alerts go before absences. No other caller gets that
+  /// or a later notice of its sort before `until`.
   std::optional<Notice> take(const std::string& webhook, Instant now, Instant until) const;
   void put_back(const Notice& notice, Instant due) const;
   void remove(const Notice& notice) const;

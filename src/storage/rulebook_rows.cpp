@@ -3,10 +3,10 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "counting/bytes.hpp"
+#include "formats/class_json.hpp"
 #include "formats/roster_json.hpp"
 #include "formats/settings_json.hpp"
 #include "storage/erasure_rows.hpp"
-#include "formats/class_json.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -24,7 +24,8 @@ Member stored_member(std::string_view text) {
 Roster read_roster(Connection& db, SiteKey site) {
   std::vector<Member> members;
   absl::flat_hash_set<std::string> done;
-  for (const Query row = db.query("SELECT person_id, member, left_at FROM roster_history WHERE site = ?", site);
+  for (const Query row =
+           db.query("SELECT person_id, member, left_at FROM roster_history WHERE site = ?", site);
        row->next();) {
     done.insert(row->text(0));
     members.emplace_back(stored_member(row->view(1))).left = row->instant(2);
@@ -42,8 +43,8 @@ Roster read_roster(Connection& db, SiteKey site) {
 
 FormerClasses read_former_classes(Connection& db, SiteKey site) {
   FormerClasses former;
-  for (const Query row =
-           db.query("SELECT class_id, until, settings FROM former_classes WHERE site = ? ORDER BY until", site);
+  for (const Query row = db.query(
+           "SELECT class_id, until, settings FROM former_classes WHERE site = ? ORDER BY until", site);
        row->next();) {
     FormerClass& version = former[row->text(0)].emplace_back(row->date(1));
     if (!row->view(2).empty()) version.was = stored(read_class(stored(parse_json(row->view(2))), "class"));
@@ -93,7 +94,7 @@ SharedRulebook read_rulebook(Connection& db, SiteKey site) {
     time_zones.push_back(row->text(0));
   return std::make_shared<const Rulebook>(rulebook->with_roster(read_roster(db, site))
                                               .with_former_classes(read_former_classes(db, site))
-.with_erasures(read_erasures(db, site))
+                                              .with_erasures(read_erasures(db, site))
                                               .with_time_zones(std::move(time_zones)));
 }
 
@@ -106,7 +107,8 @@ void write_settings(Connection& db, SiteKey site, const SettingsChange& change) 
   for (const auto& [id, versions] : change.former_classes) {
     db.run("DELETE FROM former_classes WHERE site = ? AND class_id = ?", site, id);
     for (const auto& [until, was] : versions)
-      db.run("INSERT INTO former_classes VALUES (?, ?, ?, ?)", site, id, until, was ? to_text(to_json(*was)) : "");
+      db.run("INSERT INTO former_classes VALUES (?, ?, ?, ?)", site, id, until,
+             was ? to_text(to_json(*was)) : "");
   }
 }
 

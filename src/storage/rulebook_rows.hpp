@@ -5,8 +5,8 @@
 // PostgreSQL notes each edit of `roster` that headcount did not make in `roster_edits`. Until a record of
 // the journal adopts it, the row counts as it stood before, so that all nodes agree on the roster.
 //
-// A row of `roster` has only a person's present groups and cards. Their whole record is in `roster_history` if
-// that has more, or if the row was typed in SQL. Leavers are only there.
+// A row of `roster` has only a person's present groups and cards. Their whole record is in `roster_history`
+// if that has more, or if the row was typed in SQL. Leavers are only there.
 
 #include "storage/connection.hpp"
 #include "storage/journal.hpp"

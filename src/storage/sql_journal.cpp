@@ -16,11 +16,11 @@
 #include "storage/erasure_rows.hpp"
 #include "storage/event_indexes.hpp"
 #include "storage/head_rows.hpp"
+#include "storage/lessons.hpp"
 #include "storage/rewrite_rows.hpp"
 #include "storage/rulebook_rows.hpp"
 #include "storage/source_cursors.hpp"
 #include "storage/staged_writes.hpp"
-#include "storage/lessons.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -63,9 +63,9 @@ std::int64_t write_record(DeferredWrites& db, const Record& record, EventIndexes
                  },
                  [&](const RosterChange& change) { write_roster(db, site, change, record.clock); },
                  [&](const Truncation& truncation) {
- write_truncation(db, site, truncation.before);
- write_lesson_swipes(db, site, truncation.lessons);
-},
+                   write_truncation(db, site, truncation.before);
+                   write_lesson_swipes(db, site, truncation.lessons);
+                 },
                  [&](const Erasure& erasure) { last_slice = write_erasure(db, site, erasure); },
                  [&](const TombstoneSweep& sweep) { write_sweep(db, site, sweep); },
                  [&](const Voiding& voiding) {

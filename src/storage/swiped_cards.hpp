@@ -10,7 +10,8 @@ class SwipedCards {
  public:
   explicit SwipedCards(sql::Database& database) : database_(database) {}
 
-  /// Visits the card of every stored pass once, and then the card of each recent pass that was rejected for it.
+  /// Visits the card of every stored pass once, and then the card of each recent pass that was rejected for
+  /// it.
   void visit(SiteKey site, const std::function<void(std::string_view card_id)>& visit) const;
 
  private:

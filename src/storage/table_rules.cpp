@@ -107,7 +107,7 @@ std::vector<TableRules> declared_rules() {
       {"lesson_swipes", kErasedByRecord, kPurgedWithLessons, 500},
       {"marks", kErasedByRecord, kPurgedWithLessons},
       {"check_ins", kErasedByRecord, kPurgedWithLessons},
-      {"phones", kErasedByRecord, kKept},  // A row goes when its person leaves the roster.
+      {"phones", kErasedByRecord, kKept},    // A row goes when its person leaves the roster.
       {"absences", kErasedByRecord, kKept},  // These two hold two weeks at most.
       {"absence_notices", kErasedByRecord, kKept},
   };

@@ -8,16 +8,16 @@
 #include "storage/excuses.hpp"
 #include "storage/history_store.hpp"
 #include "storage/keys.hpp"
+#include "storage/lessons.hpp"
+#include "storage/marks.hpp"
 #include "storage/musters.hpp"
+#include "storage/outbox.hpp"
 #include "storage/reconciliations.hpp"
 #include "storage/rejections.hpp"
 #include "storage/sketch_store.hpp"
 #include "storage/source_cursors.hpp"
-#include "storage/uploads.hpp"
-#include "storage/lessons.hpp"
-#include "storage/marks.hpp"
-#include "storage/outbox.hpp"
 #include "storage/swiped_cards.hpp"
+#include "storage/uploads.hpp"
 
 namespace headcount {
 

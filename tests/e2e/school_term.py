@@ -72,7 +72,8 @@ class Term:
         return classes
 
     def run(self) -> None:
-        zones = {f"{kind}{number}": {} for kind in ("r", "spare") for number in range(self.forms)}
+        rooms = [f"{kind}{number}" for kind in ("r", "spare") for number in range(self.forms)]
+        zones: dict[str, object] = {room: {} for room in rooms}
         settings = {"timezone": "Europe/London", "zones": zones, "classes": self.classes}
         self.call("PATCH", "", settings | {"closed": [str(day) for day in self.closed]})
         self.call("POST", "/roster", [self.record_of(pupil) for pupil in self.pupils])

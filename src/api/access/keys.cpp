@@ -14,7 +14,8 @@ Result<std::string> add_key(const KeyStore& store, Key key, Instant now, const s
   key.hash = hash_of(secret);
   key.created = now;
   const AuditEntry audit{.time = now,
-                         .site_id = key.site_id, .actor = actor,
+                         .site_id = key.site_id,
+                         .actor = actor,
                          .action = "key_added",
                          .detail = to_text(json::object{{"name", key.name}, {"role", name_of(key.role)}})};
   if (store.add(key, audit)) return secret;
@@ -23,12 +24,16 @@ Result<std::string> add_key(const KeyStore& store, Key key, Instant now, const s
                             in_quotes(key.name)));
 }
 
-Result<void> revoke_key(const KeyStore& store, const std::string& name, Instant now, const std::string& actor) {
+Result<void> revoke_key(const KeyStore& store, const std::string& name, Instant now,
+                        const std::string& actor) {
   return key_named(store, name).map([&](const Key& key) {
     json::object detail;
     detail["name"] = name;
-    store.revoke(name,
-                 {.time = now, .site_id = key.site_id, .actor = actor, .action = "key_revoked", .detail = to_text(detail)});
+    store.revoke(name, {.time = now,
+                        .site_id = key.site_id,
+                        .actor = actor,
+                        .action = "key_revoked",
+                        .detail = to_text(detail)});
   });
 }
 
@@ -54,7 +59,9 @@ std::string sign_in_link(const KeyStore& store, const Key& key, std::string url,
 }
 
 json::object to_json(const Key& key) {
-  const auto to_the_second = [](Instant time) { return format_time(std::chrono::floor<std::chrono::seconds>(time), {}); };
+  const auto to_the_second = [](Instant time) {
+    return format_time(std::chrono::floor<std::chrono::seconds>(time), {});
+  };
   return {{"name", key.name},
           {"role", name_of(key.role)},
           {"site_id", text_or_null(key.site_id)},

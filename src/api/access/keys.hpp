@@ -3,8 +3,8 @@
 // Functions that change keys. A returned secret is stored nowhere. Each function may throw StoreError.
 
 #include "counting/problem.hpp"
-#include "storage/keys.hpp"
 #include "formats/json.hpp"
+#include "storage/keys.hpp"
 
 namespace headcount {
 
@@ -13,7 +13,8 @@ inline constexpr std::chrono::days kSessionLasts{30};
 
 /// Refuses a name that is in use.
 Result<std::string> add_key(const KeyStore& store, Key key, Instant now, const std::string& actor = "");
-Result<void> revoke_key(const KeyStore& store, const std::string& name, Instant now, const std::string& actor = "");
+Result<void> revoke_key(const KeyStore& store, const std::string& name, Instant now,
+                        const std::string& actor = "");
 
 /// Returns the unrevoked key with this name.
 Result<Key> key_named(const KeyStore& store, const std::string& name);

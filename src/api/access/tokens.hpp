@@ -5,8 +5,8 @@
 
 namespace headcount {
 
-/// Signs and checks a site's short-lived JSON Web Tokens, with HS256. Each purpose has a key of its own, which
-/// every node derives from the site's secret. So a token is good for one purpose at one site.
+/// Signs and checks a site's short-lived JSON Web Tokens, with HS256. Each purpose has a key of its own,
+/// which every node derives from the site's secret. So a token is good for one purpose at one site.
 class Tokens {
  public:
   Tokens(const Rulebook& site, std::string_view purpose)

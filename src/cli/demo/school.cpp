@@ -44,8 +44,8 @@ std::string room_at(int floor, int room) { return fmt::format("room-{}0{}", floo
 }  // namespace
 
 SiteSettings school_settings(const std::string& timezone, Date date) {
- using namespace std::chrono;
- const weekday today(date);
+  using namespace std::chrono;
+  const weekday today(date);
   std::vector<weekday> days{Monday, Tuesday, Wednesday, Thursday, Friday};
   if (today == Saturday || today == Sunday) days.push_back(today);
   SiteSettings site{.name = "Demo School", .timezone = timezone, .max_stay = 6h};

@@ -16,8 +16,8 @@ inline constexpr TimeOfDay kOpening = std::chrono::hours{8};
 
 inline constexpr std::chrono::days kPast{14};
 
-/// There are lessons from Monday to Friday, and on today's weekday as well.
-SiteSettings school_settings(const std::string& timezone, Date today);
+/// There are lessons from Monday to Friday, and on the weekday of `date` as well.
+SiteSettings school_settings(const std::string& timezone, Date date);
 std::vector<Member> school_roster();
 
 /// Where someone on the roster spends most of the day.

@@ -21,7 +21,7 @@ class Day {
   bool chance(double share) { return between(0, 1) < share; }
 
   void add_person(const Member& person) {
- const int lunch = lunch_of(person);
+    const int lunch = lunch_of(person);
     const std::string& card = person.cards.front().card_id;
     const std::string room = room_of(person);
     const double arrival = chance(0.05) ? between(34, 60) : (between(0, 27) + between(0, 27)) / 2;
@@ -99,9 +99,9 @@ class Day {
 std::vector<Swipe> school_day(std::span<const Member> people, Instant opening, double turnout) {
   Day day(opening);
   for (const Member& person : people) {
- if (day.chance(turnout)) day.add_person(person);
-}
-for (int visitor = 0; visitor < 400; ++visitor) {
+    if (day.chance(turnout)) day.add_person(person);
+  }
+  for (int visitor = 0; visitor < 400; ++visitor) {
     if (day.chance(turnout)) day.add_visitor(visitor % 6 == 0 ? "main" : "gym");
   }
   day.add_garbled();

@@ -7,8 +7,8 @@
 
 #include <optional>
 
-#include "ingest/writer.hpp"
 #include "counting/roster_merge.hpp"
+#include "ingest/writer.hpp"
 
 namespace headcount {
 
@@ -18,8 +18,9 @@ struct BackDating {
   std::optional<std::set<std::string>> only_classes;
 };
 
-/// The settings apply from the start of the period at `back_dating.from`, or else of the current one. While the
-/// site has no events or sketches, they apply to all time. counting/classes.hpp says from when classes apply.
+/// The settings apply from the start of the period at `back_dating.from`, or else of the current one. While
+/// the site has no events or sketches, they apply to all time. counting/classes.hpp says from when classes
+/// apply.
 Result<void> change_settings(Writer& writer, Site& site,
                              const std::function<SiteSettings(const SiteHead&)>& edit,
                              const BackDating& back_dating = {}, const std::string& actor = "");
@@ -32,7 +33,8 @@ void adopt_new_defaults(Writer& writer, Site& site);
 std::int64_t events_lost_by(const Stores& stores, const SiteHead& site, const SiteSettings& settings);
 
 /// Returns an editor of the head's roster whose changes hold from today, unless they are back-dated.
-RosterEditor roster_editor(const Stores& stores, const SiteHead& head, std::optional<Instant> back_dated = {});
+RosterEditor roster_editor(const Stores& stores, const SiteHead& head,
+                           std::optional<Instant> back_dated = {});
 RosterChange change_of(RosterEditor&& editor);
 
 /// RosterChange::put adds or wholly replaces those people. A card that is bound claims its earlier swipes.

@@ -86,8 +86,10 @@ std::optional<Plan> plan_erasure(const Stores& stores, const SiteHead& head, con
       stores.purger.former_ids(head.key, person_hash).empty())
     return std::nullopt;
   if (member) {
-    erasure.stand_in = Member{.person_id = erasure.pseudonym.alias(), .memberships = member->memberships, .left = member->left}
-                           .leaving(head.clock, head.clock);
+    erasure.stand_in =
+        Member{
+            .person_id = erasure.pseudonym.alias(), .memberships = member->memberships, .left = member->left}
+            .leaving(head.clock, head.clock);
   }
   const Instant changed_from = std::min(search.first_tie().value_or(kNever), head.clock);
   return Plan{std::move(erasure), std::move(erased), changed_from,

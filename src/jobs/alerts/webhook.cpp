@@ -70,8 +70,7 @@ Result<void> read_option(Webhook& webhook, const std::string& key, const std::st
   if (!kinds) return refuse(kinds.error());
   for (const std::string& kind : *kinds) {
     if (std::ranges::count(AlertSettings::kOptional, kind) == 0 && kind != "roster_edit_refused" &&
- kind != Absence::kAbsent && kind != Absence::kNotTaken &&
-        !is_about_a_fault({.kind = kind}))
+        kind != Absence::kAbsent && kind != Absence::kNotTaken && !is_about_a_fault({.kind = kind}))
       return refuse("bad_value", fmt::format("kinds: no alert is called {}", in_quotes(kind)));
     webhook.kinds.insert(kind);
   }

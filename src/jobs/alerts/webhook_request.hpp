@@ -16,7 +16,8 @@ struct WebhookRequest {
   std::string body;
 };
 
-WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook, Instant now);
+WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook,
+                           Instant now);
 
 /// Returns the error in a response body, or an empty string. Some services refuse with status 200.
 std::string refusal_in(const Webhook& webhook, std::string_view body);

@@ -94,8 +94,10 @@ bool WebhookSender::deliver_next(const Sites& sites, const std::stop_token& stop
     return true;
   }
   const std::shared_ptr<Site> site = sites.find(notice->site_id);
-  const SharedRulebook rulebook = site ? site->state()->head.rulebook : std::make_shared<const Rulebook>(SiteSettings{});
-  const std::optional<Failure> failure = post(webhook_, request_for(webhook_, *notice, *rulebook, now_()), stop);
+  const SharedRulebook rulebook =
+      site ? site->state()->head.rulebook : std::make_shared<const Rulebook>(SiteSettings{});
+  const std::optional<Failure> failure =
+      post(webhook_, request_for(webhook_, *notice, *rulebook, now_()), stop);
   const Instant happened = notice->resolution ? *notice->alert.resolved : notice->alert.raised;
   const bool abandoned = failure && (now_() - happened > kGivenUpAfter ||
                                      (failure->permanent && notice->tries >= kTriesWhenRefused));

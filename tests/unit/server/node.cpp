@@ -137,8 +137,7 @@ Result<Receipt> Node::try_send(const std::vector<Event>& events, bool admit) {
 }
 
 void Node::change(const SiteSettings& settings, std::optional<Instant> from) {
-  change_settings(
-      writer(), site(), [&](const SiteHead&) { return settings; }, {from})
+  change_settings(writer(), site(), [&](const SiteHead&) { return settings; }, {from})
       .map([] { return true; })
       .value();
 }
