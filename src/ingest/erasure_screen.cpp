@@ -99,9 +99,10 @@ void ErasureScreen::screen_pass(Event& event, const SharedRulebook& rulebook, co
     outcome.renamed = pseudonym.rename(event);
     return;
   }
-  if (!event.stamped && (leaving || event.timestamp < tombstone->covered.to + kMaxLead))
+  if (!event.stamped && (leaving || event.timestamp < tombstone->covered.to + kMaxLead)) {
     outcome.other_form = std::make_unique<Event>(event);
-  pseudonym.rename(*outcome.other_form);
+    pseudonym.rename(*outcome.other_form);
+  }
   if (!open || leaving || state.fault) return;
   if (const std::optional<Presence> stay = find_alias(*state.live, alias, "", session);
       stay && stay->last_seen < event.timestamp) {

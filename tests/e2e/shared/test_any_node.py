@@ -82,7 +82,7 @@ def test_the_next_read_on_another_node_shows_the_roster(sites):
         writer.post("roster", [{"person_id": "ann", "name": f"Ann {number}", "cards": ["7001"]}])
         assert reader.get("roster/ann")["name"] == f"Ann {number}"
         assert column(reader.listing("people"), "person_id", "name") == [("ann", f"Ann {number}")]
-        assert writer.request("DELETE", "roster/ann").status == 200
+        assert writer.request("DELETE", "roster/ann?from=always").status == 200
         assert reader.people() == {"7001": "gym"}
 
 
