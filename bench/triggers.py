@@ -102,7 +102,7 @@ def bind_card(subject: Subject) -> Work:
 
 def remove_leaver(subject: Subject) -> Work:
     def act(site: Server) -> None:
-        site.request("DELETE", f"{site.site}/roster/{person_id(LEAVER)}")
+        site.request("DELETE", f"{site.site}/roster/{person_id(LEAVER)}?from=always")
 
     return renaming(subject, person_id(LEAVER), card_id(LEAVER), act)
 
