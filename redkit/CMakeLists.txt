@@ -12,7 +12,7 @@ include(GNUInstallDirs)
 include(cmake/lua.cmake)
 
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(redkit_hiredis REQUIRED IMPORTED_TARGET hiredis>=0.14)

@@ -9,20 +9,29 @@ foreach(name
     bloom_filter
     cache
     client
+    coroutines
     counters
     diagnostics
     distinct
     election
+    flash_sale
     idempotency
     leaderboard
     list_queue
     lock
     presence
     rate_limiter
+    read_write_lock
     redlock
+    semaphore
     sliced_log
     stream_queue
     write_behind)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE redkit::redkit)
 endforeach()
+
+# redkit/asio.hpp needs Boost's headers.
+find_package(Boost 1.81 REQUIRED)
+target_link_libraries(example_coroutines PRIVATE Boost::headers)
+target_link_libraries(example_flash_sale PRIVATE Boost::headers)

@@ -13,13 +13,16 @@ target_link_libraries(redkit_test_peer PRIVATE redkit_rig)
 add_executable(redkit_tests
   rig/deployments.cpp
   client/calls_test.cpp client/connecting_test.cpp client/decisions_test.cpp
+  client/logging_in_test.cpp client/replies_test.cpp client/watch_test.cpp
+  coroutines/cancellation_test.cpp coroutines/patterns_test.cpp
   faults/cache_faults_test.cpp faults/client_faults_test.cpp faults/lock_faults_test.cpp
-  faults/pattern_faults_test.cpp
+  faults/pattern_faults_test.cpp faults/restart_faults_test.cpp
   patterns/bloom_test.cpp patterns/cache_test.cpp patterns/counting_test.cpp patterns/diagnostics_test.cpp
-  patterns/leaderboard_test.cpp patterns/limiter_test.cpp patterns/lock_test.cpp patterns/queue_test.cpp)
+  patterns/leaderboard_test.cpp patterns/limiter_test.cpp patterns/lock_test.cpp patterns/queue_test.cpp
+  patterns/cache_defaults_test.cpp patterns/retries_test.cpp patterns/shared_locks_test.cpp)
 target_include_directories(redkit_tests PRIVATE ../src)
 target_compile_definitions(redkit_tests PRIVATE REDKIT_TEST_PEER="$<TARGET_FILE:redkit_test_peer>")
-target_link_libraries(redkit_tests PRIVATE redkit_rig GTest::gtest_main)
+target_link_libraries(redkit_tests PRIVATE redkit_rig Boost::headers GTest::gtest_main)
 add_dependencies(redkit_tests redkit_test_peer)
 
 # In groups, since the tests of one deployment share its servers.

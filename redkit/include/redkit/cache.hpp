@@ -47,11 +47,14 @@ class CacheBase {
 
   /// Call it after the change is committed. No read that starts later gets an older value from Redis or
   /// from this object, not even from a load that is in flight. False if Redis could not be told: it is
-  /// then retried for as long as this object lives.
-  bool invalidate(std::string_view key) const;
-  bool invalidate(std::span<const std::string> keys) const;
+  /// then retried for as long as this object lives. Invalidations cannot be cancelled.
+  bool invalidate(std::string_view key) const { return async_invalidate(key).get(); }
+  Task<bool> async_invalidate(std::string_view key) const;
+  bool invalidate(std::span<const std::string> keys) const { return async_invalidate(keys).get(); }
+  Task<bool> async_invalidate(std::span<const std::string> keys) const;
   /// Scans every primary for the cache's keys. It also clears the guard, which then needs a rebuild.
-  bool invalidate_all() const;
+  bool invalidate_all() const { return async_invalidate_all().get(); }
+  Task<bool> async_invalidate_all() const;
   /// Invalidates what the feed tells of, until `stop` fires. The feed's exceptions are passed on.
   void follow(ChangeFeed& feed, const std::stop_token& stop) const;
 
@@ -63,6 +66,7 @@ class CacheBase {
   /// Null for absence.
   using Value = std::shared_ptr<const void>;
   using Load = std::function<Value(std::string_view key)>;
+  using AsyncLoad = std::function<Task<Value>(std::string_view key)>;
   struct Type {
     std::string (*encode)(const void* value);
     Value (*decode)(std::string_view bytes);
@@ -72,7 +76,8 @@ class CacheBase {
 
   /// With no `load`, it uses the cache's own.
   std::pair<Value, Source> find(std::string_view key, const Load& load) const;
-  void store(std::string_view key, const void* value) const;
+  Task<std::pair<Value, Source>> async_find(Text key, AsyncLoad load) const;
+  Task<> store(std::string_view key, const void* value) const;
 
  private:
   class Engine;
@@ -88,12 +93,14 @@ template <class T, class TheCodec = Codec<T>>
 class Cache : public CacheBase {
  public:
   using Loader = std::function<std::optional<T>(std::string_view key)>;
+  using AsyncLoader = std::function<Task<std::optional<T>>(std::string_view key)>;
   struct Lookup {
     std::optional<T> value;
-    Source source;
+    Source source = Source::loader;
   };
 
-  Cache(const Client& client, std::string_view name, CacheOptions options = {}, Loader loader = {})
+  Cache(const Client& client, std::string_view name, CacheOptions options = CacheOptions(),
+        Loader loader = {})
       : CacheBase(client, name, std::move(options), {encode, decode}, erased(std::move(loader))) {}
 
   std::optional<T> get_or_load(std::string_view key, const Loader& loader) const {
@@ -104,19 +111,38 @@ class Cache : public CacheBase {
 
   /// Also says where the value came from, and so whether it is stale.
   Lookup lookup(std::string_view key, const Loader& loader = {}) const {
-    const auto [value, source] =
-        find(key, loader ? Load([&](std::string_view k) { return boxed(loader(k)); }) : Load());
-    return {value ? std::optional<T>(*static_cast<const T*>(value.get())) : std::nullopt, source};
+    return unboxed(find(key, loader ? Load([&](std::string_view k) { return boxed(loader(k)); }) : Load()));
+  }
+
+  /// Cancellation reaches the loader. Other readers who waited for it then load for themselves.
+  Task<std::optional<T>> async_get_or_load(Text key, AsyncLoader loader) const {
+    Lookup found = co_await async_lookup(std::move(key), std::move(loader));
+    co_return std::move(found.value);
+  }
+  Task<Lookup> async_lookup(Text key, AsyncLoader loader) const {
+    AsyncLoad load;
+    if (loader) load = [&](std::string_view k) { return load_boxed(loader, k); };
+    const std::pair<Value, Source> found = co_await async_find(std::move(key), std::move(load));
+    co_return unboxed(found);
   }
 
   /// Stores a value, and voids any load in flight. If it throws, the key is invalidated instead.
-  void put(std::string_view key, const T& value) const { store(key, &value); }
+  void put(std::string_view key, const T& value) const { async_put(key, value).get(); }
+  Task<> async_put(std::string_view key, const T& value) const { return store(key, &value); }
 
  private:
   static std::string encode(const void* value) { return TheCodec::encode(*static_cast<const T*>(value)); }
   static Value decode(std::string_view bytes) { return std::make_shared<const T>(TheCodec::decode(bytes)); }
   static Value boxed(std::optional<T> value) {
     return value ? std::make_shared<const T>(*std::move(value)) : nullptr;
+  }
+  static Task<Value> load_boxed(const AsyncLoader& loader, std::string_view key) {
+    std::optional<T> value = co_await loader(key);
+    co_return boxed(std::move(value));
+  }
+  static Lookup unboxed(const std::pair<Value, Source>& found) {
+    const auto* value = static_cast<const T*>(found.first.get());
+    return {value ? std::optional<T>(*value) : std::nullopt, found.second};
   }
   static Load erased(Loader loader) {
     if (!loader) return {};

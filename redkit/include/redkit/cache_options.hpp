@@ -10,20 +10,24 @@ namespace redkit {
 struct CacheOptions {
   enum class Local : std::uint8_t { off, hot_keys, all };
 
+  /// Stands for a fifth of `ttl`, and at most a minute.
+  static constexpr Duration kScaledToTtl = Duration::min();
+
   /// A value stays for `ttl` and a random part of `jitter`, so that values loaded together expire apart.
   Duration ttl = std::chrono::seconds{300};
-  Duration jitter = std::chrono::seconds{60};
+  Duration jitter = kScaledToTtl;
   /// For the news that there is no value. Zero does not cache it.
-  Duration absent_ttl = std::chrono::seconds{60};
+  Duration absent_ttl = kScaledToTtl;
   /// A value that is read within this of its end is loaded again in the background. It needs the cache's
   /// own loader.
   Duration refresh_ahead{};
   /// Each invalidation is repeated after this, for loaders that read a lagging replica. Zero for never.
+  /// The repeat spares a value that was `put` meanwhile.
   Duration second_delete = std::chrono::milliseconds{500};
   /// A larger value is returned but not cached.
   std::size_t max_value_bytes = std::size_t{1} << 20;
 
-  /// The most loaders that this object runs at once.
+  /// The most loaders that this object runs at once. A load from within a loader uses that loader's turn.
   int max_loaders = 64;
   /// How long a reader waits for another's load, or for its turn to load, before it throws Timeout.
   Duration wait = std::chrono::seconds{10};

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "redkit/task.hpp"
 #include "redkit/time.hpp"
 
 namespace redkit {
@@ -32,6 +33,7 @@ struct Argument {
   Argument(std::string bytes) : text(std::move(bytes)) {}
   Argument(std::string_view bytes) : text(bytes) {}
   Argument(const char* bytes) : text(bytes) {}
+  Argument(const Text& bytes) : text(bytes) {}
   Argument(Key key) : text(std::move(key.name)), is_key(true) {}
   Argument(double number);
   Argument(char letter) : text(1, letter) {}
@@ -65,6 +67,7 @@ class Command {
  public:
   struct Traits {
     bool idempotent = false;
+    bool read_only = false;
     int replicas = 0;
     Duration replica_timeout{};
     std::optional<Address> server;
@@ -89,6 +92,8 @@ class Command {
 
   /// Running it twice does no harm, so it is sent again if its connection breaks before the reply.
   Command& idempotent();
+  /// It changes nothing. So it is idempotent, and with no reply it fails as Unavailable, not OutcomeUnknown.
+  Command& read_only();
   /// Fails as NotReplicated unless so many replicas confirm it within `timeout`.
   Command& replicated(int replicas, Duration timeout);
   /// Goes to this server, one of Client::primaries, and follows no redirection.

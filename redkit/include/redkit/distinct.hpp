@@ -28,19 +28,33 @@ class DistinctCounter {
  public:
   DistinctCounter(Client client, std::string_view name, DistinctOptions options = {});
 
-  void add(std::string_view bucket, std::string_view id) const;
-  void add(std::string_view bucket, std::span<const std::string> ids) const;
+  void add(std::string_view bucket, std::string_view id) const { async_add(bucket, id).get(); }
+  Task<> async_add(std::string_view bucket, std::string_view id) const;
+  void add(std::string_view bucket, std::span<const std::string> ids) const { async_add(bucket, ids).get(); }
+  Task<> async_add(std::string_view bucket, std::span<const std::string> ids) const;
   /// Not for a HyperLogLog.
-  bool contains(std::string_view bucket, std::string_view id) const;
+  bool contains(std::string_view bucket, std::string_view id) const {
+    return async_contains(bucket, id).get();
+  }
+  Task<bool> async_contains(std::string_view bucket, std::string_view id) const;
 
-  std::int64_t count(std::string_view bucket) const;
+  std::int64_t count(std::string_view bucket) const { return async_count(bucket).get(); }
+  Task<std::int64_t> async_count(std::string_view bucket) const;
   /// The ids that are in any of up to 1,000 buckets.
-  std::int64_t count_union(std::span<const std::string> buckets) const;
-  void clear(std::string_view bucket) const;
+  std::int64_t count_union(std::span<const std::string> buckets) const {
+    return async_count_union({buckets.begin(), buckets.end()}).get();
+  }
+  Task<std::int64_t> async_count_union(std::vector<std::string> buckets) const;
+  void clear(std::string_view bucket) const { async_clear(bucket).get(); }
+  Task<> async_clear(std::string_view bucket) const;
 
   /// A HyperLogLog's bucket in Redis's own format, to archive. Empty if it has no id.
-  std::string sketch(std::string_view bucket) const;
-  void merge_sketch(std::string_view bucket, std::string_view sketch) const;
+  std::string sketch(std::string_view bucket) const { return async_sketch(bucket).get(); }
+  Task<std::string> async_sketch(std::string_view bucket) const;
+  void merge_sketch(std::string_view bucket, std::string_view sketch) const {
+    async_merge_sketch(bucket, sketch).get();
+  }
+  Task<> async_merge_sketch(Text bucket, Text sketch) const;
 
  private:
   Key key_of(std::string_view bucket) const;

@@ -11,7 +11,7 @@
 
 namespace redkit {
 
-/// One spell as the leader.
+/// One unbroken time as the leader.
 struct Term {
   /// Greater than that of every earlier term.
   std::int64_t fence = 0;
@@ -34,7 +34,7 @@ struct ElectionOptions {
 /// Stands for election for as long as it lives, through any failure of Redis. It is thread-safe.
 class Election {
  public:
-  Election(Client client, std::string_view name, ElectionOptions options = {});
+  Election(Client client, std::string_view name, ElectionOptions options = ElectionOptions());
   Election(Election&&) noexcept;
   Election& operator=(Election&&) noexcept;
   /// Ends its term, waits for `lead` to return, and hands over.
@@ -43,8 +43,14 @@ class Election {
   /// Nothing unless this candidate leads now. Asks no server.
   std::optional<Term> term() const;
   bool is_leader() const { return term().has_value(); }
+  /// Waits until this candidate leads. Nothing if it does not within `wait`, or `stop` fires.
+  std::optional<Term> wait_for_term(Duration wait, const std::stop_token& stop = {}) const {
+    return async_wait_for_term(wait).get(stop);
+  }
+  Task<std::optional<Term>> async_wait_for_term(Duration wait) const;
   /// The name of whoever leads.
-  std::optional<std::string> leader() const;
+  std::optional<std::string> leader() const { return async_leader().get(); }
+  Task<std::optional<std::string>> async_leader() const;
 
   /// Ends its term, and lets the others go first before it stands again.
   void resign();

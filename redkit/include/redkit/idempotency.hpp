@@ -33,7 +33,7 @@ class IdempotencyGuard {
     mismatch      ///< The key was used with another fingerprint.
   };
   struct Outcome {
-    Status status;
+    Status status = Status::in_progress;
     std::string result;  ///< For the first three.
   };
 
@@ -44,8 +44,13 @@ class IdempotencyGuard {
   /// `fingerprint` stands for the request's content, to catch a key that is used twice by mistake.
   [[nodiscard]] Outcome run(std::string_view key, const std::function<std::string()>& operation,
                             std::string_view fingerprint = {}) const;
+  /// Cancellation ends a wait for another's run, with Unavailable. It does not reach an operation that has
+  /// begun.
+  Task<Outcome> async_run(Text key, std::function<Task<std::string>()> operation,
+                          Text fingerprint = Text()) const;
 
-  void forget(std::string_view key) const;
+  void forget(std::string_view key) const { async_forget(key).get(); }
+  Task<> async_forget(std::string_view key) const;
 
  private:
   Client client_;

@@ -10,7 +10,7 @@
 
 namespace redkit {
 
-/// One hold on a lock, given up when it goes out of scope. It may be moved to another thread.
+/// One hold on a lock or a semaphore, given up when it goes out of scope. It may be moved to another thread.
 class Hold {
  public:
   struct State;
@@ -18,7 +18,8 @@ class Hold {
   explicit Hold(std::shared_ptr<State> state);
   Hold(Hold&&) noexcept;
   Hold& operator=(Hold&&) noexcept;
-  /// Releases without throwing. If Redis cannot be told, the lock ends with its lease.
+  /// Releases without throwing. If Redis cannot be told, the lock ends with its lease. A hold that was taken
+  /// on an executor sends its release without waiting for the reply.
   ~Hold();
 
   /// Greater than that of every earlier holder. Have the resource refuse a smaller one than it has seen.
@@ -30,7 +31,9 @@ class Hold {
   std::stop_token lost() const;
 
   /// False if the lock may have been lost before this. After an exception it is given up all the same.
-  bool release();
+  bool release() { return async_release().get(); }
+  /// It cannot be cancelled.
+  Task<bool> async_release();
 
  private:
   std::shared_ptr<State> state_;
@@ -53,8 +56,9 @@ struct LockOptions {
   Duration lease = std::chrono::seconds{30};
   /// Renews the lease after each third of it. Without, the lock ends one lease after it is taken.
   bool watchdog = true;
-  /// A thread that holds the lock gets it again. Turn this off if holds are handed to other threads.
-  bool reentrant = true;
+  /// A thread that holds the lock gets it again. That is wrong wherever one thread serves several requests,
+  /// as with coroutines, or where a hold is handed to another thread. So `async_acquire` refuses it.
+  bool reentrant = false;
   /// So many replicas must confirm each acquisition and renewal, within `replica_timeout`.
   int replicas = 0;
   Duration replica_timeout = std::chrono::seconds{1};
@@ -72,15 +76,22 @@ class Lock {
     std::int64_t fence = 0;
   };
 
-  Lock(Client client, std::string_view name, LockOptions options = {});
+  Lock(Client client, std::string_view name, LockOptions options = LockOptions());
 
-  /// Nothing if the lock stays busy for `wait`, or `stop` fires. Failures of Redis are ridden out while
-  /// it waits, and the last try's is thrown. A try whose outcome is unknown is taken back. One that
-  /// Redis does not answer can outlast `wait` by the client's timeout.
+  /// Nothing if the lock stays busy for `wait`, or `stop` fires. Failures of Redis are ridden out while it
+  /// waits. If the last try fails, it is taken back, and Unavailable is thrown, or ServerError if Redis
+  /// refused it. A try that Redis does not answer can outlast `wait` by the client's timeout, and one just
+  /// after a restart by half a second.
   Attempt acquire(Duration wait, const std::stop_token& stop = {}) const;
+  Task<Attempt> async_acquire(Duration wait) const&;
+#if __GNUC__ == 12 && !defined(__clang__)
+  /// GCC 12 would destroy options in braces twice, so give the lock a name first.
+  Task<Attempt> async_acquire(Duration wait) const&& = delete;
+#endif
   Attempt try_acquire() const { return acquire(Duration::zero()); }
 
-  std::optional<Holder> holder() const;
+  std::optional<Holder> holder() const { return async_holder().get(); }
+  Task<std::optional<Holder>> async_holder() const;
 
  private:
   Client client_;

@@ -32,15 +32,21 @@ class Presence {
 
   Presence(Client client, std::string_view name, PresenceOptions options = {});
 
-  Entry enter(std::string_view id) const;
+  Entry enter(std::string_view id) const { return async_enter(id).get(); }
+  Task<Entry> async_enter(std::string_view id) const;
   /// False if the member has left or expired. It must then enter again.
-  bool heartbeat(std::string_view id) const;
-  void leave(std::string_view id) const;
+  bool heartbeat(std::string_view id) const { return async_heartbeat(id).get(); }
+  Task<bool> async_heartbeat(std::string_view id) const;
+  void leave(std::string_view id) const { async_leave(id).get(); }
+  Task<> async_leave(std::string_view id) const;
 
-  bool contains(std::string_view id) const;
-  std::int64_t count() const;
+  bool contains(std::string_view id) const { return async_contains(id).get(); }
+  Task<bool> async_contains(std::string_view id) const;
+  std::int64_t count() const { return async_count().get(); }
+  Task<std::int64_t> async_count() const;
   /// In order of id, read a part at a time. Whoever is here throughout the call is listed.
-  std::vector<Member> members() const;
+  std::vector<Member> members() const { return async_members().get(); }
+  Task<std::vector<Member>> async_members() const;
 
  private:
   Client client_;

@@ -23,7 +23,10 @@ class Redlock {
   Redlock(std::vector<Client> servers, std::string_view name, RedlockOptions options = {});
 
   /// As Lock::acquire. Throws Unavailable if in the last try no majority answered.
-  Attempt acquire(Duration wait, const std::stop_token& stop = {}) const;
+  Attempt acquire(Duration wait, const std::stop_token& stop = {}) const {
+    return async_acquire(wait).get(stop);
+  }
+  Task<Attempt> async_acquire(Duration wait) const;
   Attempt try_acquire() const { return acquire(Duration::zero()); }
 
  private:

@@ -57,4 +57,11 @@ std::int64_t random_below(std::int64_t bound) {
   return std::uniform_int_distribution<std::int64_t>(0, bound - 1)(generator);
 }
 
+std::string_view info_field(std::string_view info, std::string_view name) {
+  const std::size_t place = info.find(std::string("\n").append(name).append(":"));
+  if (place == std::string_view::npos) return {};
+  info.remove_prefix(place + name.size() + 2);
+  return info.substr(0, info.find_first_of("\r\n"));
+}
+
 }  // namespace redkit

@@ -15,6 +15,12 @@ local function digits(number)
   return string.format('%d', number)
 end
 
+-- Those sections of INFO, or '' if the user may not ask. Asking all the same would fill the ACL log.
+local function server_info(...)
+  local known, allowed = pcall(redis.acl_check_cmd, 'INFO')
+  return known and allowed and redis.call('INFO', ...) or ''
+end
+
 -- A request that its sender has given up may still arrive. A hash's field `void` has the latest such tokens.
 local function make_void(key, token, ttl)
   local void = (redis.call('HGET', key, 'void') or ''):sub(-800)

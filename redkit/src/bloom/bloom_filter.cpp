@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kHashBytes = 12;
 /// About 3 ms of the server's time.
-constexpr std::size_t kIdsPerCall = 200;
+constexpr std::size_t kBytesPerCall = 200 * kHashBytes;
 /// A string's limit, less the header.
 constexpr double kMostBits = 4'294'967'296.0 - 512;
 constexpr double kLeastBits = 1024;
@@ -49,65 +49,101 @@ BloomFilter BloomFilter::with_timeout(Duration timeout) const {
   return copy;
 }
 
+class BloomFilter::Rebuild {
+ public:
+  explicit Rebuild(const BloomFilter& filter) : filter_(filter) {}
+
+  Task<> begin() const {
+    return call_idempotent<void>(filter_.client_, lua::bloom::begin(), Key(filter_.next_key_), token_,
+                                 filter_.bits_, filter_.hashes_, kRebuildPatience.count());
+  }
+  /// Returns whether it is time to `load`.
+  bool add(std::string_view id) {
+    if (wanted_) hashes_ += hash_of(id);
+    return hashes_.size() >= kBytesPerCall;
+  }
+  Task<> load() {
+    wanted_ = co_await call_idempotent<bool>(filter_.client_, lua::bloom::load(), Key(filter_.next_key_),
+                                             token_, std::exchange(hashes_, std::string()), ++parts_,
+                                             kRebuildPatience.count());
+  }
+  Task<bool> finish() {
+    if (wanted_) co_await load();
+    if (!wanted_) co_return false;
+    co_return co_await call_idempotent<bool>(filter_.client_, lua::bloom::finish(), Key(filter_.key_),
+                                             Key(filter_.next_key_), token_, parts_);
+  }
+
+ private:
+  const BloomFilter& filter_;
+  std::string token_ = new_token(), hashes_;
+  bool wanted_ = true;
+  std::int64_t parts_ = 0;
+};
+
 bool BloomFilter::rebuild(const std::function<void(const Add&)>& source) const {
-  const std::string token = new_token();
-  call_idempotent(client_, lua::bloom::begin(), Key(next_key_), token, bits_, hashes_,
-                  kRebuildPatience.count());
-  std::string hashes;
-  bool wanted = true;
-  std::int64_t parts = 0;
-  const auto load = [&] {
-    wanted = call_idempotent(client_, lua::bloom::load(), Key(next_key_), token, hashes, ++parts,
-                             kRebuildPatience.count())
-                 .integer() == 1;
-    hashes.clear();
-  };
+  Rebuild rebuild(*this);
+  rebuild.begin().get();
   source([&](std::string_view id) {
-    if (!wanted) return;
-    hashes += hash_of(id);
-    if (hashes.size() >= kIdsPerCall * kHashBytes) load();
+    if (rebuild.add(id)) rebuild.load().get();
   });
-  if (wanted) load();
-  return wanted &&
-         call_idempotent(client_, lua::bloom::finish(), Key(key_), Key(next_key_), token, parts).integer() ==
-             1;
+  return rebuild.finish().get();
 }
 
-void BloomFilter::add(std::string_view id) const {
-  call_idempotent(client_, lua::bloom::add(), Key(key_), Key(next_key_), hash_of(id));
+Task<bool> BloomFilter::async_rebuild(std::function<Task<std::vector<std::string>>()> next) const {
+  Rebuild rebuild(*this);
+  co_await rebuild.begin();
+  while (true) {
+    const std::vector<std::string> ids = co_await next();
+    if (ids.empty()) co_return co_await rebuild.finish();
+    for (const std::string& id : ids) {
+      if (rebuild.add(id)) co_await rebuild.load();
+    }
+  }
 }
 
-void BloomFilter::add_all(std::span<const std::string> ids) const {
-  in_parts(ids, kIdsPerCall, [&](std::span<const std::string> part) {
-    call_idempotent(client_, lua::bloom::add(), Key(key_), Key(next_key_), hashes_of(part));
-  });
+Task<> BloomFilter::async_add(std::string_view id) const { return add_hashes(hash_of(id)); }
+Task<> BloomFilter::async_add_all(std::span<const std::string> ids) const {
+  return add_hashes(hashes_of(ids));
 }
 
-BloomFilter::Answer BloomFilter::check(std::string_view id) const {
-  const std::string one(id);
-  return check_all({&one, 1}).front();
+Task<> BloomFilter::add_hashes(std::string hashes) const {
+  for (std::size_t first = 0; first < hashes.size(); first += kBytesPerCall)
+    co_await call_idempotent(client_, lua::bloom::add(), Key(key_), Key(next_key_),
+                             hashes.substr(first, kBytesPerCall));
 }
 
-std::vector<BloomFilter::Answer> BloomFilter::check_all(std::span<const std::string> ids) const {
+Task<BloomFilter::Answer> BloomFilter::async_check(std::string_view id) const {
+  return then(check_hashes(hash_of(id)), [](const std::vector<Answer>& answers) { return answers.front(); });
+}
+
+Task<std::vector<BloomFilter::Answer>> BloomFilter::async_check_all(std::span<const std::string> ids) const {
+  return check_hashes(hashes_of(ids));
+}
+
+Task<std::vector<BloomFilter::Answer>> BloomFilter::check_hashes(std::string hashes) const {
   std::vector<Answer> answers;
-  in_parts(ids, kIdsPerCall, [&](std::span<const std::string> part) {
-    const Reply reply = call_idempotent(client_, lua::bloom::check(), Key(key_), hashes_of(part));
-    for (std::size_t index = 0; index < part.size(); ++index)
+  for (std::size_t first = 0; first < hashes.size(); first += kBytesPerCall) {
+    const std::string part = hashes.substr(first, kBytesPerCall);
+    const Reply reply = co_await read(client_, lua::bloom::check(), Key(key_), part);
+    for (std::size_t index = 0; index < part.size() / kHashBytes; ++index)
       answers.push_back(reply.is_nil()                ? Answer::not_ready
                         : reply[index].integer() == 1 ? Answer::maybe
                                                       : Answer::absent);
-  });
-  return answers;
+  }
+  co_return answers;
 }
 
-std::optional<BloomFilter::Fill> BloomFilter::fill() const {
-  const Reply reply = call_idempotent(client_, lua::bloom::fill(), Key(key_));
-  if (reply.is_nil()) return std::nullopt;
+Task<std::optional<BloomFilter::Fill>> BloomFilter::async_fill() const {
+  const Reply reply = co_await read(client_, lua::bloom::fill(), Key(key_));
+  if (reply.is_nil()) co_return std::nullopt;
   const double ratio = reply[2].real() / reply[0].real();
-  return Fill{reply[0].integer(), static_cast<int>(reply[1].integer()), ratio,
-              std::pow(ratio, reply[1].real())};
+  co_return Fill{reply[0].integer(), static_cast<int>(reply[1].integer()), ratio,
+                 std::pow(ratio, reply[1].real())};
 }
 
-void BloomFilter::clear() const { call_idempotent(client_, "UNLINK", Key(key_), Key(next_key_)); }
+Task<> BloomFilter::async_clear() const {
+  return call_idempotent<void>(client_, "UNLINK", Key(key_), Key(next_key_));
+}
 
 }  // namespace redkit

@@ -1,7 +1,7 @@
 -- KEYS: the filter
 -- ARGV: ids
 -- Reply: for each id, 1 if it may be there and else 0; nil if there is no filter
-local filter = filter_at(KEYS[1])
+local filter = ready_filter_at(KEYS[1])
 if not filter then
   return nil
 end

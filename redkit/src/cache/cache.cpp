@@ -1,6 +1,7 @@
 #include "redkit/cache.hpp"
 
 #include "base/checks.hpp"
+#include "base/tasks.hpp"
 #include "cache/engine.hpp"
 
 namespace redkit {
@@ -36,6 +37,10 @@ void check(const CacheOptions& options, bool has_loader) {
 
 CacheBase::CacheBase(const Client& client, std::string_view name, CacheOptions options, Type type,
                      Load own_loader) {
+  for (Duration* scaled : {&options.jitter, &options.absent_ttl}) {
+    if (*scaled == CacheOptions::kScaledToTtl)
+      *scaled = std::min<Duration>(options.ttl / 5, std::chrono::minutes{1});
+  }
   check(options, static_cast<bool>(own_loader));
   engine_ = std::make_shared<Engine>(client, name, std::move(options), type, std::move(own_loader));
 }
@@ -44,17 +49,24 @@ std::pair<CacheBase::Value, CacheBase::Source> CacheBase::find(std::string_view 
   return engine_->find(key, load);
 }
 
-void CacheBase::store(std::string_view key, const void* value) const { engine_->store(key, value); }
+Task<std::pair<CacheBase::Value, CacheBase::Source>> CacheBase::async_find(Text key, AsyncLoad load) const {
+  return engine_->async_find(std::move(key), std::move(load));
+}
 
-bool CacheBase::invalidate(std::string_view key) const {
+Task<> CacheBase::store(std::string_view key, const void* value) const { return engine_->store(key, value); }
+
+Task<bool> CacheBase::async_invalidate(std::string_view key) const {
   const std::string one(key);
-  return invalidate({&one, 1});
+  return async_invalidate({&one, 1});
 }
 
-bool CacheBase::invalidate(std::span<const std::string> keys) const {
-  return engine_->invalidator().invalidate(keys);
+Task<bool> CacheBase::async_invalidate(std::span<const std::string> keys) const {
+  return shielded(engine_->invalidator().invalidate({keys.begin(), keys.end()}));
 }
-bool CacheBase::invalidate_all() const { return engine_->invalidator().invalidate_all(); }
+
+Task<bool> CacheBase::async_invalidate_all() const {
+  return shielded(engine_->invalidator().invalidate_all());
+}
 
 void CacheBase::follow(ChangeFeed& feed, const std::stop_token& stop) const {
   while (!stop.stop_requested()) {

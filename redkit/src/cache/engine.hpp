@@ -19,7 +19,8 @@ class CacheBase::Engine {
   ~Engine() { closing_ = true; }
 
   Found find(std::string_view key, const Load& load);
-  void store(std::string_view key, const void* value);
+  Task<Found> async_find(Text key, AsyncLoad load);
+  Task<> store(std::string_view key, const void* value);
   Invalidator& invalidator() { return invalidator_; }
   CacheStats stats() const;
   std::vector<std::string> hot_keys() { return hot_keys_.hottest(now()); }
@@ -27,16 +28,29 @@ class CacheBase::Engine {
  private:
   using Count = std::atomic<std::int64_t>;
 
+  /// One read that the local tier could not answer.
+  struct Miss {
+    std::string_view key;
+    const AsyncLoad& load;
+    bool hot;
+    Moment deadline;
+  };
+
+  /// Counts the read, and sets `hot`.
+  std::optional<Value> from_local(std::string_view key, bool& hot);
+  Task<Found> fetch(Miss miss);
   /// These two give nothing when they cannot help, and the read goes on to the next step.
-  std::optional<Found> from_copy(std::string_view key);
-  std::optional<Found> from_entry(std::string_view key, const Load& load, bool hot, Moment deadline);
-  Found without_redis(std::string_view key, const Load& load, Moment deadline);
-  /// Only threads of this process share it.
-  Found load_unshared(std::string_view key, const Load& load, Moment deadline);
+  Task<std::optional<Found>> from_copy(std::string_view key);
+  Task<std::optional<Found>> from_entry(const Miss& miss);
+  /// Only readers in this process share it, and only those who have the same token.
+  Task<Found> load_unshared(const Miss& miss, std::string token);
+  Task<Value> load_here(const Miss& miss, Flights::Flight& flight);
 
   std::optional<Value> decode(const Entries::Read& hit);
-  Value load_claimed(std::string_view key, const std::string& token, const Load& load, Moment deadline);
-  Value run_loader(std::string_view key, const Load& load, Moment deadline);
+  Task<Value> load_claimed(const Miss& miss, const std::string& token);
+  Task<Value> load_and_fill(const Miss& miss, const std::string& token, Flights::Flight& flight);
+  Task<Value> run_loader(const Miss& miss, Flights::Flight& flight);
+  Task<> put(std::string key, std::string bytes, std::exception_ptr failure);
   /// Nothing for absence.
   std::optional<std::string> encode(const Value& value) const;
   Duration ttl_for(const std::optional<std::string>& bytes);

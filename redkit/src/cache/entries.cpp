@@ -8,11 +8,19 @@
 #include "base/keys.hpp"
 #include "client/background.hpp"
 #include "lua/cache.hpp"
+#include "redkit/scan.hpp"
 
 namespace redkit {
 namespace {
 
 constexpr std::size_t kKeysPerPipeline = 500;
+/// Far longer than a waiting reader's pauses.
+constexpr Duration kUncacheableFor{1000};
+
+Command erasure_of(const Key& key, Entries::Erasing how) {
+  return (how == Entries::Erasing::repeat ? Command(lua::cache::erase_loaded(), key) : Command("UNLINK", key))
+      .idempotent();
+}
 
 }  // namespace
 
@@ -50,171 +58,200 @@ void Entries::note_failure(std::uint8_t shard, std::string_view cause) {
     warn(client_, std::string(stem_).append(" goes on without Redis: ").append(cause));
 }
 
-Reply Entries::call(Command command) {
-  command.idempotent();
-  Reply reply = std::move(client_.pipeline({&command, 1})[0]);
+Task<Reply> Entries::call(Command command) {
+  const Context& context = co_await ThisContext();
+  Reply reply = co_await client_.async_outcome_of(command.idempotent());
   if (!is_outage(reply)) reply.check();
   // A server that refuses writes still serves the values that it has.
   if (reply.kind() == Reply::Kind::server_error) ++failures_;
-  if (reply.failed() && reply.kind() != Reply::Kind::server_error) {
-    note_failure(shard_of(command), reply.failure());
-  } else {
+  if (!reply.failed() || reply.kind() == Reply::Kind::server_error) {
     outage_.note_success(shard_of(command));
+  } else if (!context.stop.stop_requested()) {
+    note_failure(shard_of(command), reply.failure());
   }
-  return reply;
+  co_return reply;
 }
 
-Entries::Read Entries::read(const Key& entry, std::string_view token, Duration least_ttl) {
-  Reply reply =
-      call(Command(lua::cache::read(), entry, token, options_.load_lease.count(), least_ttl.count()));
+Task<Entries::Read> Entries::read(const Key& entry, std::string_view token, Duration least_ttl) {
+  Reply reply = co_await call(
+      Command(lua::cache::read(), entry, token, options_.load_lease.count(), least_ttl.count()));
   if (reply.kind() == Reply::Kind::outcome_unknown && !token.empty())
     send(client_, Command(lua::cache::withdraw(), entry, token).idempotent(), options_.load_lease);
   using enum Read::State;
-  if (reply.failed()) return {reply.kind() == Reply::Kind::server_error ? full : down};
+  Read read;
+  if (reply.failed()) {
+    throw_if_cancelled(co_await ThisContext());
+    read.state = reply.kind() == Reply::Kind::server_error ? full : down;
+    co_return read;
+  }
   const std::string& word = reply[0].string();
-  return {word == "value"     ? value
-          : word == "absent"  ? absent
-          : word == "loading" ? loading
-          : word == "claimed" ? claimed
-                              : missing,
-          Duration{reply[1].integer()}, reply.array().size() > 2 ? std::move(reply.array()[2]).string() : ""};
+  read.state = word == "value"         ? value
+               : word == "absent"      ? absent
+               : word == "loading"     ? loading
+               : word == "claimed"     ? claimed
+               : word == "uncacheable" ? uncacheable
+                                       : missing;
+  read.ttl = Duration{reply[1].integer()};
+  if (reply.array().size() > 2) read.bytes = std::move(reply.array()[2]).string();
+  co_return read;
 }
 
 Lease::Renew Entries::renewal(const Key& entry, std::string_view token) const {
   return Lease::by_command(client_, Command(lua::cache::renew(), entry, token, options_.load_lease.count()));
 }
 
-bool Entries::fill(const Key& entry, std::string_view token, Duration ttl,
-                   const std::optional<std::string>& bytes) {
-  Command command(lua::cache::fill(), entry, token, ttl.count());
-  if (bytes && ttl > Duration::zero()) command.add(*bytes);
-  const Reply reply = call(std::move(command));
-  if (!reply.failed()) return reply.integer() == 1;
+Task<bool> Entries::end_load(Command command, Key entry, std::string token) {
+  const Reply reply = co_await shielded(call(std::move(command)));
+  if (!reply.failed()) co_return reply.integer() == 1;
   send(client_, Command(lua::cache::withdraw(), entry, token).idempotent(), options_.load_lease);
-  return false;
+  co_return false;
 }
 
-void Entries::put(std::string_view key, Duration ttl, const std::string& bytes) {
-  if (guard_) guard_->add(key);
+Task<bool> Entries::fill(const Key& entry, std::string_view token, Duration ttl,
+                         const std::optional<std::string>& bytes) {
+  Command command(lua::cache::fill(), entry, token, ttl.count());
+  if (bytes && ttl > Duration::zero()) command.add(*bytes);
+  return end_load(std::move(command), entry, std::string(token));
+}
+
+Task<bool> Entries::mark_uncacheable(const Key& entry, std::string_view token) {
+  return end_load(Command(lua::cache::uncacheable(), entry, token, kUncacheableFor.count()), entry,
+                  std::string(token));
+}
+
+Task<Reply> Entries::withdraw(const Key& entry, std::string_view token) {
+  return shielded(call(Command(lua::cache::withdraw(), entry, token)));
+}
+
+Task<> Entries::put(std::string_view key, Duration ttl, const std::string& bytes) {
+  if (guard_) co_await guard_->async_add(key);
   // Not sent again: the copy could land after someone's later invalidation.
-  client_.call(lua::cache::fill(), key_of(key), "", ttl.count(), bytes);
-  if (std::ranges::count(unlink(copies_of(key), true), false) > 0)
+  co_await client_.async_call(lua::cache::fill(), key_of(key), "", ttl.count(), bytes);
+  const std::vector<bool> gone = co_await unlink(copies_of(key), Erasing::owed);
+  if (std::ranges::count(gone, false) > 0)
     throw OutcomeUnknown("the value is stored, but old copies of it may remain");
 }
 
-void Entries::withdraw(const Key& entry, std::string_view token) {
-  call(Command(lua::cache::withdraw(), entry, token));
-}
-
-bool Entries::guard_denies(std::string_view key) {
-  if (!guard_outage_.worth_trying(0)) return false;
+Task<bool> Entries::guard_denies(std::string_view key) {
+  const Context& context = co_await ThisContext();
+  if (!guard_outage_.worth_trying(0)) co_return false;
   try {
-    const BloomFilter::Answer answer = guard_->check(key);
+    const BloomFilter::Answer answer = co_await guard_->async_check(key);
     guard_outage_.note_success(0);
-    return answer == BloomFilter::Answer::absent;
+    co_return answer == BloomFilter::Answer::absent;
   } catch (const ConnectionError&) {
+    throw_if_cancelled(context);
     ++failures_;
     guard_outage_.note_failure(0);
-    return false;
+    co_return false;
   }
 }
 
 /// A change may have made the row.
-bool Entries::tell_guard(std::span<const std::string> keys, bool insist) try {
-  if (!guard_) return true;
-  if (!insist && !guard_outage_.worth_trying(0)) return false;
+Task<bool> Entries::tell_guard(std::span<const std::string> keys, bool insist) {
+  if (!guard_) co_return true;
+  if (!insist && !guard_outage_.worth_trying(0)) co_return false;
+  bool refused = false;
   try {
-    guard_->add_all(keys);
+    co_await guard_->async_add_all(keys);
+    guard_outage_.note_success(0);
+    co_return true;
   } catch (const ServerError&) {
-    // A full server takes no more bits, but can drop the filter.
-    guard_->clear();
+    refused = true;
+  } catch (const Error&) {
+    ++failures_;
+    guard_outage_.note_failure(0);
   }
-  guard_outage_.note_success(0);
-  return true;
-} catch (const Error&) {
-  ++failures_;
-  guard_outage_.note_failure(0);
-  return false;
+  if (!refused) co_return false;
+  // A full server takes no more bits, but can drop the filter.
+  if (!told_of_guard_.exchange(true))
+    warn(client_, stem_ + " drops its guard, which Redis refused an id; rebuild it");
+  co_return co_await clear_guard();
 }
 
-std::vector<bool> Entries::unlink(const std::vector<Key>& keys, bool insist) {
+Task<bool> Entries::clear_guard() {
+  try {
+    if (guard_) co_await guard_->async_clear();
+    guard_outage_.note_success(0);
+    co_return true;
+  } catch (const Error&) {
+    ++failures_;
+    guard_outage_.note_failure(0);
+    co_return false;
+  }
+}
+
+Task<std::vector<bool>> Entries::unlink(const std::vector<Key>& keys, Erasing how) {
   std::map<std::uint8_t, bool> tried;
   std::vector<Command> commands;
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < keys.size(); ++place) {
     const auto [shard, is_new] = tried.try_emplace(redkit::shard_of(client_, keys[place].name));
-    if (is_new) shard->second = insist || outage_.worth_trying(shard->first);
+    if (is_new) shard->second = how == Erasing::owed || outage_.worth_trying(shard->first);
     if (!shard->second) continue;
-    commands.emplace_back("UNLINK", keys[place]).idempotent();
+    commands.push_back(erasure_of(keys[place], how));
     places.push_back(place);
   }
   std::vector<bool> gone(keys.size());
-  const std::vector<Reply> replies = client_.pipeline(commands);
+  const std::vector<Reply> replies = co_await client_.async_pipeline(std::move(commands));
   for (std::size_t index = 0; index < replies.size(); ++index) {
-    const std::uint8_t shard = shard_of(commands[index]);
+    const std::uint8_t shard = redkit::shard_of(client_, keys[places[index]].name);
     replies[index].failed() ? note_failure(shard, replies[index].failure()) : outage_.note_success(shard);
     gone[places[index]] = !replies[index].failed();
   }
-  return gone;
+  co_return gone;
 }
 
-std::vector<std::string> Entries::erase(std::span<const std::string> keys, bool insist) {
+Task<std::vector<std::string>> Entries::erase(std::span<const std::string> keys, Erasing how) {
   std::vector<std::string> left;
-  in_parts(keys, kKeysPerPipeline, [&](std::span<const std::string> part) {
+  for (const std::span<const std::string> part : parts_of(keys, kKeysPerPipeline)) {
     // One wait for a server that is down is enough.
-    insist &= left.empty();
-    const bool guarded = tell_guard(part, insist);
+    if (how == Erasing::owed && !left.empty()) how = Erasing::first;
+    const bool guarded = co_await tell_guard(part, how == Erasing::owed);
     std::vector<Key> entries;
     std::vector<Key> copies;
     for (const std::string& key : part) {
       entries.push_back(key_of(key));
       std::ranges::move(copies_of(key), std::back_inserter(copies));
     }
-    std::vector<bool> gone = unlink(entries, insist);
+    std::vector<bool> gone = co_await unlink(entries, how);
     // Only now, since a copy is filled from the entry.
-    const std::vector<bool> copies_gone = unlink(copies, insist);
+    const std::vector<bool> copies_gone = co_await unlink(copies, how);
     for (std::size_t copy = 0; copy < copies.size(); ++copy) {
       if (!copies_gone[copy]) gone[copy / options_.copies] = false;
     }
     for (std::size_t place = 0; place < part.size(); ++place) {
       if (!guarded || !gone[place]) left.push_back(part[place]);
     }
-  });
-  return left;
+  }
+  co_return left;
 }
 
-void Entries::erase_matching(const std::string& stem) const {
-  const std::string pattern = glob_of(client_.prefix() + stem) + '*';
-  for (const Address& primary : client_.primaries()) {
-    std::string cursor = "0";
-    std::optional<std::int64_t> connection;
-    do {
-      const std::vector<Reply> replies = call_all(
-          client_,
-          std::vector{Command("SCAN", cursor, "MATCH", pattern, "COUNT", kKeysPerPipeline).on(primary),
-                      Command("CLIENT", "ID").on(primary)});
-      // A cursor means nothing to a server that has restarted.
-      if (std::exchange(connection, replies[1].integer()).value_or(replies[1].integer()) !=
-          replies[1].integer())
-        throw Unavailable("the connection broke during a scan");
-      std::vector<Command> commands;
-      for (const Reply& key : replies[0][1].array())
-        commands.emplace_back("UNLINK", Key(std::string_view(key.string()).substr(client_.prefix().size())))
-            .idempotent();
-      call_all(client_, commands);
-      cursor = replies[0][0].string();
-    } while (cursor != "0");
+Task<> Entries::erase_matching(const std::string& stem, Erasing how) const {
+  Scan scan = client_.scan(glob_of(stem) + '*');
+  while (true) {
+    const std::vector<std::string> keys = co_await scan.async_next();
+    if (keys.empty()) co_return;
+    std::vector<Command> commands;
+    commands.reserve(keys.size());
+    for (const std::string& key : keys) commands.push_back(erasure_of(Key(key), how));
+    co_await call_all(client_, std::move(commands));
   }
 }
 
-bool Entries::erase_all(bool with_guard) try {
-  if (guard_ && with_guard) guard_->clear();
-  erase_matching(stem_);
-  if (options_.copies > 1) erase_matching(copy_stem_);
-  return true;
-} catch (const Error&) {
+Task<bool> Entries::erase_all(Erasing how) {
+  try {
+    co_await erase_matching(stem_, how);
+    if (options_.copies > 1) co_await erase_matching(copy_stem_, how);
+    co_return true;
+  } catch (const ServerError& error) {
+    if (!told_of_refusal_.exchange(true))
+      warn(client_,
+           stem_ + " cannot be cleared, so Redis is not read until its values have expired: " + error.what());
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
   ++failures_;
-  return false;
+  co_return false;
 }
 
 }  // namespace redkit

@@ -12,9 +12,12 @@ local expires = digits(now_ms() + ARGV[2])
 -- The write that a full server refuses goes first.
 if ARGV[3] then
   redis.call('HSET', entry, 'expires', expires, 'value', ARGV[3])
-  redis.call('HDEL', entry, 'loader', 'until')
+  redis.call('HDEL', entry, 'loader', 'until', 'put', 'skip')
 else
   redis.call('HSET', entry, 'expires', expires)
-  redis.call('HDEL', entry, 'loader', 'until', 'value')
+  redis.call('HDEL', entry, 'loader', 'until', 'put', 'skip', 'value')
+end
+if ARGV[1] == '' then
+  redis.call('HSET', entry, 'put', 1)
 end
 return redis.call('PEXPIREAT', entry, expires)

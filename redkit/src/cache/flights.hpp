@@ -1,13 +1,10 @@
 #pragma once
 
-#include <condition_variable>
-#include <functional>
-#include <future>
 #include <mutex>
 #include <optional>
 
+#include "base/turns.hpp"
 #include "cache/by_key.hpp"
-#include "redkit/time.hpp"
 
 namespace redkit {
 
@@ -17,34 +14,36 @@ namespace redkit {
 /// there, which shows that no invalidation has come since the load began. Without Redis the token is empty.
 class Flights {
  public:
-  explicit Flights(int most_loaders) : free_turns_(most_loaders) {}
+  struct Flight;
+  using Load = std::function<Task<CachedValue>(Flight&)>;
+
+  Flights(TaskThread& timers, int most_loaders) : timers_(timers), turns_(most_loaders) {}
 
   /// Runs `load`, unless such a flight is under way; then waits for that. Throws Timeout.
-  CachedValue fly(std::string_view key, std::string_view token, Moment deadline,
-                  const std::function<CachedValue()>& load);
-  /// Nothing if there is no such flight.
-  std::optional<CachedValue> join(std::string_view key, std::string_view token, Moment deadline);
+  Task<CachedValue> fly(std::string_view key, std::string_view token, Moment deadline, const Load& load);
+  /// Nothing if there is no such flight, or it is cancelled.
+  Task<std::optional<CachedValue>> join(std::string_view key, std::string_view token, Moment deadline);
 
   /// No later reader joins the present flights.
   void close(std::string_view key);
   void close_all();
 
-  /// Runs `load` once fewer than the most are running. Throws Timeout.
-  CachedValue in_turn(Moment deadline, const std::function<CachedValue()>& load);
+  /// Runs a flight's loader once fewer than the most are running. Throws Timeout.
+  ///
+  /// A loader that reads this cache would keep its turn while it waited for another's. So a load from within
+  /// a loader needs no turn, and neither does one that a loader waits for.
+  Task<CachedValue> in_turn(Flight& flight, Moment deadline,
+                            const std::function<Task<CachedValue>()>& loader);
 
  private:
-  struct Flight {
-    std::string token;
-    std::promise<CachedValue> promise;
-    std::shared_future<CachedValue> result = promise.get_future();
-  };
-
   std::shared_ptr<Flight> find(std::string_view key, std::string_view token) const;
+  void land(std::string_view key, Flight& flight);
+  bool is_within_loader(const Context& context) const;
 
+  TaskThread& timers_;
+  Turns turns_;
   std::mutex mutex_;
   ByKey<std::shared_ptr<Flight>> flights_;
-  std::condition_variable turn_freed_;
-  int free_turns_;
 };
 
 }  // namespace redkit

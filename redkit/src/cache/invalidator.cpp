@@ -7,6 +7,8 @@
 namespace redkit {
 namespace {
 
+using Erasing = Entries::Erasing;
+
 constexpr Duration kRetryPause{200};
 /// Past this, the whole cache is owed instead.
 constexpr std::size_t kMostDebts = 100'000;
@@ -20,7 +22,7 @@ Invalidator::~Invalidator() {
   }
   thread_.reset();
   repeat(Moment::max());
-  if (repeats_of_all_ > 0) erase_all(false);
+  if (repeats_of_all_ > 0) erase_all(Erasing::repeat).get();
   if (in_debt_) pay();
   if (in_debt_)
     warn(entries_.client(), entries_.stem() + " is closed with invalidations that Redis never got");
@@ -33,9 +35,9 @@ void Invalidator::forget(std::span<const std::string> keys) {
   }
 }
 
-bool Invalidator::invalidate(std::span<const std::string> keys) {
-  if (keys.empty()) return true;
-  const std::vector<std::string> left = entries_.erase(keys);
+Task<bool> Invalidator::invalidate(std::vector<std::string> keys) {
+  if (keys.empty()) co_return true;
+  const std::vector<std::string> left = co_await entries_.erase(keys, Erasing::first);
   if (!left.empty()) owe(left, false);
   // Only now, or a reader could bring the old value back from Redis.
   forget(keys);
@@ -45,27 +47,30 @@ bool Invalidator::invalidate(std::span<const std::string> keys) {
     if (repeats_.empty()) thread_->at(due, [this] { repeat(now()); });
     for (const std::string& key : keys) repeats_.emplace_back(due, key);
   }
-  return left.empty();
+  co_return left.empty();  // NOLINT(bugprone-standalone-empty): it is the result.
 }
 
-bool Invalidator::invalidate_all() {
-  const bool done = erase_all(true);
+Task<bool> Invalidator::invalidate_all() {
+  const bool done = co_await erase_all(Erasing::first);
   if (second_delete_ > Duration::zero()) {
     ++repeats_of_all_;
-    // The guard is spared, as its rebuild may have begun.
+
     thread_->at(after(second_delete_), [this] {
-      if (--repeats_of_all_ == 0) erase_all(false);
+      if (--repeats_of_all_ == 0) erase_all(Erasing::repeat).get();
     });
   }
-  return done;
+  co_return done;
 }
 
-bool Invalidator::erase_all(bool with_guard) {
-  const bool done = entries_.erase_all(with_guard);
+Task<bool> Invalidator::erase_all(Erasing how) {
+  bool done = true;
+  // A repeat spares the guard, as its rebuild may have begun.
+  if (how != Erasing::repeat) done = co_await entries_.clear_guard();
+  if (done) done = co_await entries_.erase_all(how);
   if (!done) owe({}, true);
   tier_.forget_all();
   flights_.close_all();
-  return done;
+  co_return done;
 }
 
 void Invalidator::repeat(Moment due_by) {
@@ -77,7 +82,8 @@ void Invalidator::repeat(Moment due_by) {
     if (!repeats_.empty() && !closing_) thread_->at(repeats_.front().first, [this] { repeat(now()); });
   }
   if (keys.empty()) return;
-  if (const std::vector<std::string> left = entries_.erase(keys); !left.empty()) owe(left, false);
+  if (const std::vector<std::string> left = entries_.erase(keys, Erasing::repeat).get(); !left.empty())
+    owe(left, false);
   forget(keys);
 }
 
@@ -85,6 +91,7 @@ void Invalidator::owe(std::span<const std::string> keys, bool all) {
   const std::lock_guard lock(mutex_);
   if (all || all_owed_ != 0 || owed_.size() + keys.size() > kMostDebts) {
     all_owed_ = ++serial_;
+    all_expired_at_ = after(longest_life_);
     owed_.clear();
   } else {
     for (const std::string& key : keys) owed_[key] = ++serial_;
@@ -96,13 +103,15 @@ void Invalidator::pay() {
   std::unique_lock lock(mutex_);
   const std::uint64_t serial = serial_;
   const bool all = all_owed_ != 0;
+  const bool all_expired = now() >= all_expired_at_;
   std::vector<std::string> keys;
   keys.reserve(owed_.size());
   for (const auto& [key, number] : owed_) keys.push_back(key);
   lock.unlock();
 
-  const bool all_paid = all && entries_.erase_all(true);
-  std::vector<std::string> left = entries_.erase(keys, true);
+  const bool all_paid =
+      all && entries_.clear_guard().get() && (all_expired || entries_.erase_all(Erasing::owed).get());
+  std::vector<std::string> left = entries_.erase(keys, Erasing::owed).get();
   std::ranges::sort(left);
   lock.lock();
   std::erase_if(owed_, [&](const auto& debt) {
@@ -117,6 +126,16 @@ bool Invalidator::owes(std::string_view key) const {
   if (!in_debt_) return false;
   const std::lock_guard lock(mutex_);
   return all_owed_ != 0 || owed_.contains(key);
+}
+
+std::uint64_t Invalidator::last_debt() const {
+  const std::lock_guard lock(mutex_);
+  return serial_;
+}
+
+void Invalidator::settle(std::string_view key, std::uint64_t last_debt) {
+  const std::lock_guard lock(mutex_);
+  if (const auto debt = owed_.find(key); debt != owed_.end() && debt->second <= last_debt) owed_.erase(debt);
 }
 
 std::size_t Invalidator::debts() const {

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/bell.hpp"
 #include "base/task_thread.hpp"
+#include "base/tasks.hpp"
 #include "redkit/client.hpp"
 
 namespace redkit {
@@ -20,6 +22,9 @@ void send(const Client& client, Command command, Deadline deadline, std::functio
 
 /// A number for the primary that had the key when last known; 0 outside a Cluster. Asks no server.
 std::uint8_t shard_of(const Client& client, std::string_view key);
+
+/// Whether one primary is known to have every key. Asks no server.
+bool is_one_server(const Client& client);
 
 /// Whether their URLs name the same servers.
 bool same_servers(const Client& one, const Client& other);
@@ -35,12 +40,23 @@ std::shared_ptr<void> ring_on(const Client& client, std::string_view channel,
                               const std::function<void()>& ring);
 
 /// The call, marked as safe to send again.
-template <class... Arguments>
-Reply call_idempotent(const Client& client, Arguments&&... arguments) {
-  return client.call(Command(std::forward<Arguments>(arguments)...).idempotent());
+template <class T = Reply, class... Arguments>
+Task<T> call_idempotent(const Client& client, Arguments&&... arguments) {
+  Command command(std::forward<Arguments>(arguments)...);
+  return client.async_call<T>(std::move(command.idempotent()));
 }
 
+/// The call, marked as changing nothing.
+template <class T = Reply, class... Arguments>
+Task<T> read(const Client& client, Arguments&&... arguments) {
+  Command command(std::forward<Arguments>(arguments)...);
+  return client.async_call<T>(std::move(command.read_only()));
+}
+
+/// Sends the commands one after another, and throws the first failure.
+Task<> call_in_turn(const Client& client, std::vector<Command> commands);
+
 /// A pipeline that throws its first failure.
-std::vector<Reply> call_all(const Client& client, std::span<const Command> commands);
+Task<std::vector<Reply>> call_all(const Client& client, std::vector<Command> commands);
 
 }  // namespace redkit

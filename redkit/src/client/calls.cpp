@@ -110,7 +110,7 @@ std::optional<Duration> checked_block_of(const Command& command) {
       refuse(" needs a connection of its own; use Client::subscribe");
       break;
     case Manner::transacts:
-      refuse(" would take in other callers' commands; use Client::transaction or a Script");
+      refuse(" would take in other callers' commands; use Client::transaction, Client::watch or a Script");
       break;
     case Manner::waits:
       refuse(" covers only its own connection; use Command::replicated");
@@ -150,14 +150,51 @@ std::shared_ptr<Call> lent_call(const Client& client, std::span<const Command> c
   return call;
 }
 
-void start_call(const Client& client, Command command, Deadline deadline, std::function<void(Call&)> finish) {
+std::shared_ptr<Call> owning_call(const Client& client, std::vector<Command> commands, Deadline deadline,
+                                  bool atomic) {
   auto call = std::make_shared<Call>();
-  call->owned_commands.push_back(std::move(command));
+  call->owned_commands = std::move(commands);
   call->commands = call->owned_commands;
+  call->atomic = atomic;
   prepare(*call, client, deadline);
+  return call;
+}
+
+std::shared_ptr<Call> owning_call(const Client& client, Command command, Deadline deadline) {
+  std::vector<Command> commands;
+  commands.push_back(std::move(command));
+  return owning_call(client, std::move(commands), deadline);
+}
+
+void start_call(const Client& client, Command command, Deadline deadline, std::function<void(Call&)> finish) {
+  std::shared_ptr<Call> call = owning_call(client, std::move(command), deadline);
   call->finish = std::move(finish);
   // A copy, since the call may finish and destroy the original before `start` returns.
   Core::of(Client(client)).driver().start(std::move(call));
+}
+
+void RunningCall::Cancel::operator()() const {
+  Core::of(running->client_).driver().post([call = running->call_](Network& network) {
+    network.router.cancel(*call, "it was cancelled");
+  });
+}
+
+void RunningCall::block(const std::stop_token& stop) {
+  on_stop_.emplace(stop, Cancel{this});
+  Core::of(client_).driver().run(call_);
+  on_stop_.reset();
+}
+
+bool RunningCall::start(const Context& context, std::coroutine_handle<> task) {
+  if (!context.executor) {
+    block(context.stop);
+    return false;
+  }
+  on_stop_.emplace(context.stop, Cancel{this});
+  call_->finish = [executor = context.executor, task](Call&) { executor->post(task); };
+  // A copy, since the task may end on another thread before `start` returns.
+  Core::of(Client(client_)).driver().start(call_);
+  return true;
 }
 
 }  // namespace redkit

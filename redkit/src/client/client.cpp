@@ -41,16 +41,16 @@ Client Client::with_timeout(Duration timeout) const {
   return copy;
 }
 
-Reply Client::call(const Command& command, Deadline deadline, const std::stop_token& stop) const {
-  const std::shared_ptr<Call> call = lent_call(*this, {&command, 1}, deadline);
-  {
-    const std::stop_callback cancel(stop, [&] {
-      core_->driver().post([call](Network& network) { network.router.cancel(*call, "it was cancelled"); });
-    });
-    core_->driver().run(call);
-  }
-  call->replies[0].check();
+Reply Client::outcome_of(const Command& command, Deadline deadline, const std::stop_token& stop) const {
+  RunningCall call(*this, lent_call(*this, {&command, 1}, deadline));
+  call.block(stop);
   return std::move(call->replies[0]);
+}
+
+Task<Reply> Client::async_outcome_of(Command command, Deadline deadline) const {
+  RunningCall call(*this, owning_call(*this, std::move(command), deadline));
+  co_await call;
+  co_return std::move(call->replies[0]);
 }
 
 std::future<Reply> Client::call_async(Command command, Deadline deadline) const {
@@ -89,21 +89,37 @@ std::vector<Reply> Client::transaction(std::span<const Command> commands, Deadli
   return std::move(call->replies[0]).array();
 }
 
-void Client::publish(std::string_view channel, std::string_view message) const {
-  call("PUBLISH", std::string(prefix_).append(channel), message);
+Task<std::vector<Reply>> Client::async_pipeline(std::vector<Command> commands, Deadline deadline) const {
+  if (commands.empty()) co_return {};
+  RunningCall call(*this, owning_call(*this, std::move(commands), deadline));
+  co_await call;
+  co_return std::move(call->replies);
 }
 
-std::vector<Address> Client::primaries() const {
+Task<std::vector<Reply>> Client::async_transaction(std::vector<Command> commands, Deadline deadline) const {
+  if (commands.empty()) co_return {};
+  RunningCall call(*this, owning_call(*this, std::move(commands), deadline, /*atomic=*/true));
+  co_await call;
+  co_return std::move(call->replies[0]).array();
+}
+
+Task<> Client::async_publish(std::string_view channel, std::string_view message) const {
+  return async_call<void>("PUBLISH", std::string(prefix_).append(channel), message);
+}
+
+Task<std::vector<Address>> Client::async_primaries() const {
   // Any answer shows that the topology is known, a refusal too.
-  const Command ping = Command("PING").idempotent();
-  if (const Reply reply = pipeline({&ping, 1})[0]; !reply.failure().starts_with("NOPERM")) reply.check();
-  const auto found = std::make_shared<std::promise<std::vector<Address>>>();
-  core_->driver().post(
-      [found](Network& network) { found->set_value(network.discovery.topology().primaries()); });
-  return found->get_future().get();
+  const Reply reply = co_await async_outcome_of(Command("PING").read_only());
+  if (!reply.failure().starts_with("NOPERM")) reply.check();
+  co_return core_->primaries();
 }
 
-Time Client::now() const { return core_->server_time(*this); }
+Task<Time> Client::async_now() const {
+  if (const std::optional<Time> known = core_->server_time()) co_return *known;
+  const Reply reply = co_await read(*this, "TIME");
+  co_return core_->note_server_time(
+      Time{std::chrono::seconds{reply[0].integer()} + std::chrono::microseconds{reply[1].integer()}});
+}
 
 TaskThread& timers_of(const Client& client) { return Core::of(client).timers(); }
 
@@ -115,6 +131,8 @@ void send(const Client& client, Command command, Deadline deadline, std::functio
 std::uint8_t shard_of(const Client& client, std::string_view key) {
   return Core::of(client).shard_of(client.prefix(), key);
 }
+
+bool is_one_server(const Client& client) { return Core::of(client).is_one_server(); }
 
 bool same_servers(const Client& one, const Client& other) {
   const Config& first = Core::of(one).config();
@@ -134,10 +152,14 @@ std::string current_exception_text() {
   }
 }
 
-std::vector<Reply> call_all(const Client& client, std::span<const Command> commands) {
-  std::vector<Reply> replies = client.pipeline(commands);
+Task<> call_in_turn(const Client& client, std::vector<Command> commands) {
+  for (Command& command : commands) co_await client.async_call(std::move(command));
+}
+
+Task<std::vector<Reply>> call_all(const Client& client, std::vector<Command> commands) {
+  std::vector<Reply> replies = co_await client.async_pipeline(std::move(commands));
   for (const Reply& reply : replies) reply.check();
-  return replies;
+  co_return replies;
 }
 
 }  // namespace redkit

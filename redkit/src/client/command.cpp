@@ -29,6 +29,11 @@ Command& Command::idempotent() {
   return *this;
 }
 
+Command& Command::read_only() {
+  traits_.read_only = true;
+  return idempotent();
+}
+
 Command& Command::replicated(int replicas, Duration timeout) {
   check_range("replicas", replicas, 0);
   check_positive("timeout", timeout);

@@ -26,12 +26,24 @@ Core::Core(Config config)
       warn_(std::make_shared<const Warn>(config_.on_warning ? config_.on_warning : print_warning)) {
   driver_.post([this](Network& network) {
     network.discovery.observers().emplace_back([this, &discovery = network.discovery](Discovery::News news) {
-      if (news == Discovery::News::changed) note_shards(discovery.topology());
+      if (news == Discovery::News::changed) note_topology(discovery.topology());
     });
+    network.router.events = {[this] { reconnections_.note_connected(); },
+                             [this] { timers_.post(reconnections_.note_disconnected()); }};
   });
 }
 
-void Core::note_shards(const Topology& topology) {
+std::vector<Address> Core::primaries() {
+  const std::lock_guard lock(mutex_);
+  return primaries_;
+}
+
+void Core::note_topology(const Topology& topology) {
+  {
+    const std::lock_guard lock(mutex_);
+    primaries_ = topology.primaries();
+  }
+  is_one_server_ = !topology.is_cluster();
   if (!topology.is_cluster()) return;
   for (std::size_t slot = 0; slot < kSlots; ++slot) {
     const Address* owner = topology.owner_of(slot);
@@ -81,22 +93,21 @@ std::shared_ptr<void> Core::watch(const Client& client, Watch::Watcher watcher) 
   return handle_for(client, [id](Network& network) { network.watches.erase(id); });
 }
 
-Time Core::server_time(const Client& client) {
-  std::unique_lock lock(clock_mutex_);
-  if (now() > clock_read_at_ + kClockLife) {
-    lock.unlock();
-    const Reply reply = call_idempotent(client, "TIME");
-    const Moment read_at = now();
-    const Time time{std::chrono::seconds{reply[0].integer()} + std::chrono::microseconds{reply[1].integer()}};
-    lock.lock();
-    // The reading is behind by the reply's delay. Time must not step back by so little.
-    const bool known = clock_read_at_ != Moment::min();
-    const Time expected =
-        known ? clock_ + std::chrono::duration_cast<Time::duration>(read_at - clock_read_at_) : time;
-    clock_ = expected > time && expected - time < Duration{100} ? expected : time;
-    clock_read_at_ = read_at;
-  }
+std::optional<Time> Core::server_time() {
+  const std::lock_guard lock(mutex_);
+  if (now() > clock_read_at_ + kClockLife) return std::nullopt;
   return clock_ + std::chrono::duration_cast<Time::duration>(now() - clock_read_at_);
+}
+
+Time Core::note_server_time(Time time) {
+  const std::lock_guard lock(mutex_);
+  const Moment read_at = now();
+  // The reading is behind by the reply's delay. Time must not step back by so little.
+  const bool known = clock_read_at_ != Moment::min();
+  const Time expected =
+      known ? clock_ + std::chrono::duration_cast<Time::duration>(read_at - clock_read_at_) : time;
+  clock_read_at_ = read_at;
+  return clock_ = expected > time && expected - time < Duration{100} ? expected : time;
 }
 
 }  // namespace redkit

@@ -13,12 +13,12 @@ namespace {
 constexpr Duration kLinger{2};
 
 /// The standard library's yields before it sleeps, which with many callers can break the batches up.
-class Semaphore {
+class PosixSemaphore {
  public:
-  Semaphore() { sem_init(&semaphore_, 0, 0); }
-  Semaphore(const Semaphore&) = delete;
-  Semaphore& operator=(const Semaphore&) = delete;
-  ~Semaphore() { sem_destroy(&semaphore_); }
+  PosixSemaphore() { sem_init(&semaphore_, 0, 0); }
+  PosixSemaphore(const PosixSemaphore&) = delete;
+  PosixSemaphore& operator=(const PosixSemaphore&) = delete;
+  ~PosixSemaphore() { sem_destroy(&semaphore_); }
 
   void post() { sem_post(&semaphore_); }
   void wait() {
@@ -42,7 +42,7 @@ Driver::~Driver() {
 void Driver::run(const std::shared_ptr<Call>& call) {
   std::unique_lock lock(mutex_);
   if (taken_ || wanted_ || call->blocks || !inbox_.empty()) {
-    Semaphore done;
+    PosixSemaphore done;
     call->finish = [&done](Call&) { done.post(); };
     leave({.call = call, .caller_could_lead = !call->blocks}, std::move(lock));
     return done.wait();
@@ -62,7 +62,12 @@ void Driver::leave(Letter letter, std::unique_lock<std::mutex> lock) {
   if (inbox_.size() > 1) return;
   const bool unattended = !taken_;
   lock.unlock();
-  network_.loop.post([this] { empty_inbox(); });
+  network_.loop.post([this] {
+    if (network_.router.open_calls() > 0) return empty_inbox();
+    // A connection that closed while idle must be noticed before a call is sent on it. The loop looks at the
+    // sockets during the first of these turns, and handles what it found during the second.
+    network_.loop.post([this] { network_.loop.post([this] { empty_inbox(); }); });
+  });
   if (unattended) changed_.notify_one();
 }
 

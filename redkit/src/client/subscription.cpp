@@ -19,7 +19,13 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
         prefix_size_(client.prefix().size()),
         subscriber_(std::make_shared<const Subscriber>(std::move(subscriber))) {}
 
-  std::future<Reply> first_answer() { return first_answer_.get_future(); }
+  /// Throws unless the server confirms the subscription.
+  Task<> confirmation(Moment deadline) {
+    const bool answered =
+        co_await bell_->wait_for(core_.timers(), deadline, [this] { return answered_.load(); });
+    if (!answered) throw Unavailable("no server confirmed the subscription by the deadline");
+    first_answer_.check();
+  }
 
   void heard(const std::string& channel, const std::string& payload) {
     if (core_.callbacks().backlog() >= core_.config().max_pending) return report_gap();
@@ -29,7 +35,11 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   }
 
   void answered(const Reply& reply) {
-    if (!std::exchange(answered_, true)) return first_answer_.set_value(reply);
+    if (!answered_) {
+      first_answer_ = reply;
+      answered_ = true;
+      return bell_->ring();
+    }
     if (!reply.failed()) report_gap();
     if (reply.failed() && !refused_)
       core_.warn(std::string("a subscription is refused: ").append(reply.failure()));
@@ -61,36 +71,39 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
 
   Core& core_;
   std::size_t prefix_size_;
-  std::promise<Reply> first_answer_;
-  bool answered_ = false;
+  std::shared_ptr<Bell> bell_ = std::make_shared<Bell>();
+  Reply first_answer_;
+  std::atomic<bool> answered_ = false;
   bool refused_ = false;
   std::atomic<bool> gap_due_ = false;
   std::recursive_mutex mutex_;
   std::shared_ptr<const Subscriber> subscriber_;
 };
 
-std::shared_ptr<void> start(const Client& client, const Channels::Topic& topic, Subscriber subscriber) {
+Task<std::shared_ptr<void>> start(const Client& client, bool is_pattern, std::string name,
+                                  Subscriber subscriber) {
+  const Channels::Topic topic{is_pattern, std::move(name)};
   require(static_cast<bool>(subscriber.on_message), "on_message", "must be given");
   const auto delivery = std::make_shared<Delivery>(client, std::move(subscriber));
-  std::future<Reply> answer = delivery->first_answer();
+
   const std::shared_ptr<void> listening = Core::listen(
       client, topic,
       {std::bind_front(&Delivery::heard, delivery), std::bind_front(&Delivery::answered, delivery)});
   std::shared_ptr<void> handle(nullptr, [listening, delivery](void*) { delivery->end(); });
-  if (answer.wait_for(client.timeout()) == std::future_status::timeout)
-    throw Unavailable("no server confirmed the subscription by the deadline");
-  answer.get().check();
-  return handle;
+  co_await delivery->confirmation(after(client.timeout()));
+  co_return handle;
 }
 
 }  // namespace
 
-Subscription Client::subscribe(std::string_view channel, Subscriber subscriber) const {
-  return Subscription(start(*this, {false, std::string(prefix_).append(channel)}, std::move(subscriber)));
+Task<Subscription> Client::async_subscribe(std::string_view channel, Subscriber subscriber) const {
+  return then(start(*this, false, std::string(prefix_).append(channel), std::move(subscriber)),
+              [](std::shared_ptr<void> state) { return Subscription(std::move(state)); });
 }
 
-Subscription Client::subscribe_pattern(std::string_view glob, Subscriber subscriber) const {
-  return Subscription(start(*this, {true, glob_of(prefix_).append(glob)}, std::move(subscriber)));
+Task<Subscription> Client::async_subscribe_pattern(std::string_view glob, Subscriber subscriber) const {
+  return then(start(*this, true, glob_of(prefix_).append(glob), std::move(subscriber)),
+              [](std::shared_ptr<void> state) { return Subscription(std::move(state)); });
 }
 
 std::shared_ptr<void> ring_on(const Client& client, std::string_view channel,

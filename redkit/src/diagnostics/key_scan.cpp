@@ -1,4 +1,5 @@
 #include <map>
+#include <thread>
 #include <utility>
 
 #include "base/clock.hpp"
@@ -90,7 +91,7 @@ void examine(const Client& client, const std::vector<Reply>& keys, const Diagnos
 void scan_keys(const Client& client, const DiagnosisOptions& options, ServerFacts& facts) {
   std::string cursor = "0";
   while (facts.keys_scanned < options.scan_keys && !facts.scanned_all) {
-    if (cursor != "0") sleep_until(after(options.scan_pause), {});
+    if (cursor != "0") std::this_thread::sleep_for(options.scan_pause);
     const std::int64_t count = std::min<std::int64_t>(kKeysPerStep, options.scan_keys - facts.keys_scanned);
     const Reply part = client.call(Command("SCAN", cursor, "COUNT", count).idempotent().on(facts.address));
     examine(client, part[1].array(), options, facts);

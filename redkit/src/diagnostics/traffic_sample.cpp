@@ -1,11 +1,13 @@
 #include <charconv>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <unordered_map>
 
 #include "base/bell.hpp"
 #include "base/bytes.hpp"
 #include "base/clock.hpp"
+#include "client/background.hpp"
 #include "client/core.hpp"
 #include "diagnostics/facts.hpp"
 
@@ -97,8 +99,8 @@ void sample_traffic(const Client& client, Duration length, std::vector<ServerFac
   {
     const auto watching = Core::watch(client, {[](std::int64_t) { return std::vector{Command("MONITOR")}; },
                                                pushed, [sample](bool) { sample->started.ring(); }, refused});
-    sample->started.wait_until(after(std::min(length, client.timeout())), {});
-    sleep_until(after(length), {});
+    sample->started.wait_until(timers_of(client), after(std::min(length, client.timeout()))).get();
+    std::this_thread::sleep_for(length);
   }
 
   const std::lock_guard lock(sample->mutex);

@@ -40,61 +40,63 @@ Key DistinctCounter::key_of(std::string_view bucket) const {
   return Key(std::string(stem_).append(":").append(kind_name(options_.kind)).append(":").append(bucket));
 }
 
-void DistinctCounter::add(std::string_view bucket, std::string_view id) const {
+Task<> DistinctCounter::async_add(std::string_view bucket, std::string_view id) const {
   const std::string one(id);
-  add(bucket, {&one, 1});
+  return async_add(bucket, {&one, 1});
 }
 
-void DistinctCounter::add(std::string_view bucket, std::span<const std::string> ids) const {
+Task<> DistinctCounter::async_add(std::string_view bucket, std::span<const std::string> ids) const {
   if (options_.kind == Kind::bitmap) {
     for (const std::string& id : ids) check_bit(id, options_);
   }
   const char* verb = options_.kind == Kind::set ? "SADD" : options_.kind == Kind::bitmap ? "SETBIT" : "PFADD";
-  in_parts(ids, kMostInScript, [&](std::span<const std::string> part) {
-    Command command(lua::distinct::add(), key_of(bucket), verb, options_.ttl.count());
+  std::vector<Command> commands;
+  for (const std::span<const std::string> part : parts_of(ids, kMostInScript)) {
+    Command& command =
+        commands.emplace_back(lua::distinct::add(), key_of(bucket), verb, options_.ttl.count()).idempotent();
     for (const std::string& id : part) command.add(id);
-    client_.call(command.idempotent());
-  });
+  }
+  return call_in_turn(client_, std::move(commands));
 }
 
-bool DistinctCounter::contains(std::string_view bucket, std::string_view id) const {
+Task<bool> DistinctCounter::async_contains(std::string_view bucket, std::string_view id) const {
   require(options_.kind != Kind::hyperloglog, "kind", "must be set or bitmap: a HyperLogLog keeps no id");
   if (options_.kind == Kind::bitmap) check_bit(id, options_);
-  return call_idempotent(client_, options_.kind == Kind::set ? "SISMEMBER" : "GETBIT", key_of(bucket), id)
-             .integer() == 1;
+  return read<bool>(client_, options_.kind == Kind::set ? "SISMEMBER" : "GETBIT", key_of(bucket), id);
 }
 
-std::int64_t DistinctCounter::count(std::string_view bucket) const {
+Task<std::int64_t> DistinctCounter::async_count(std::string_view bucket) const {
   const char* verb = options_.kind == Kind::set      ? "SCARD"
                      : options_.kind == Kind::bitmap ? "BITCOUNT"
                                                      : "PFCOUNT";
-  return call_idempotent(client_, verb, key_of(bucket)).integer();
+  return read<std::int64_t>(client_, verb, key_of(bucket));
 }
 
-std::int64_t DistinctCounter::count_union(std::span<const std::string> buckets) const {
+Task<std::int64_t> DistinctCounter::async_count_union(std::vector<std::string> buckets) const {
   require(buckets.size() <= kMostInScript, "buckets", "must be at most 1,000");
-  if (buckets.empty()) return 0;
+  if (buckets.empty()) co_return 0;
   Command command = options_.kind == Kind::hyperloglog
                         ? Command("PFCOUNT")
                         : Command(lua::distinct::unite(), Key(stem_ + ":work"), kind_name(options_.kind));
   for (const std::string& bucket : buckets) command.add(key_of(bucket));
-  return client_.call(command.idempotent()).integer();
+  co_return co_await client_.async_call<std::int64_t>(command.read_only());
 }
 
-void DistinctCounter::clear(std::string_view bucket) const {
-  call_idempotent(client_, "UNLINK", key_of(bucket));
+Task<> DistinctCounter::async_clear(std::string_view bucket) const {
+  return call_idempotent<void>(client_, "UNLINK", key_of(bucket));
 }
 
-std::string DistinctCounter::sketch(std::string_view bucket) const {
+Task<std::string> DistinctCounter::async_sketch(std::string_view bucket) const {
   require(options_.kind == Kind::hyperloglog, "kind", "must be hyperloglog for a sketch");
-  return call_idempotent(client_, "GET", key_of(bucket)).optional_string().value_or("");
+  return then(read(client_, "GET", key_of(bucket)),
+              [](const Reply& reply) { return reply.optional_string().value_or(""); });
 }
 
-void DistinctCounter::merge_sketch(std::string_view bucket, std::string_view sketch) const {
+Task<> DistinctCounter::async_merge_sketch(Text bucket, Text sketch) const {
   require(options_.kind == Kind::hyperloglog, "kind", "must be hyperloglog for a sketch");
-  if (sketch.empty()) return;
-  call_idempotent(client_, lua::distinct::merge(), key_of(bucket), Key(stem_ + ":work"), sketch,
-                  options_.ttl.count());
+  if (sketch.empty()) co_return;
+  co_await call_idempotent(client_, lua::distinct::merge(), key_of(bucket), Key(stem_ + ":work"),
+                           std::string(std::move(sketch)), options_.ttl.count());
 }
 
 }  // namespace redkit

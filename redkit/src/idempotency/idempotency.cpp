@@ -22,38 +22,40 @@ class Run {
       std::string_view fingerprint)
       : client_(client), options_(options), key_(key), fingerprint_(fingerprint) {}
 
-  Reply begin() {
+  Task<Reply> begin() {
     begun_at_ = now();
-    try {
-      return client_.call(Command(lua::idempotency::begin(), key_, token_, fingerprint_,
-                                  options_.lease.count(), options_.keep.count(),
-                                  options_.rerun_abandoned ? 1 : 0)
-                              .idempotent()
-                              .replicated(options_.replicas, kReplicaTimeout));
-    } catch (const OutcomeUnknown& error) {
-      send(client_, withdrawal(), options_.lease);
-      throw Unavailable(std::string("the operation was not run, as Redis did not confirm its key: ") +
-                        error.what());
-    }
+    Command command(lua::idempotency::begin(), key_, token_, fingerprint_, options_.lease.count(),
+                    options_.keep.count(), options_.rerun_abandoned ? 1 : 0);
+    command.idempotent().replicated(options_.replicas, kReplicaTimeout);
+    Reply reply = co_await client_.async_outcome_of(std::move(command));
+    if (reply.kind() < Reply::Kind::outcome_unknown) co_return reply;
+    send(client_, withdrawal(), options_.lease);
+    throw Unavailable(
+        std::string("the operation was not run, as Redis did not confirm its key: ").append(reply.failure()));
   }
 
-  IdempotencyGuard::Outcome perform(const std::function<std::string()>& operation) const {
+  Task<IdempotencyGuard::Outcome> perform(const std::function<Task<std::string>()>& operation) const {
     const Lease lease(client_, options_.lease, begun_at_,
                       Lease::by_command(client_, Command(lua::idempotency::renew(), key_, token_,
                                                          options_.lease.count(), options_.keep.count())),
                       Lease::Lapse::recovers);
-    std::string result;
+    IdempotencyGuard::Outcome outcome;
+    std::exception_ptr failure;
     try {
-      result = operation();
+      outcome.result = co_await operation();
     } catch (const OutcomeUnknown&) {
       throw;
     } catch (...) {
-      confirm(withdrawal());
-      throw;
+      failure = std::current_exception();
     }
-    const Command record(lua::idempotency::record(), key_, token_, fingerprint_, result,
-                         options_.keep.count());
-    return {confirm(record) ? Status::ran : Status::unrecorded, std::move(result)};
+    if (failure) {
+      co_await confirm(withdrawal());
+      std::rethrow_exception(failure);
+    }
+    const bool recorded = co_await confirm(Command(lua::idempotency::record(), key_, token_, fingerprint_,
+                                                   outcome.result, options_.keep.count()));
+    outcome.status = recorded ? Status::ran : Status::unrecorded;
+    co_return outcome;
   }
 
  private:
@@ -62,12 +64,11 @@ class Run {
   }
 
   /// What Redis does not take now is tried further in the background.
-  bool confirm(Command command) const {
-    command.idempotent();
-    const Reply reply = client_.pipeline({&command, 1})[0];
-    if (!reply.failed()) return reply.integer() == 1;
+  Task<bool> confirm(Command command) const {
+    const Reply reply = co_await client_.async_outcome_of(command.idempotent());
+    if (!reply.failed()) co_return reply.integer() == 1;
     send(client_, std::move(command), options_.lease);
-    return false;
+    co_return false;
   }
 
   const Client& client_;
@@ -91,22 +92,30 @@ IdempotencyGuard::IdempotencyGuard(Client client, std::string_view name, Idempot
 IdempotencyGuard::Outcome IdempotencyGuard::run(std::string_view key,
                                                 const std::function<std::string()>& operation,
                                                 std::string_view fingerprint) const {
-  // A missing header would otherwise give one caller another's result.
-  require(!key.empty(), "key", "must not be empty");
-  Run run(client_, options_, std::string(stem_).append(key), fingerprint);
-  Polling polling(after(options_.wait));
-  do {
-    const Reply reply = run.begin();
-    const std::string& state = reply[0].string();
-    if (state == "run") return run.perform(operation);
-    if (state == "done") return {Status::replayed, reply[1].string()};
-    if (state != "running") return {state == "abandoned" ? Status::abandoned : Status::mismatch, {}};
-  } while (polling.pause());
-  return {Status::in_progress, {}};
+  return async_run(key, returning_task(operation), fingerprint).get();
 }
 
-void IdempotencyGuard::forget(std::string_view key) const {
-  client_.call("DEL", Key(std::string(stem_).append(key)));
+Task<IdempotencyGuard::Outcome> IdempotencyGuard::async_run(Text key,
+                                                            std::function<Task<std::string>()> operation,
+                                                            Text fingerprint) const {
+  // A missing header would otherwise give one caller another's result.
+  require(!key.empty(), "key", "must not be empty");
+  Run run(client_, options_, stem_ + key, fingerprint);
+  Polling polling(timers_of(client_), after(options_.wait));
+  for (bool waiting = true; waiting;) {
+    const Reply reply = co_await run.begin();
+    const std::string& state = reply[0].string();
+    if (state == "run") co_return co_await shielded(run.perform(operation));
+    if (state == "done") co_return Outcome{Status::replayed, reply[1].string()};
+    if (state != "running")
+      co_return Outcome{state == "abandoned" ? Status::abandoned : Status::mismatch, {}};
+    waiting = co_await polling.pause();
+  }
+  co_return Outcome{Status::in_progress, {}};
+}
+
+Task<> IdempotencyGuard::async_forget(std::string_view key) const {
+  return client_.async_call<void>("DEL", Key(std::string(stem_).append(key)));
 }
 
 }  // namespace redkit

@@ -37,55 +37,66 @@ std::vector<Standing> standings_in(const Reply& rows, const LeaderboardOptions& 
 Leaderboard::Leaderboard(Client client, std::string_view name, LeaderboardOptions options)
     : client_(std::move(client)), stem_(tagged_stem_of("board", name)), options_(options) {}
 
-Standing Leaderboard::write(std::string_view how, std::string_view id, double score) const {
+Task<Standing> Leaderboard::write(std::string_view how, std::string_view id, double score) const {
   require(std::isfinite(score), "score", "must be a finite number");
   Command command(lua::leaderboard::write(), Key(stem_), Key(stem_ + ":stamps"), how, id,
                   flipped(score, options_),
                   options_.expires_at ? std::max<std::int64_t>(unix_ms(*options_.expires_at), 1) : 0);
   if (how != "add") command.idempotent();
-  return standings_in(client_.call(command), options_).at(0);
+  return then(client_.async_call(std::move(command)),
+              [this](const Reply& rows) { return standings_in(rows, options_).at(0); });
 }
 
-Standing Leaderboard::add(std::string_view id, double points) const { return write("add", id, points); }
-Standing Leaderboard::set(std::string_view id, double score) const { return write("set", id, score); }
-Standing Leaderboard::keep_best(std::string_view id, double score) const { return write("best", id, score); }
-
-void Leaderboard::remove(std::string_view id) const {
-  call_idempotent(client_, lua::leaderboard::remove(), Key(stem_), Key(stem_ + ":stamps"), id);
+Task<Standing> Leaderboard::async_add(std::string_view id, double points) const {
+  return write("add", id, points);
+}
+Task<Standing> Leaderboard::async_set(std::string_view id, double score) const {
+  return write("set", id, score);
+}
+Task<Standing> Leaderboard::async_keep_best(std::string_view id, double score) const {
+  return write("best", id, score);
 }
 
-void Leaderboard::clear() const { call_idempotent(client_, "UNLINK", Key(stem_), Key(stem_ + ":stamps")); }
-
-std::optional<Standing> Leaderboard::standing(std::string_view id) const {
-  std::vector<Standing> found = around(id, 0);
-  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+Task<> Leaderboard::async_remove(std::string_view id) const {
+  return call_idempotent<void>(client_, lua::leaderboard::remove(), Key(stem_), Key(stem_ + ":stamps"), id);
 }
 
-std::int64_t Leaderboard::size() const { return call_idempotent(client_, "ZCARD", Key(stem_)).integer(); }
+Task<> Leaderboard::async_clear() const {
+  return call_idempotent<void>(client_, "UNLINK", Key(stem_), Key(stem_ + ":stamps"));
+}
 
-std::vector<Standing> Leaderboard::page(std::size_t number, std::size_t size) const {
+Task<std::optional<Standing>> Leaderboard::async_standing(std::string_view id) const {
+  return then(async_around(id, 0), [](std::vector<Standing> found) {
+    return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
+  });
+}
+
+Task<std::int64_t> Leaderboard::async_size() const {
+  return read<std::int64_t>(client_, "ZCARD", Key(stem_));
+}
+
+Task<std::vector<Standing>> Leaderboard::async_page(std::size_t number, std::size_t size) const {
   check_range("size", size, 0, kMostRows);
   constexpr std::size_t kBeyondAnyBoard = std::size_t{1} << 36;
-  if (size == 0 || number > kBeyondAnyBoard) return {};
-  return standings_in(call_idempotent(client_, lua::leaderboard::page(), Key(stem_), number * size, size),
-                      options_);
+  if (size == 0 || number > kBeyondAnyBoard) co_return {};
+  const Reply rows = co_await read(client_, lua::leaderboard::page(), Key(stem_), number * size, size);
+  co_return standings_in(rows, options_);
 }
 
-std::vector<Standing> Leaderboard::around(std::string_view id, std::size_t each_side) const {
+Task<std::vector<Standing>> Leaderboard::async_around(std::string_view id, std::size_t each_side) const {
   check_range("each_side", each_side, 0, (kMostRows - 1) / 2);
-  return standings_in(
-      call_idempotent(client_, lua::leaderboard::around(), Key(stem_), Key(stem_ + ":stamps"), id, each_side),
-      options_);
+  return then(read(client_, lua::leaderboard::around(), Key(stem_), Key(stem_ + ":stamps"), id, each_side),
+              [this](const Reply& rows) { return standings_in(rows, options_); });
 }
 
-void Leaderboard::for_each(const std::function<void(const Standing&)>& visit) const {
-  Reply rows = call_idempotent(client_, lua::leaderboard::page(), Key(stem_), 0, kRowsPerPart);
+Task<> Leaderboard::async_for_each(std::function<void(const Standing&)> visit) const {
+  Reply rows = co_await read(client_, lua::leaderboard::page(), Key(stem_), 0, kRowsPerPart);
   while (true) {
     for (const Standing& standing : standings_in(rows, options_)) visit(standing);
     const std::vector<Reply>& cells = rows[2].array();
-    if (cells.size() < 2 * kRowsPerPart) return;
-    rows = call_idempotent(client_, lua::leaderboard::after(), Key(stem_), cells.back().string(),
-                           cells.end()[-2].string().substr(0, kStampSize), kRowsPerPart);
+    if (cells.size() < 2 * kRowsPerPart) co_return;
+    rows = co_await read(client_, lua::leaderboard::after(), Key(stem_), cells.back().string(),
+                         cells.end()[-2].string().substr(0, kStampSize), kRowsPerPart);
   }
 }
 

@@ -1,11 +1,9 @@
 #include "redkit/rate_limiter.hpp"
 
-#include "base/bytes.hpp"
 #include "base/checks.hpp"
-#include "base/keys.hpp"
 #include "base/outage.hpp"
 #include "client/background.hpp"
-#include "lua/limiter.hpp"
+#include "limiter/decisions.hpp"
 
 namespace redkit {
 namespace {
@@ -15,23 +13,13 @@ using WhenDown = RateLimiterOptions::WhenDown;
 
 constexpr std::int64_t kLargestLimit = 1'000'000'000'000;
 
-bool is_bucket(Algorithm algorithm) {
-  return algorithm == Algorithm::token_bucket || algorithm == Algorithm::leaky_bucket;
-}
-
-/// In the key, so that limiters of one name with other windows keep apart.
-std::string kind_of(const RateLimiterOptions& options) {
-  const char* kind = is_bucket(options.algorithm)                   ? "bucket-"
-                     : options.algorithm == Algorithm::fixed_window ? "fixed-"
-                                                                    : "sliding-";
-  return std::string(kind).append(std::to_string(options.period.count()));
-}
-
 Client with_checked_timeout(const Client& client, const RateLimiterOptions& options) {
   check_range("limit", options.limit, 1, kLargestLimit);
   check_positive("period", options.period);
   check_range("burst", options.burst.value_or(1), 1, kLargestLimit);
-  require(!options.burst || is_bucket(options.algorithm), "burst", "is only for a bucket");
+  const bool window =
+      options.algorithm == Algorithm::fixed_window || options.algorithm == Algorithm::sliding_window;
+  require(!options.burst || !window, "burst", "is only for a bucket");
   return client.with_timeout(options.timeout);
 }
 
@@ -43,42 +31,40 @@ Duration rounded_up(const Reply& microseconds) {
 
 RateLimiter::RateLimiter(const Client& client, std::string_view name, RateLimiterOptions options)
     : client_(with_checked_timeout(client, options)),
-      stem_(stem_of("limit", name).append(":").append(kind_of(options)).append(":")),
       options_(options),
+      decisions_(std::make_shared<Decisions>(client_, name, options)),
       outage_(std::make_shared<Outage>()) {}
 
-RateLimiter::Decision RateLimiter::acquire(std::string_view key, std::int64_t cost) const {
-  const std::int64_t burst = options_.burst.value_or(options_.limit);
-  check_range("cost", cost, 0, burst);
+Task<RateLimiter::Decision> RateLimiter::async_acquire(Text key, std::int64_t cost) const {
+  check_range("cost", cost, 0, options_.burst.value_or(options_.limit));
   const bool allows = options_.when_down == WhenDown::allow;
   const Decision when_down{
       .allowed = allows, .retry_after = allows ? Duration::zero() : Outage::kPause, .degraded = true};
-  const Key state(std::string(stem_).append(key));
-  if (!outage_->worth_trying(shard_of(client_, state.name))) return when_down;
+  const Key state = decisions_->key_of(key);
+  if (!outage_->worth_trying(shard_of(client_, state.name))) co_return when_down;
 
-  const bool sliding = options_.algorithm == Algorithm::sliding_window;
-  const Script& script = is_bucket(options_.algorithm) ? lua::limiter::bucket()
-                         : sliding                     ? lua::limiter::sliding_window()
-                                                       : lua::limiter::fixed_window();
-  Command command(script, state, cost, options_.limit, options_.period.count(), burst);
-  if (sliding) command.add(new_token());
-  if (sliding || cost == 0) command.idempotent();
-  const Reply reply = std::move(client_.pipeline({&command, 1})[0]);
+  const Reply reply = co_await decisions_->ask(state, cost);
   const std::uint8_t shard = shard_of(client_, state.name);
-  if (options_.when_down != WhenDown::fail && is_outage(reply)) {
+  if (is_outage(reply)) {
+    throw_if_cancelled(co_await ThisContext());
+    // Never OutcomeUnknown: the caller has not gone ahead, so it is safe to ask again.
+    if (options_.when_down == WhenDown::fail)
+      throw Unavailable(std::string("the rate limiter cannot decide: ").append(reply.failure()));
     if (outage_->note_failure(shard))
       warn(client_, std::string("a rate limiter decides without Redis: ").append(reply.failure()));
-    return when_down;
+    co_return when_down;
   }
   outage_->note_success(shard);
-  return {.allowed = reply[0].integer() == 1,
-          .remaining = reply[1].integer(),
-          .retry_after = rounded_up(reply[2]),
-          .delay = options_.algorithm == Algorithm::leaky_bucket ? rounded_up(reply[3]) : Duration::zero()};
+  if (reply.kind() == Reply::Kind::integer) co_return Decision{.allowed = true, .remaining = reply.integer()};
+  Decision decision{.allowed = reply[0].integer() == 1, .remaining = reply[1].integer()};
+  if (!decision.allowed) decision.retry_after = rounded_up(reply[2]);
+  if (decision.allowed && options_.algorithm == Algorithm::leaky_bucket)
+    decision.delay = rounded_up(reply[2]);
+  co_return decision;
 }
 
-void RateLimiter::reset(std::string_view key) const {
-  call_idempotent(client_, "UNLINK", Key(std::string(stem_).append(key)));
+Task<> RateLimiter::async_reset(std::string_view key) const {
+  return call_idempotent<void>(client_, "UNLINK", decisions_->key_of(key));
 }
 
 }  // namespace redkit

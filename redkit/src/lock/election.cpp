@@ -14,7 +14,7 @@ constexpr Duration kLongestPause{1000};
 
 LockOptions lock_options(const ElectionOptions& options) {
   return {.lease = options.lease,
-          .reentrant = false,
+
           .replicas = options.replicas,
           .replica_timeout = std::clamp(options.lease / 4, Duration{1}, kLongestPause),
           .label = options.candidate};
@@ -42,6 +42,18 @@ class Election::Campaign {
     std::stop_source over = over_;
     guard.unlock();
     over.request_stop();
+  }
+
+  Task<std::optional<Term>> await_term(Duration wait) {
+    const auto bell = std::make_shared<Bell>();
+    {
+      const std::lock_guard guard(mutex_);
+      std::erase_if(waiting_, [](const std::weak_ptr<Bell>& other) { return other.expired(); });
+      waiting_.push_back(bell);
+    }
+    std::optional<Term> own;
+    co_await bell->wait_for(timers_of(client_), after(wait), [&] { return (own = term()).has_value(); });
+    co_return own;
   }
 
   const Lock lock;
@@ -80,6 +92,9 @@ class Election::Campaign {
     const std::lock_guard guard(mutex_);
     hold_ = hold;
     over_ = over;
+    for (const std::weak_ptr<Bell>& waiter : waiting_) {
+      if (const std::shared_ptr<Bell> bell = waiter.lock()) bell->ring();
+    }
   }
 
   Client client_;
@@ -88,6 +103,7 @@ class Election::Campaign {
   mutable std::mutex mutex_;
   const Hold* hold_ = nullptr;
   std::stop_source over_;
+  std::vector<std::weak_ptr<Bell>> waiting_;
   std::jthread thread_;
 };
 
@@ -99,9 +115,14 @@ Election::~Election() = default;
 
 std::optional<Term> Election::term() const { return campaign_->term(); }
 
-std::optional<std::string> Election::leader() const {
-  const std::optional<Lock::Holder> holder = campaign_->lock.holder();
-  return holder ? std::optional(holder->label) : std::nullopt;
+Task<std::optional<Term>> Election::async_wait_for_term(Duration wait) const {
+  return campaign_->await_term(wait);
+}
+
+Task<std::optional<std::string>> Election::async_leader() const {
+  return then(campaign_->lock.async_holder(), [](const std::optional<Lock::Holder>& holder) {
+    return holder ? std::optional(holder->label) : std::nullopt;
+  });
 }
 
 void Election::resign() { campaign_->resign(); }

@@ -1,3 +1,4 @@
+#include "base/tasks.hpp"
 #include "lock/hold_state.hpp"
 
 #include <utility>
@@ -25,6 +26,12 @@ Hold& Hold::operator=(Hold&& other) noexcept {
 }
 
 Hold::~Hold() {
+  if (released_) return;
+  if (state_->release_soon) {
+    state_->lease.end();
+    state_->release_soon();
+    return;
+  }
   try {
     release();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the lease ends it.
@@ -35,11 +42,12 @@ std::int64_t Hold::fence() const { return state_->fence; }
 bool Hold::held() const { return !released_ && state_->lease.held(); }
 std::stop_token Hold::lost() const { return state_->lease.lost(); }
 
-bool Hold::release() {
-  if (std::exchange(released_, true)) return false;
-  if (--state_->holds > 0) return state_->lease.held();
+Task<bool> Hold::async_release() {
+  if (std::exchange(released_, true)) co_return false;
+  if (--state_->holds > 0) co_return state_->lease.held();
   const bool was_held = state_->lease.end();
-  return state_->release() && was_held;
+  const bool was_ours = co_await shielded(state_->release());
+  co_return was_ours&& was_held;
 }
 
 }  // namespace redkit

@@ -19,7 +19,9 @@ struct Hold::State {
   Lease lease;
   std::int64_t fence = 0;
   /// Tells the servers. False if they no longer had it as ours.
-  std::function<bool()> release;
+  std::function<Task<bool>()> release;
+  /// Tells them without waiting. Only a hold that was taken on an executor has this.
+  std::function<void()> release_soon;
   std::atomic<int> holds = 1;
 };
 

@@ -5,12 +5,13 @@
 
 #include "base/clock.hpp"
 #include "client/background.hpp"
+#include "client/core.hpp"
 
 namespace redkit {
 namespace {
 
 constexpr int kRenewalsPerLease = 3;
-constexpr Duration kLongestRetryPause{500};
+constexpr Duration kLongestRetryPause{100};
 
 Moment end_of(Duration length, Moment sent) { return sent + length - length / 10; }
 
@@ -41,6 +42,20 @@ class Lease::State : public std::enable_shared_from_this<State> {
     return now() < valid_until_;
   }
 
+  /// On the timers' thread.
+  void renew() {
+    std::unique_lock lock(mutex_);
+    if (over_ || std::exchange(renewing_, true)) return;
+    timers_.cancel(renewal_);
+    const Renew start_renewal = renew_;
+    const Moment sent = now();
+    const Moment deadline =
+        std::min(recovers_ ? Moment::max() : valid_until_, sent + length_ / kRenewalsPerLease);
+    lock.unlock();
+    start_renewal(deadline,
+                  [self = shared_from_this(), sent](Renewal outcome) { self->renewed(outcome, sent); });
+  }
+
   std::stop_source lost;
 
  private:
@@ -57,20 +72,9 @@ class Lease::State : public std::enable_shared_from_this<State> {
     renewal_ = timers_.at(time, [self = shared_from_this()] { self->renew(); });
   }
 
-  void renew() {
-    std::unique_lock lock(mutex_);
-    if (over_) return;
-    const Renew start_renewal = renew_;
-    const Moment sent = now();
-    const Moment deadline =
-        std::min(recovers_ ? Moment::max() : valid_until_, sent + length_ / kRenewalsPerLease);
-    lock.unlock();
-    start_renewal(deadline,
-                  [self = shared_from_this(), sent](Renewal outcome) { self->renewed(outcome, sent); });
-  }
-
   void renewed(Renewal outcome, Moment sent) {
     std::unique_lock lock(mutex_);
+    renewing_ = false;
     if (over_) return;
     // Once `held` may have said no, it must never say yes again.
     if (outcome == Renewal::refused || (!recovers_ && now() >= valid_until_)) {
@@ -97,12 +101,18 @@ class Lease::State : public std::enable_shared_from_this<State> {
   Renew renew_;
   Moment valid_until_;
   TaskThread::Id expiry_, renewal_;
-  bool over_ = false;
+  bool over_ = false, renewing_ = false;
 };
 
-Lease::Lease(const Client& client, Duration length, Moment sent, Renew renew, Lapse lapse)
-    : client_(client), state_(std::make_shared<State>(timers_of(client), length, std::move(renew), lapse)) {
+Lease::Lease(const Client& client, Duration length, Moment sent, Renew renew, Lapse lapse) : client_(client) {
+  const bool excludes = renew && lapse == Lapse::ends;
+  state_ = std::make_shared<State>(timers_of(client), length, std::move(renew), lapse);
   state_->start(sent);
+  if (!excludes) return;
+  // The server may come back without the lock, and the holder must hear that before a rival begins.
+  on_break_ = Core::of(client).reconnections().observe([weak = std::weak_ptr(state_)] {
+    if (const std::shared_ptr<State> state = weak.lock()) state->renew();
+  });
 }
 
 Lease::Renew Lease::by_command(Client client, Command command) {

@@ -46,6 +46,7 @@ class Lease {
 
   Client client_;
   std::shared_ptr<State> state_;
+  std::shared_ptr<void> on_break_;
 };
 
 }  // namespace redkit

@@ -1,6 +1,5 @@
 #include "redkit/redlock.hpp"
 
-#include <future>
 #include <mutex>
 
 #include "base/checks.hpp"
@@ -52,10 +51,28 @@ void poll(const std::vector<Client>& servers, const Command& command, Moment dea
   for (const Client& server : servers) send(server, command, deadline, count);
 }
 
-Votes poll(const std::vector<Client>& servers, const Command& command, Duration timeout) {
-  const auto result = std::make_shared<std::promise<Votes>>();
-  poll(servers, command, after(timeout), [result](const Votes& votes) { result->set_value(votes); });
-  return result->get_future().get();
+/// It cannot be cancelled, and ends within the timeout.
+Task<Votes> poll(const std::vector<Client>& servers, Command command, Duration timeout) {
+  struct Result : Bell {
+    Votes votes;
+    std::atomic<bool> settled = false;
+  };
+  const auto result = std::make_shared<Result>();
+  poll(servers, command, after(timeout), [result](const Votes& votes) {
+    result->votes = votes;
+    result->settled = true;
+    result->ring();
+  });
+  co_await shielded(
+      result->wait_for(timers_of(servers.front()), Moment::max(), [&] { return result->settled.load(); }));
+  co_return result->votes;
+}
+
+/// It also voids the requests that slow servers have yet to see.
+Task<bool> release(std::vector<Client> servers, Claim claim, Duration timeout) {
+  const Votes votes = co_await poll(servers, claim.abandon(), timeout);
+  if (votes.failed >= votes.majority()) throw OutcomeUnknown(votes.failure);
+  co_return votes.carried();
 }
 
 }  // namespace
@@ -72,13 +89,17 @@ Redlock::Redlock(std::vector<Client> servers, std::string_view name, RedlockOpti
           "server_timeout", "must be from 1 ms to half the lease");
 }
 
-Attempt Redlock::acquire(Duration wait, const std::stop_token& stop) const {
+Task<Attempt> Redlock::async_acquire(Duration wait) const {
+  const Context& context = co_await ThisContext();
   const Moment deadline = after(wait);
   const Duration timeout = options_.server_timeout;
-  while (!stop.stop_requested()) {
+  while (!context.stop.stop_requested()) {
     const Claim claim{key_, options_.lease};
     const Moment sent = now();
-    const Votes votes = poll(servers_, claim.acquire("", false), timeout);
+    const auto abandon = [servers = servers_, claim, timeout] {
+      for (const Client& server : servers) send(server, claim.abandon(), timeout);
+    };
+    const Votes votes = co_await poll(servers_, claim.acquire("", Duration::zero()), timeout);
     if (votes.carried() && Lease::is_alive(options_.lease, sent)) {
       const auto renew = [servers = servers_, claim](Moment by, std::function<void(Lease::Renewal)> report) {
         poll(servers, claim.renew(), by, [tell = std::move(report)](const Votes& renewal) {
@@ -88,24 +109,21 @@ Attempt Redlock::acquire(Duration wait, const std::stop_token& stop) const {
       };
       auto state = std::make_shared<Hold::State>(servers_.front(), options_.lease, sent,
                                                  options_.watchdog ? Lease::Renew(renew) : nullptr);
-      // It also voids the requests that slow servers have yet to see.
-      state->release = [servers = servers_, claim, timeout] {
-        const Votes release = poll(servers, claim.abandon(), timeout);
-        if (release.failed >= release.majority()) throw OutcomeUnknown(release.failure);
-        return release.carried();
-      };
-      return Attempt(Hold(std::move(state)));
+      state->release = [servers = servers_, claim, timeout] { return release(servers, claim, timeout); };
+      if (context.executor) state->release_soon = abandon;
+      co_return Attempt(Hold(std::move(state)));
     }
-    for (const Client& server : servers_) send(server, claim.abandon(), timeout);
+    abandon();
     if (now() >= deadline) {
       if (votes.failed > votes.servers - votes.majority())
         throw Unavailable("no majority of the lock's servers answered: " + votes.failure);
       break;
     }
     // At random, or rivals who split the vote would do so again.
-    sleep_until(std::min(deadline, after(Duration{1 + random_below(kLongestPauseMs)})), stop);
+    co_await sleep_until(timers_of(servers_.front()),
+                         std::min(deadline, after(Duration{1 + random_below(kLongestPauseMs)})));
   }
-  return {};
+  co_return Attempt();
 }
 
 }  // namespace redkit

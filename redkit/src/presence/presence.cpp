@@ -15,32 +15,36 @@ Presence::Presence(Client client, std::string_view name, PresenceOptions options
   check_range("limit", options.limit.value_or(0), 0);
 }
 
-Presence::Entry Presence::enter(std::string_view id) const {
-  const Reply reply = call_idempotent(client_, lua::presence::touch(), Key(key_), id, options_.ttl.count(),
-                                      options_.limit.value_or(-1));
-  return {reply[0].integer() == 1, reply[1].integer() == 1, reply[2].integer()};
+Task<Presence::Entry> Presence::async_enter(std::string_view id) const {
+  return then(call_idempotent(client_, lua::presence::touch(), Key(key_), id, options_.ttl.count(),
+                              options_.limit.value_or(-1)),
+              [](const Reply& reply) {
+                return Entry{reply[0].integer() == 1, reply[1].integer() == 1, reply[2].integer()};
+              });
 }
 
-bool Presence::heartbeat(std::string_view id) const {
-  return call_idempotent(client_, lua::presence::touch(), Key(key_), id, options_.ttl.count(), 0)[0]
-             .integer() == 1;
+Task<bool> Presence::async_heartbeat(std::string_view id) const {
+  return then(call_idempotent(client_, lua::presence::touch(), Key(key_), id, options_.ttl.count(), 0),
+              [](const Reply& reply) { return reply[0].integer() == 1; });
 }
 
-void Presence::leave(std::string_view id) const { call_idempotent(client_, "ZREM", Key(key_), id); }
-
-bool Presence::contains(std::string_view id) const {
-  return call_idempotent(client_, lua::presence::look(), Key(key_), id).integer() == 1;
+Task<> Presence::async_leave(std::string_view id) const {
+  return call_idempotent<void>(client_, "ZREM", Key(key_), id);
 }
 
-std::int64_t Presence::count() const {
-  return call_idempotent(client_, lua::presence::look(), Key(key_)).integer();
+Task<bool> Presence::async_contains(std::string_view id) const {
+  return read<bool>(client_, lua::presence::look(), Key(key_), id);
 }
 
-std::vector<Presence::Member> Presence::members() const {
+Task<std::int64_t> Presence::async_count() const {
+  return read<std::int64_t>(client_, lua::presence::look(), Key(key_));
+}
+
+Task<std::vector<Presence::Member>> Presence::async_members() const {
   constexpr std::size_t kMembersPerPart = 1'000;
   std::map<std::string, Time> found;  // One that is renewed meanwhile comes again.
   for (std::int64_t deadline = 0;;) {
-    const Reply part = call_idempotent(client_, lua::presence::list(), Key(key_), deadline, kMembersPerPart);
+    const Reply part = co_await read(client_, lua::presence::list(), Key(key_), deadline, kMembersPerPart);
     for (std::size_t index = 0; index < part.array().size(); index += 2) {
       deadline = static_cast<std::int64_t>(part[index + 1].real());
       found[part[index].string()] = Time{Duration{deadline}};
@@ -50,7 +54,7 @@ std::vector<Presence::Member> Presence::members() const {
   std::vector<Member> members;
   members.reserve(found.size());
   for (const auto& [id, deadline] : found) members.push_back({id, deadline});
-  return members;
+  co_return members;
 }
 
 }  // namespace redkit

@@ -1,6 +1,7 @@
 #include "queue/jobs.hpp"
 
 #include "base/outage.hpp"
+#include "client/background.hpp"
 
 namespace redkit {
 namespace {
@@ -30,15 +31,10 @@ std::vector<Job> jobs_of(Reply&& entries, std::string_view payload_field) {
   return jobs;
 }
 
-void wait_by(const Client& client, const Command& command, const std::stop_token& stop) {
-  try {
-    client.call(command, {}, stop);
-    return;
-  } catch (const ConnectionError&) {  // NOLINT(bugprone-empty-catch)
-  } catch (const ServerError& error) {
-    if (!is_outage_code(error.code())) throw;
-  }
-  sleep_until(after(kPauseAfterFailedWait), stop);
+Task<> wait_by(const Client& client, Command command) {
+  const Reply reply = co_await client.async_outcome_of(std::move(command));
+  if (!is_outage(reply)) co_return reply.check();
+  co_await sleep_until(timers_of(client), after(kPauseAfterFailedWait));
 }
 
 }  // namespace redkit

@@ -14,8 +14,12 @@ inline constexpr Duration kLongestBlock{1000};
 Job job_of(Reply&& entry, std::string_view payload_field);
 std::vector<Job> jobs_of(Reply&& entries, std::string_view payload_field);
 
+inline QueueSize size_of(const Reply& sizes) {
+  return {sizes[0].integer(), sizes[1].integer(), sizes[2].integer(), sizes[3].integer()};
+}
+
 /// Runs a blocking command that takes nothing, so that to cut it short loses nothing. An outage
 /// ends it too: the next take finds out whether Redis is down.
-void wait_by(const Client& client, const Command& command, const std::stop_token& stop);
+Task<> wait_by(const Client& client, Command command);
 
 }  // namespace redkit

@@ -4,15 +4,18 @@
 -- other. The hash of jobs has its payload under its id, and its deliveries under '#' .. id. The sorted
 -- set has the ends of the leases.
 --
--- KEYS: the list, the jobs, the leases, the dead letters
+-- KEYS: the list, the jobs, the leases, the dead letters, the delayed jobs
 -- ARGV: how many, lease in ms, most deliveries, 'LPOP' or 'RPOP', a token
--- Reply: {{{id, {'payload', payload}, deliveries}, ...}, ms until the next lease ends or -1}
+-- Reply: {{{id, {'payload', payload}, deliveries}, ...}, ms until the next lease or delay ends or -1}
 local list, jobs, leases, dead = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local most = tonumber(ARGV[1])
 local time = now_us()
 local now = math.floor(time / 1000)
 local deadline = digits(now + ARGV[2])
 local taken = {}
+local next_due = release_due(KEYS[5], function(_, payload)
+  redis.call(ARGV[4] == 'LPOP' and 'RPUSH' or 'LPUSH', list, payload)
+end)
 
 for _, id in ipairs(redis.call('ZRANGE', leases, '-inf', digits(now), 'BYSCORE', 'LIMIT', 0, most)) do
   -- First, as a full server then lets the script finish, and taking jobs is what frees its memory.
@@ -40,4 +43,7 @@ if #taken < most then
 end
 
 local next_end = #taken == 0 and redis.call('ZRANGE', leases, 0, 0, 'WITHSCORES')[2]
-return {taken, next_end and math.max(next_end - now, 0) or -1}
+if next_end and (next_due < 0 or next_end - now < next_due) then
+  next_due = math.max(next_end - now, 0)
+end
+return {taken, next_due}

@@ -1,8 +1,9 @@
--- KEYS: the stream, the dead letters
+-- KEYS: the stream, the dead letters, the delayed jobs
 -- ARGV: group
--- Reply: {waiting, taken, dead}
+-- Reply: {waiting, taken, dead, delayed}
 local stream = KEYS[1]
-local size = {redis.call('XLEN', stream), 0, redis.call('XLEN', KEYS[2])}
+local delayed = redis.call('EXISTS', KEYS[3]) == 1 and redis.call('ZCARD', KEYS[3]) or 0
+local size = {redis.call('XLEN', stream), 0, redis.call('XLEN', KEYS[2]), delayed}
 for _, group in ipairs(groups_of(stream)) do
   if group.name == ARGV[1] then
     size[2] = group.pending

@@ -14,6 +14,12 @@ namespace redkit {
 
 class Link;
 
+/// Ties a WATCH and its transaction to one connection, which nothing else gets while this lives.
+struct Session {
+  std::weak_ptr<Link> link;
+  bool asking = false;  ///< The keys are in a slot that is moving to that server.
+};
+
 /// One use of the client: a command, a pipeline or a transaction.
 struct Call {
   /// What is routed and retried as one: a command, or a whole transaction.
@@ -33,16 +39,21 @@ struct Call {
   Moment deadline;
   bool atomic = false;
   bool blocks = false;  ///< It needs a connection of its own.
+  /// For a WATCH, and for the transaction that follows it. That one answers nil if the watch has been lost.
+  std::shared_ptr<Session> session;
   /// Runs on the loop when all replies are there. It must be quick, and must own no Client.
   std::function<void(Call&)> finish;
   /// One for each request.
   std::vector<Reply> replies;
   bool finished = false;
+  /// The number of the connection that gave the last reply.
+  std::uint64_t answered_on = 0;
 
   // The router's.
   std::vector<Request> requests;
   std::size_t unanswered = 0;
   std::uint64_t serial = 0;
+  Moment started;
   bool cancelled = false;
   std::string last_trouble;
   std::weak_ptr<Link> last_link;

@@ -22,6 +22,11 @@ Exchange::Exchange(Ticket ticket, SentScripts& scripts, std::string& out)
     : ticket_(std::move(ticket)), asking_(ticket_.request().asking) {
   const Call& call = *ticket_.call;
   ticket_.request().in_flight = true;
+  if (call.session && !call.atomic) {
+    // The last session on this connection may have ended with no transaction.
+    encode(out, Command("UNWATCH"));
+    ++main_;
+  }
   if (asking_) {
     encode(out, Command("ASKING"));
     ++main_;
@@ -42,7 +47,7 @@ Exchange::Exchange(Ticket ticket, SentScripts& scripts, std::string& out)
 std::optional<Reply> Exchange::take(Reply&& reply) {
   const std::uint32_t place = seen_++;
   if (place < main_) {
-    if (!reply.failed() || held_ || (asking_ && place == 0)) return std::nullopt;
+    if (!reply.failed() || held_ || !ticket_.call->atomic || (asking_ && place == 0)) return std::nullopt;
     // A command that is refused in the queue voids the transaction, but without MULTI each one runs.
     const bool multi = place == (asking_ ? 1 : 0);
     held_ = std::make_unique<Reply>(

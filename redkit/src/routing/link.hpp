@@ -27,13 +27,17 @@ class Link : public std::enable_shared_from_this<Link> {
 
   const Address& address() const { return connection_.address(); }
   bool is_open() const { return connection_.is_open(); }
-  bool is_idle() const { return unsent_.empty() && sent_.empty(); }
+  bool is_idle() const { return unsent_.empty() && sent_.empty() && session.expired(); }
   bool is_retired() const { return closes_at_ != Moment::max(); }
 
   void send(Ticket ticket);
   /// It gets no more requests, and closes after a moment for the replies that are on their way.
   void retire();
   void fail(std::string_view cause) { connection_.fail(cause); }
+
+  // The router's.
+  std::uint64_t number = 0;  ///< Given with the first reply that is no error.
+  std::weak_ptr<Session> session;
 
  private:
   void take(Reply&& reply);

@@ -30,7 +30,7 @@ bool Links::has_open_shared(const Address& server) const {
 }
 
 void Links::give_back(Link& link) {
-  if (link.is_retired()) return;
+  if (link.is_retired() || !link.is_idle()) return;
   auto& own = servers_[link.address()].own;
   if (std::ranges::count_if(own, &Link::is_idle) <= kMostIdleLinks) return;
   link.retire();

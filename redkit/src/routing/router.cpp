@@ -29,7 +29,12 @@ const std::optional<Address>& pinned_server(const Ticket& ticket) {
   return ticket.commands().front().traits().server;
 }
 
+bool is_read_only(const Call& call, std::size_t index) {
+  return !call.atomic && call.commands[index].traits().read_only;
+}
+
 bool is_idempotent(const Ticket& ticket) {
+  if (ticket.call->session && ticket.call->atomic) return false;
   return std::ranges::all_of(ticket.commands(), [](const Command& one) { return one.traits().idempotent; });
 }
 
@@ -54,6 +59,7 @@ void Router::start(const std::shared_ptr<Call>& call) {
   call->replies.resize(count);
   call->unanswered = count;
   call->serial = ++serial_;
+  if (config_.on_command) call->started = now();
   call->place = calls_.emplace_hint(calls_.end(), call->deadline, call);
   pending_ += count;
   if (call->cancelled) return cancel(*call, "it was cancelled");
@@ -89,6 +95,14 @@ const Address* Router::server_for(const Ticket& ticket) const {
 
 void Router::send(Ticket ticket, const Address& server) {
   Call& call = *ticket.call;
+  if (call.session && call.atomic) {
+    // It gets one try, since any refusal ends the watch.
+    const std::shared_ptr<Link> own = std::exchange(call.session->link, {}).lock();
+    if (!own || !own->is_open() || own->is_retired()) return complete(call, ticket.index, Reply());
+    call.last_link = own;
+    ticket.request().asking = call.session->asking;
+    return own->send(std::move(ticket));
+  }
   Link* link = call.blocks ? links_.idle_own(server) : &links_.shared(server);
   if (!link) return try_later(std::move(ticket), "too many commands are blocking");
   if (call.requests.size() == 1) call.last_link = link->weak_from_this();
@@ -98,6 +112,16 @@ void Router::send(Ticket ticket, const Address& server) {
 void Router::answered(Link& link, const Ticket& ticket, Reply&& outcome) {
   Call::Request& request = ticket.request();
   request.in_flight = false;
+  if (link.number == 0 && !outcome.failed()) {
+    link.number = ++serial_;
+    if (!ticket.call->blocks && events.connected) events.connected();
+  }
+  ticket.call->answered_on = link.number;
+  if (const auto& session = ticket.call->session) {
+    const bool watches = !ticket.call->atomic && !outcome.failed() && !request.done;
+    link.session = watches ? session : nullptr;
+    if (watches) *session = {link.weak_from_this(), request.asking};
+  }
   if (ticket.call->blocks) {
     ticket.call->last_link.reset();
     links_.give_back(link);
@@ -137,7 +161,9 @@ void Router::closed(Link& link, const Fault& fault, std::vector<Ticket> left) {
   const auto waits = [](const Ticket& ticket) { return !ticket.done(); };
   const bool wanted = !link.is_retired() && std::ranges::any_of(left, waits);
   discovery_.closed(link.address(), fault);
-  if (links_.forget(link) || (wanted && !links_.has_open_shared(link.address()))) {
+  const bool was_shared = links_.forget(link);
+  if (was_shared && fault.was_open && events.disconnected) events.disconnected();
+  if (was_shared || (wanted && !links_.has_open_shared(link.address()))) {
     discovery_.disconnected(link.address());
   } else if (wanted) {
     discovery_.suspect(link.address());
@@ -221,11 +247,31 @@ void Router::cancel_all(std::string_view cause, bool only_blocking) {
   }
 }
 
+void Router::trace(const Call& call, std::size_t index) const try {
+  const Command& command = call.commands[index];
+  const auto key = std::ranges::find_if(command.arguments(), &Argument::is_key);
+  CommandTrace trace{.name = "EXEC",
+                     .started = call.started,
+                     .duration = now() - call.started,
+                     .outcome = call.replies[index]};
+  if (key != command.arguments().end()) trace.key = key->text;
+  if (!call.atomic && command.script()) {
+    trace.name = "EVALSHA";
+    trace.script = command.script()->sha1();
+  } else if (!call.atomic) {
+    trace.name = command.arguments().front().text;
+  }
+  config_.on_command(trace);
+} catch (...) {  // NOLINT(bugprone-empty-catch): a tracer's failure must not fail the call.
+}
+
 void Router::complete(Call& call, std::size_t index, Reply&& outcome) {
   Call::Request& request = call.requests[index];
   request.done = true;
-  const bool doubtful = request.may_have_run && outcome.kind() == Reply::Kind::unavailable;
+  const bool doubtful =
+      request.may_have_run && outcome.kind() == Reply::Kind::unavailable && !is_read_only(call, index);
   call.replies[index] = doubtful ? unknown(outcome.failure()) : std::move(outcome);
+  if (config_.on_command) trace(call, index);
   if (--call.unanswered > 0) return;
   const std::shared_ptr<Call> alive = std::move(call.place->second);
   calls_.erase(call.place);

@@ -24,6 +24,11 @@ class Router final : private Link::Owner {
 
   std::size_t open_calls() const { return calls_.size(); }
 
+  /// Of the connections that all calls share. One counts as connected at its first reply that is no error.
+  struct Events {
+    std::function<void()> connected, disconnected;
+  } events;
+
  private:
   void answered(Link& link, const Ticket& ticket, Reply&& outcome) override;
   void closed(Link& link, const Fault& fault, std::vector<Ticket> left) override;
@@ -35,6 +40,7 @@ class Router final : private Link::Owner {
   void retry(Moment due_by);
   void hear(Discovery::News news);
   void expire();
+  void trace(const Call& call, std::size_t index) const;
   void complete(Call& call, std::size_t index, Reply&& outcome);
 
   const Config& config_;

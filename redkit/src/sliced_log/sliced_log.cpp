@@ -32,17 +32,16 @@ std::string member_of(Time time, std::string_view payload) {
 }
 
 /// False if `visit` has had enough.
-bool read_slice(const Client& client, const Key& slice, std::string from, const std::string& to,
-                const std::function<bool(const SlicedLog::Record&)>& visit) {
+Task<bool> read_slice(const Client& client, const Key& slice, std::string from, const std::string& to,
+                      const std::function<bool(const SlicedLog::Record&)>& visit) {
   while (true) {
-    const Reply part =
-        call_idempotent(client, "ZRANGE", slice, from, to, "BYLEX", "LIMIT", 0, kRecordsPerPart);
+    const Reply part = co_await read(client, "ZRANGE", slice, from, to, "BYLEX", "LIMIT", 0, kRecordsPerPart);
     for (const Reply& item : part.array()) {
       const std::string& member = item.string();
       const microseconds time{from_big_endian(std::string_view(member).substr(0, kTimeBytes))};
-      if (!visit({Time{time}, member.substr(kHeadBytes)})) return false;
+      if (!visit({Time{time}, member.substr(kHeadBytes)})) co_return false;
     }
-    if (part.array().size() < kRecordsPerPart) return true;
+    if (part.array().size() < kRecordsPerPart) co_return true;
     from = std::string("(").append(part.array().back().string());
   }
 }
@@ -55,23 +54,28 @@ SlicedLog::SlicedLog(Client client, std::string_view name, Periods slices)
   require(slices.keep / slices.length <= kMostSlices, "keep", "must be at most 100,000 times the length");
 }
 
-void SlicedLog::append(std::string_view payload) const {
+Task<> SlicedLog::async_append(Text payload) const {
   // With a short `keep`, the slice may end on the way.
-  if (!append_at(client_.now(), payload) && !append_at(client_.now(), payload))
-    throw Unavailable("the slice expired before the record came; keep is too short");
+  for (int tries = 0; tries < 2; ++tries) {
+    const Time present = co_await client_.async_now();
+    const bool appended = co_await async_append_at(present, payload);
+    if (appended) co_return;
+  }
+  throw Unavailable("the slice expired before the record came; keep is too short");
 }
 
-bool SlicedLog::append_at(Time time, std::string_view payload) const {
-  require(time >= Time{} && unix_ms(time) <= unix_ms(client_.now()) + (slices_.keep + slices_.length).count(),
+Task<bool> SlicedLog::async_append_at(Time time, Text payload) const {
+  const Time present = co_await client_.async_now();
+  require(time >= Time{} && unix_ms(time) <= unix_ms(present) + (slices_.keep + slices_.length).count(),
           "time", "must be from 1970 on, and at most keep and one slice ahead");
   const Period slice(slices_, time);
-  return call_idempotent(client_, lua::sliced_log::append(), Key(stem_ + std::to_string(slice.start)),
-                         member_of(time, payload), slice.expiry)
-             .integer() == 1;
+  co_return co_await call_idempotent<bool>(client_, lua::sliced_log::append(),
+                                           Key(stem_ + std::to_string(slice.start)), member_of(time, payload),
+                                           slice.expiry);
 }
 
-void SlicedLog::read(Time from, Time to, const std::function<bool(const Record&)>& visit) const {
-  const Time present = client_.now();
+Task<> SlicedLog::async_read(Time from, Time to, std::function<bool(const Record&)> visit) const {
+  const Time present = co_await client_.async_now();
   const Duration reach = slices_.keep + 2 * slices_.length;
   const std::string lowest =
       std::string("[").append(bytes_of(std::chrono::floor<microseconds>(from.time_since_epoch())));
@@ -85,10 +89,12 @@ void SlicedLog::read(Time from, Time to, const std::function<bool(const Record&)
     std::vector<Key> keys;
     std::vector<Command> looks;
     for (; start <= last && keys.size() < kSlicesPerLook; start += slices_.length.count())
-      looks.emplace_back("EXISTS", keys.emplace_back(stem_ + std::to_string(start))).idempotent();
-    const std::vector<Reply> exists = client_.pipeline(looks);
+      looks.emplace_back("EXISTS", keys.emplace_back(stem_ + std::to_string(start))).read_only();
+    const std::vector<Reply> exists = co_await client_.async_pipeline(std::move(looks));
     for (std::size_t index = 0; index < keys.size(); ++index) {
-      if (exists[index].integer() == 1 && !read_slice(client_, keys[index], lowest, end, visit)) return;
+      if (exists[index].integer() == 0) continue;
+      const bool wants_more = co_await read_slice(client_, keys[index], lowest, end, visit);
+      if (!wants_more) co_return;
     }
   }
 }

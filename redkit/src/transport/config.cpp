@@ -100,6 +100,9 @@ void read_query(std::string_view query, Config& config) {
       *texts.at(name) = value;
     } else if (durations.contains(name)) {
       *durations.at(name) = duration_in(name, value);
+    } else if (name == "hello") {
+      require(value == "true" || value == "false", name, "must be true or false");
+      config.hello = value == "true";
     } else if (name == "max_pending") {
       config.max_pending = count_in(name, value);
     } else {

@@ -1,7 +1,6 @@
 #include "transport/connection.hpp"
 
 #include "base/clock.hpp"
-#include "transport/reaction.hpp"
 
 namespace redkit {
 
@@ -45,16 +44,15 @@ class Connection::State : public std::enable_shared_from_this<State> {
   }
 
   void log_in() {
-    const bool sentinel = peer_ == Peer::sentinel;
-    const std::string& user = sentinel ? config_.sentinel_user : config_.user;
-    const std::string& password = sentinel ? config_.sentinel_password : config_.password;
-    Command hello("HELLO", 2);
-    if (!user.empty() || !password.empty()) hello.add("AUTH", user.empty() ? "default" : user, password);
-    if (!config_.name.empty()) hello.add("SETNAME", config_.name);
-    encode(socket->output(), hello);
-    if (sentinel || config_.database == 0) return;
-    encode(socket->output(), Command("SELECT", config_.database));
-    ++greetings_due_;
+    Credentials login{config_.user, config_.password};
+    try {
+      if (peer_ == Peer::sentinel) login = {config_.sentinel_user, config_.sentinel_password};
+      if (peer_ == Peer::server && config_.credentials) login = config_.credentials();
+    } catch (const std::exception& error) {
+      return fail(std::string("the credentials cannot be had: ") + error.what());
+    }
+    handshake_.emplace(config_, peer_ == Peer::sentinel, std::move(login));
+    handshake_->begin(socket->output());
   }
 
   void receive(std::string_view bytes) {
@@ -73,33 +71,15 @@ class Connection::State : public std::enable_shared_from_this<State> {
   }
 
   void take_greeting(const Reply& reply) {
-    if (reply.failed()) {
-      const bool passing = reaction_to(reply.failure()).kind != Reaction::Kind::deliver ||
-                           reply.failure().starts_with("ERR max number of clients");
-      return passing ? fail(reply.failure()) : end({reply, true});
-    }
-    if (hello_.mode.empty()) {
-      std::string role;
-      try {
-        for (std::size_t index = 0; index + 1 < reply.array().size(); index += 2) {
-          const std::string& field = reply[index].string();
-          if (field == "id") hello_.id = reply[index + 1].integer();
-          if (field == "mode") hello_.mode = reply[index + 1].string();
-          if (field == "role") role = reply[index + 1].string();
-        }
-      } catch (const Error&) {
-        return fail("its answer to HELLO is not that of Redis", true);
-      }
-      if (hello_.mode == "sentinel" && peer_ == Peer::server)
-        return fail("it is a Sentinel; use redis+sentinel://host:port/primary", true);
-      if (hello_.mode != "sentinel" && peer_ == Peer::sentinel) return fail("it is no Sentinel", true);
-      // HELLO tells the role as ROLE does, and needs no permission.
-      if (config_.uses_sentinel() && peer_ == Peer::server && role != "master")
-        return fail("it is not the primary");
-    }
-    if (--greetings_due_ > 0) return;
+    const Handshake::Outcome outcome =
+        handshake_->take(reply, [this]() -> std::string& { return socket->output(); });
+    if (outcome.refusal) return end({*outcome.refusal, true});
+    if (!outcome.problem.empty()) return fail(outcome.problem, outcome.lasting);
+    if (!outcome.done) return;
     open = true;
-    events_.opened(hello_);
+    const Hello hello = handshake_->hello();
+    handshake_.reset();
+    events_.opened(hello);
   }
 
   const Config& config_;
@@ -107,8 +87,7 @@ class Connection::State : public std::enable_shared_from_this<State> {
   Events events_;
   Alarm patience_;
   ReplyParser parser_;
-  Hello hello_;
-  int greetings_due_ = 1;
+  std::optional<Handshake> handshake_;
   bool closed_ = false;
 };
 

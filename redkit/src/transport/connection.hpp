@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "transport/handshake.hpp"
 #include "transport/loop.hpp"
 #include "transport/wire.hpp"
 
@@ -21,10 +22,7 @@ struct Fault {
 class Connection {
  public:
   enum class Peer : std::uint8_t { server, sentinel };
-  struct Hello {
-    std::int64_t id = 0;
-    std::string mode;  ///< "standalone", "cluster" or "sentinel"
-  };
+  using Hello = Handshake::Hello;
   struct Events {
     std::function<void(const Hello&)> opened;
     std::function<void(Reply&&)> replied;

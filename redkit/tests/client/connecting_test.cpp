@@ -34,7 +34,7 @@ TEST(Connecting, AUserWithNoChannelsStillLocksAndCaches) {
   Gate warned;
   const Client ann("redis://ann:pass@" + at(server),
                    {.on_warning = [&](std::string_view) { warned.open(); }});
-  const Lock lock(ann, "door", {.reentrant = false, .poll = 20ms});
+  const Lock lock(ann, "door", {.poll = 20ms});
   std::optional<Hold> hold = lock.try_acquire();
   auto waiter = in_background([&] { return lock.acquire(20s).has_value(); });
   ASSERT_EVENTUALLY(server.ask("HEXISTS", "lock:door", "awaited").integer() == 1);

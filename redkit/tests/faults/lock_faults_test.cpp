@@ -17,7 +17,7 @@ class LockFaults : public Faulty {
 
 TEST_F(LockFaults, AnAcquireAnsweredAfterItsTimeoutLeavesNothingHeld) {
   proxy.on_request("lock:door", hold_reply);
-  EXPECT_THROW(static_cast<void>(lasting(redis).try_acquire()), OutcomeUnknown);
+  EXPECT_THROW(static_cast<void>(lasting(redis).try_acquire()), Unavailable);
   proxy.restore();
   EXPECT_EVENTUALLY(!is_held());
 }
@@ -37,7 +37,7 @@ TEST_F(LockFaults, AnAcquireThatArrivesAfterItWasGivenUpTakesNothing) {
   proxy.on_request("lock:door", hold_request);
   // To wait for a replica, it goes by a connection of its own, so it can be overtaken.
   const Lock lock(redis, "door", {.lease = 1h, .replicas = 1, .replica_timeout = 10ms});
-  EXPECT_THROW(static_cast<void>(lock.try_acquire()), OutcomeUnknown);
+  EXPECT_THROW(static_cast<void>(lock.try_acquire()), Unavailable);
   ASSERT_EVENTUALLY(server.ask("HEXISTS", "lock:door", "void").integer() == 1);
   EXPECT_TRUE(lasting(direct).try_acquire()->release());
   const std::string evals = server.info("cmdstat_eval");

@@ -220,12 +220,15 @@ TEST_F(PatternFaults, CommonOperationsTakeTheFewestRoundTrips) {
   const BloomFilter filter(client, "ids");
   filter.rebuild([](const BloomFilter::Add&) {});
   EXPECT_EQ(trips([&] { filter.check("a"); }), 1);
-  for (int algorithm = 0; algorithm < 4; ++algorithm) {
+  for (int algorithm = 0; algorithm < 5; ++algorithm) {
     const RateLimiter limiter(client, "api",
                               {.algorithm = static_cast<Algorithm>(algorithm), .limit = 9, .timeout = 20s});
     EXPECT_EQ(trips([&] { EXPECT_TRUE(limiter.acquire("k")); }), 1);
   }
-  EXPECT_EQ(trips([&] { EXPECT_TRUE(Lock(client, "door").acquire(1s).has_value()); }), 2);
+  const auto lock_and_unlock = [&] { EXPECT_TRUE(Lock(client, "door").acquire(1s).has_value()); };
+  // A new client asks once whether the server has just restarted.
+  EXPECT_LE(trips(lock_and_unlock), 3);
+  EXPECT_EQ(trips(lock_and_unlock), 2);
   const Cache<int> cache(client, "rows", {.local = CacheOptions::Local::all},
                          [](std::string_view) { return 1; });
   ASSERT_EVENTUALLY(cache.lookup("k").source == CacheBase::Source::local);

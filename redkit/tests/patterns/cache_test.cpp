@@ -256,7 +256,8 @@ TEST_P(Caches, AValueOverTheLimitIsReturnedButNotKept) {
   const Cache<int> cache = cache_on(redis, {.max_value_bytes = 2});
   row = 100;
   EXPECT_EQ(cache.get("k"), 100);
-  EXPECT_EQ(keys(), Words{});
+  EXPECT_EQ(cache.lookup("k").source, CacheBase::Source::loader);
+  EXPECT_EVENTUALLY(keys().empty());
   cache.put("k", 10);
   EXPECT_BAD_OPTION("value", cache.put("k", 100));
   EXPECT_EQ(keys(), Words{});

@@ -115,5 +115,25 @@ TEST_P(Limiters, FullCapacityReturnsWhenOverTenThousandEntriesExpireAtOnce) {
   EXPECT_FALSE(limiter(sliding_window, 12'000, 1h).acquire("k"));
 }
 
+TEST_P(Limiters, WithNoAlgorithmNamedTheLimitHoldsInEverySpan) {
+  using Clock = std::chrono::steady_clock;
+  in_parallel(2, [&](int large) {
+    const std::int64_t cost = large ? 1000 : 1;
+    const RateLimiter limiter(redis, "api", {.limit = 17 * cost, .period = 400ms, .timeout = 20s});
+    std::vector<std::pair<Clock::time_point, Clock::time_point>>
+        allowed;  // When each was asked and answered.
+    while (allowed.size() < std::size_t{17} * 3) {
+      const Clock::time_point asked = Clock::now();
+      const RateLimiter::Decision decision = limiter.acquire("key", cost);
+      if (decision) allowed.emplace_back(asked, Clock::now());
+      EXPECT_LE(decision.retry_after, 405ms);
+      std::this_thread::sleep_for(decision ? 5ms : decision.retry_after);
+      EXPECT_TRUE(decision || limiter.acquire("key", 0).remaining >= cost);
+    }
+    for (std::size_t index = 17; index < allowed.size(); ++index)
+      EXPECT_GE(allowed[index].second - allowed[index - 17].first, 399ms);
+  });
+}
+
 }  // namespace
 }  // namespace redkit::test

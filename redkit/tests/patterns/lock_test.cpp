@@ -23,16 +23,16 @@ TEST_P(Locks, ProcessesExcludeEachOtherAndFencesRise) {
 }
 
 TEST_P(Locks, AThreadEntersAgainAndOnlyItsLastHoldFrees) {
-  const Lock lock(redis, all_bytes(), {.label = "ann"});
+  const Lock lock(redis, all_bytes(), {.reentrant = true, .label = "ann"});
   const auto free_for_others = [&] {
     return in_background([&] { return lock.try_acquire().has_value(); }).get();
   };
   std::optional<Hold> outer = lock.try_acquire();
-  std::optional<Hold> inner = Lock(redis, all_bytes()).try_acquire();
+  std::optional<Hold> inner = Lock(redis, all_bytes(), {.reentrant = true}).try_acquire();
   ASSERT_TRUE(outer && inner);
   EXPECT_EQ(inner->fence(), outer->fence());
   EXPECT_EQ(lock.holder()->label, "ann");
-  EXPECT_FALSE(Lock(redis, all_bytes(), {.reentrant = false}).acquire(50ms).has_value());
+  EXPECT_FALSE(Lock(redis, all_bytes()).acquire(50ms).has_value());
   EXPECT_FALSE(Lock(another_client(), all_bytes()).try_acquire().has_value());
 
   EXPECT_TRUE(outer->release());
@@ -101,7 +101,7 @@ TEST_P(Locks, AWaiterIsWokenByTheReleaseOrByItsStop) {
 TEST_P(Locks, WithTooFewReplicasNothingIsHeld) {
   const Lock lock(redis, "door",
                   {.replicas = GetParam() == Deployment::sentinel ? 2 : 1, .replica_timeout = 50ms});
-  EXPECT_THROW(static_cast<void>(lock.try_acquire()), NotReplicated);
+  EXPECT_THROW(static_cast<void>(lock.try_acquire()), Unavailable);
   EXPECT_EVENTUALLY(!lock.holder());
   if (GetParam() == Deployment::sentinel) {
     EXPECT_TRUE(Lock(redis, "door", {.replicas = 1, .replica_timeout = 20s}).try_acquire().has_value());
@@ -267,6 +267,13 @@ TEST_F(Redlocks, ATryThatFailsLeavesNothingHeld) {
   EXPECT_EVENTUALLY(servers[2].ask("HEXISTS", "redlock:shared", "void").integer() == 1);
   EXPECT_EQ(servers[2].ask("HEXISTS", "redlock:shared", "owner").integer(), 0);
   EXPECT_TRUE(hold->release());
+}
+
+TEST_P(Locks, ByDefaultAThreadThatHoldsItDoesNotGetItAgain) {
+  const Lock lock(redis, "door");
+  const Attempt first = lock.try_acquire();
+  EXPECT_TRUE(first);
+  EXPECT_FALSE(lock.try_acquire().has_value());
 }
 
 }  // namespace
