@@ -1,6 +1,6 @@
 // Listing and acknowledging alerts.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

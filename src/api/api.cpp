@@ -1,6 +1,7 @@
 #include "api/api.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -57,17 +58,22 @@ void check_body_size(const Route& route, const http::Request& request) {
                                          : "this route takes no body");
 }
 
+/// A call with a good key is judged by that key, wherever it comes from.
+bool is_from_listed_device(const Route& route, const Call& call) {
+  if (route.path != kIngestPath || call.credential) return false;
+  constexpr std::size_t kSite = 2;
+  constexpr std::size_t kProfile = 4;
+  return call.services.listed_devices.admits(call.request.peer, call.target.path[kProfile],
+                                             call.target.path[kSite]);
+}
+
 /// A call without a good key counts against its address all the same.
 Answer throttle(const Call& call, bool is_public) {
   const auto ask = [&](const Limiter& limiter, const auto& client, const char* message) -> Answer {
     if (!limiter.take || (limiter.spares_loopback && http::is_loopback(call.request.peer)))
       return std::nullopt;
     const std::optional<Duration> wait = limiter.take(client());
-    if (!wait) return std::nullopt;
-    http::Response response = http::problem_response(429, {"rate_limited", message});
-    response.headers.emplace_back("Retry-After",
-                                  std::to_string(std::chrono::ceil<std::chrono::seconds>(*wait).count()));
-    return response;
+    return wait ? Answer(too_many_requests(message, *wait)) : std::nullopt;
   };
   Answer refusal = ask(
       is_public ? call.services.by_visitor : call.services.by_address,
@@ -129,16 +135,18 @@ struct Api::Parts {
     const auto found = std::ranges::find_if(endpoints, [&](const Endpoint& endpoint) {
       return endpoint.route.method == call.request.method && endpoint.matches(call.target.path);
     });
-    if (found == endpoints.end() || !found->route.is_public()) check_origin(call);
+    if (found == endpoints.end() || !found->route.is_public()) check_host(call);
+    if (found == endpoints.end() || !Route::is_for_other_origins(found->route.path)) check_origin(call);
     return found == endpoints.end() ? nullptr : &*found;
   }
 
   /// Returns the answer to a call that has no route, and throws a Refusal for one that may not use its own.
   Answer vet(const Endpoint* endpoint, Call& call) const {
-    require(call, endpoint ? endpoint->route.callers : Callers::any_key);
+    const bool listed = endpoint && is_from_listed_device(endpoint->route, call);
+    if (!listed) require(call, endpoint ? endpoint->route.callers : Callers::any_key);
     if (!endpoint) return no_route(call);
     endpoint->check(call);
-    if (endpoint->route.path.starts_with("/v1/sites/"))
+    if (!listed && endpoint->route.path.starts_with("/v1/sites/"))
       require(call, endpoint->route.callers, call.arguments.front());
     if (endpoint->route.callers == Callers::readers) listed_reader(call);
     check_body_size(endpoint->route, call.request);
@@ -224,6 +232,9 @@ struct Api::Parts {
     if (runs == Route::Runs::as_edit) return hand_over(call, edit_pool, {"site " + site_id, 1}, plainly);
     // Anyone can make up site ids, so all visitors share a few threads.
     if (route.is_public()) return hand_over(call, services.request_pool, {"public", 4}, plainly);
+    // After a restart, all of a site's sockets connect at once.
+    if (route.path == Route::kPresencePath)
+      return hand_over(call, services.request_pool, {"presence", 2, 50'000}, plainly);
     return hand_over(call, services.request_pool,
                      {fmt::format("{} {} {}", route.method, route.path, site_id), 4}, plainly);
   }
@@ -233,12 +244,13 @@ const Routes& all_routes() {
   static const Routes all = [] {
     Routes joined;
     for (const auto routes :
-         {ingest_routes,  occupancy_routes, site_routes,   history_routes,    ranking_routes, status_routes,
-          tracing_routes, reconcile_routes, roster_routes, attendance_routes, sketch_routes,  source_routes,
-          zkteco_routes,  device_routes,    import_routes, muster_routes,     session_routes, privacy_routes,
-          metrics_routes, openapi_routes,   void_routes,   swipe_routes,      alert_routes,   estimate_routes,
-          public_routes,  excuse_routes,    lesson_routes, timetable_routes,  mark_routes,    check_in_routes,
-          key_routes,     dashboard_routes}) {
+         {ingest_routes, occupancy_routes, site_routes,      history_routes,  ranking_routes,
+          status_routes, tracing_routes,   reconcile_routes, roster_routes,   attendance_routes,
+          sketch_routes, source_routes,    zkteco_routes,    device_routes,   import_routes,
+          muster_routes, session_routes,   privacy_routes,   metrics_routes,  openapi_routes,
+          void_routes,   swipe_routes,     alert_routes,     estimate_routes, public_routes,
+          excuse_routes, lesson_routes,    timetable_routes, mark_routes,     check_in_routes,
+          key_routes,    presence_routes,  heartbeat_routes, change_routes,   dashboard_routes}) {
       std::ranges::move(routes(), std::back_inserter(joined));
     }
     return joined;
@@ -264,9 +276,12 @@ bool Api::wants_body(http::Request request) {
 
 void Api::handle(http::Request request, http::Respond respond) {
   // Refusals too, so that a page can tell a 404 or a 429 from a server that is down.
-  if (request.method == "GET" && request.target.starts_with(Route::kPublicPaths)) {
+  if (request.method == "GET" &&
+      Route::is_for_other_origins(std::string_view(request.target).substr(0, request.target.find('?')))) {
     respond = [plain = std::move(respond)](http::Response&& response) {
       response.headers.emplace_back("Access-Control-Allow-Origin", "*");
+      if (response.status == 429)
+        response.headers.emplace_back("Access-Control-Expose-Headers", "Retry-After");
       plain(std::move(response));
     };
   }

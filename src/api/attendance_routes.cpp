@@ -1,7 +1,7 @@
 // Who came to lessons, and the totals of a term.
 
 #include <absl/strings/numbers.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/lesson_choice.hpp"
 #include "api/register_rows.hpp"

@@ -6,8 +6,8 @@
 
 namespace headcount {
 
-json::object bucket_row(const Bucket& bucket, const Rulebook& rulebook) {
-  json::object row = to_json(bucket, rulebook.timezone());
+json::object bucket_row(const Bucket& bucket, const Rulebook& rulebook, json::storage_ptr storage) {
+  json::object row = to_json(bucket, rulebook.timezone(), std::move(storage));
   const auto name_in = [&](const auto& table) {
     const auto found = table.find(bucket.subject.id);
     return found == table.end() ? std::string_view{} : std::string_view{found->second.name};

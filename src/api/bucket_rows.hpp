@@ -10,7 +10,7 @@
 namespace headcount {
 
 /// Returns the bucket's figures, with the name of its subject.
-json::object bucket_row(const Bucket& bucket, const Rulebook& rulebook);
+json::object bucket_row(const Bucket& bucket, const Rulebook& rulebook, json::storage_ptr storage = {});
 
 /// Returns the fields of a bucket_row for a subject of this kind, in order.
 std::vector<std::string> bucket_columns(const Subject& subject, const Rulebook& rulebook);

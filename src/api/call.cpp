@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -13,6 +14,7 @@
 #include "formats/ranges.hpp"
 #include "formats/times.hpp"
 #include "ingest/audit_entries.hpp"
+#include "ingest/zone_limit.hpp"
 
 namespace headcount {
 
@@ -24,7 +26,7 @@ http::Response response_to(const Problem& problem, json::object more) {
       {"would_delete", 409},   {"read_before", 409},      {"several_events", 409},   {"no_weekday", 409},
       {"zone_in_use", 409},    {"lesson_cancelled", 409}, {"lesson_not_open", 409},  {"code_expired", 409},
       {"not_in_class", 409},   {"has_phone", 409},        {"phone_taken", 409},      {"name_taken", 409},
-      {"first_key", 409},      {"own_key", 409}};
+      {"first_key", 409},      {"own_key", 409},          {"cursor_gone", 410}};
   const auto status = statuses.find(problem.code);
   return http::problem_response(status == statuses.end() ? 400 : status->second, problem, std::move(more));
 }
@@ -71,7 +73,12 @@ std::vector<std::string> Call::texts(std::string_view name) const {
   return values;
 }
 
-std::string Call::id(std::string_view name) const { return need(clean_id(text(name).value_or(""), name)); }
+std::string Call::id(std::string_view name) const {
+  std::string id = need(clean_id(text(name).value_or(""), name));
+  if (name == "zone_id" && id.ends_with('*'))
+    need(check_is_no_rule(id, site()->state()->head.rulebook->settings()));
+  return id;
+}
 
 std::optional<Instant> Call::time(std::string_view name, const TimeZone& zone) const {
   if (!text(name)) return std::nullopt;
@@ -98,7 +105,8 @@ std::optional<std::size_t> Call::choice(std::string_view name,
   if (!text(name)) return std::nullopt;
   const auto* found = std::ranges::find(choices, *text(name));
   if (found != choices.end()) return found - choices.begin();
-  throw Refusal("bad_value", fmt::format("{} must be one of: {}", name, fmt::join(choices, ", ")));
+  throw Refusal("bad_value",
+                fmt::format("{} must be one of: {}", name, fmt::join(choices.begin(), choices.end(), ", ")));
 }
 
 std::size_t Call::limit(std::size_t usual) const {

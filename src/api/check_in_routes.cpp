@@ -2,7 +2,7 @@
 // phone scanned it. A phone that is not bound yet gets a second token, good for it alone, while its pupil
 // types their id.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/access/tokens.hpp"
 #include "api/lesson_choice.hpp"

@@ -1,6 +1,6 @@
 // The dashboard's files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>

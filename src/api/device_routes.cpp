@@ -3,6 +3,7 @@
 #include "api/routes.hpp"
 #include "formats/figures_json.hpp"
 #include "formats/times.hpp"
+#include "ingest/intake/camera_views.hpp"
 
 namespace headcount {
 namespace {
@@ -33,8 +34,12 @@ Answer devices(Call& call) {
   }
   json::array rows;
   std::string last;
-  for (auto device = counts.begin(); device != counts.end() && rows.size() < limit; ++device)
-    rows.emplace_back(row_of(last = device->first.second, device->second, *state));
+  std::size_t passed = 0;
+  for (auto device = counts.begin(); device != counts.end() && passed < limit; ++device, ++passed) {
+    last = device->first.second;
+    if (!is_camera_mark(last, device->second) || state->head.rulebook->settings().devices.contains(last))
+      rows.emplace_back(row_of(last, device->second, *state));
+  }
   return call.listing(
       {{"devices", std::move(rows)}, {"next_cursor", cursor_after(counts.size() > limit ? last : "")}},
       "devices",

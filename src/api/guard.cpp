@@ -3,6 +3,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "api/call.hpp"
 #include "base/secrets.hpp"
@@ -43,6 +44,7 @@ class GuardedFeed final : public http::Feed {
                                      : !keyring.locked();
     return welcome ? feed_->next(std::move(wake)) : Next{.ended = true};
   }
+  bool wants_turn() override { return feed_->wants_turn(); }
 
  private:
   std::shared_ptr<http::Feed> feed_;
@@ -84,18 +86,34 @@ void set_cookie(http::Response& response, const http::Request& request, std::str
                                 value.empty() ? 0 : lasts.count(), request.secure ? "; Secure" : ""));
 }
 
-void check_origin(const Call& call) {
+void check_host(const Call& call) {
   const std::string_view host = call.request.header("Host");
   if (!call.locked && !host.empty() && !http::names_loopback(host)) {
     throw Refusal("foreign_host", fmt::format("with no key, this server answers only as localhost, and not "
                                               "as {}; `headcount keys add` makes one",
                                               in_quotes(host)));
   }
-  // A browser lets any page post to this server and open its WebSockets, but says which page is asking.
-  const std::string_view origin = call.request.header("Origin");
+}
+
+bool is_foreign_origin(const http::Request& request) {
+  const std::string_view origin = request.header("Origin");
   const std::size_t scheme_end = origin.find("://");
-  if (!origin.empty() && (scheme_end == std::string_view::npos || origin.substr(scheme_end + 3) != host))
-    throw Refusal("foreign_origin", fmt::format("a page from {} may not use this server", in_quotes(origin)));
+  return !origin.empty() &&
+         (scheme_end == std::string_view::npos || origin.substr(scheme_end + 3) != request.header("Host"));
+}
+
+// A browser lets any page post to this server and open its WebSockets, but says which page is asking.
+void check_origin(const Call& call) {
+  if (is_foreign_origin(call.request))
+    throw Refusal("foreign_origin", fmt::format("a page from {} may not use this server",
+                                                in_quotes(call.request.header("Origin"))));
+}
+
+http::Response too_many_requests(std::string message, Duration wait) {
+  http::Response response = http::problem_response(429, {"rate_limited", std::move(message)});
+  response.headers.emplace_back("Retry-After",
+                                std::to_string(std::chrono::ceil<std::chrono::seconds>(wait).count()));
+  return response;
 }
 
 SharedCredential credential_of(const Call& call) {

@@ -34,9 +34,14 @@ std::string cookie_of(const http::Request& request, std::string_view name);
 void set_cookie(http::Response& response, const http::Request& request, std::string_view name,
                 std::string_view value, std::chrono::seconds lasts);
 
-/// Refuses cross-origin requests. A server without keys also refuses non-loopback hosts, against DNS
-/// rebinding.
+/// On a server without keys, refuses a Host that is not loopback, against DNS rebinding.
+void check_host(const Call& call);
+/// Whether a page from another origin has made the request.
+bool is_foreign_origin(const http::Request& request);
+/// Refuses such a request.
 void check_origin(const Call& call);
+
+http::Response too_many_requests(std::string message, Duration wait);
 
 /// Returns null if the call has no valid credential. The Authorization header overrides the cookie.
 SharedCredential credential_of(const Call& call);

@@ -1,6 +1,7 @@
 // How many came: figures and periods.
 
 #include <algorithm>
+#include <boost/json/monotonic_resource.hpp>
 
 #include "api/bucket_rows.hpp"
 #include "api/routes.hpp"
@@ -32,12 +33,15 @@ Answer stats(Call& call) {
                          call.flag("open"), call.window(past.site()), step};
   const Stats found = need(usage_of(past, query, call.slicing()));
 
-  json::object document{{"pending", found.pending}, {"version", past.site().position}};
+  json::monotonic_resource arena;
+  json::object document({{"pending", found.pending}, {"version", past.site().position}}, &arena);
   json::array& buckets = document["buckets"].emplace_array();
+  buckets.reserve(found.buckets.size());
   for (const Bucket& bucket : found.buckets) {
     call.lease->throw_if_cancelled();
-    buckets.emplace_back(bucket_row(bucket, past.rulebook()));
+    buckets.emplace_back(bucket_row(bucket, past.rulebook(), &arena));
   }
+  if (!call.wants_csv()) return http::json_response(std::move(document));
   std::vector<std::string> columns = bucket_columns(subject, past.rulebook());
   if (query.open_only && !door) columns.emplace_back("open_minutes");
   return call.listing(document, "buckets", std::move(columns));

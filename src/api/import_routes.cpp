@@ -7,6 +7,7 @@
 #include "formats/event_json.hpp"
 #include "formats/files/log_reader.hpp"
 #include "formats/times.hpp"
+#include "ingest/edits/overlapping_visits.hpp"
 #include "ingest/intake/uploads.hpp"
 
 namespace headcount {
@@ -27,7 +28,8 @@ files::LogOptions options_of(const Call& call) {
           .alternate = call.flag("alternate"),
           .date_order = std::string(call.text("date_order").value_or("")),
           .encoding = std::string(call.text("encoding").value_or("UTF-8")),
-          .sheet = std::string(call.text("sheet").value_or(""))};
+          .sheet = std::string(call.text("sheet").value_or("")),
+          .layout = std::string(call.text("layout").value_or(""))};
 }
 
 /// Adds the events that the site refuses to the log's rejected rows. `rulebook` is what it was read under.
@@ -62,7 +64,9 @@ void store_events(const Call& call, files::Log& log, const Rulebook& rulebook, j
       log.rejected.push_back({places[each.index], each.problem.message, each.problem.code});
     places.clear();
   };
+  VisitSpan visits;
   log.events.for_each([&](Event& event, files::Place place, bool /*alone*/) {
+    visits.add(event);
     if (event.trace_id.empty()) event.trace_id = sum.trace_id;
     events.push_back(event);
     places.push_back(place);
@@ -70,6 +74,7 @@ void store_events(const Call& call, files::Log& log, const Rulebook& rulebook, j
     return true;
   });
   send();
+  if (!visits.window.empty()) join_overlapping_visits(call.services.writer, *call.site(), visits.window);
   reply["accepted"] = sum.accepted;
   reply["duplicates"] = sum.duplicates + static_cast<std::int64_t>(log.repeats);
   reply["trace_id"] = sum.trace_id;
@@ -78,14 +83,45 @@ void store_events(const Call& call, files::Log& log, const Rulebook& rulebook, j
   reply["earlier"] = json::array(earlier.begin(), earlier.end());
 }
 
+json::array choices_of(const files::Question& answers) {
+  json::array choices;
+  for (const auto& [when, flags] : answers) {
+    json::array parameters;
+    for (auto [name, value] : flags) {
+      std::ranges::replace(name, '-', '_');
+      parameters.push_back({{"name", name}, {"value", value.empty() ? "true" : value}});
+    }
+    choices.push_back({{"when", text_or_null(when)}, {"parameters", std::move(parameters)}});
+  }
+  return choices;
+}
+
+json::array array_of(const std::vector<std::string>& texts) {
+  json::array array;
+  for (const std::string& text : texts) array.emplace_back(text);
+  return array;
+}
+
+files::Log log_sent(const Call& call, const SiteSettings& settings, files::Advice& advice) {
+  Result<files::Log> log = files::read_log(
+      {"the file"}, [&](const std::string&) { return call.request.body; }, options_of(call), settings,
+      call.services.stores.now(), need(files::load_layouts(call.services.layouts_folder)), &advice);
+  if (log) return *std::move(log);
+  throw Refusal(log.error(), {{"choices", choices_of(advice.answers)},
+                              {"sheets", array_of(advice.sheets)},
+                              {"columns", array_of(advice.headings)}});
+}
+
 Answer import_log(Call& call) {
   const SharedRulebook rulebook = call.site()->state()->head.rulebook;
   const bool preview = call.flag("preview");
-  files::Log log = need(files::read_log(
-      {"the file"}, [&](const std::string&) { return call.request.body; }, options_of(call),
-      rulebook->settings(), call.services.stores.now()));
+  files::Advice advice;
+  files::Log log = log_sent(call, rulebook->settings(), advice);
   json::object reply{{"rows", log.rows}, {"skipped", log.skipped}, {"events", log.events.size()}};
-  reply["notes"] = json::array(log.notes.begin(), log.notes.end());
+  reply["layout"] = text_or_null(log.layout);
+  reply["columns"] = array_of(log.headings);
+  reply["sheets"] = array_of(advice.sheets);
+  reply["notes"] = array_of(log.notes);
   json::array sample;
   log.events.for_each([&](const Event& event, files::Place /*place*/, bool /*alone*/) {
     sample.emplace_back(to_json(event, rulebook->timezone()));
@@ -98,8 +134,11 @@ Answer import_log(Call& call) {
   reply["rejected_rows"] = log.rejected.size();
   log.rejected.resize(std::min(log.rejected.size(), kRejectedShown));
   json::array& rejected = reply["rejected"].emplace_array();
-  for (const auto& [place, message, code] : log.rejected)
-    rejected.push_back({{"line", place.line}, {"code", code}, {"message", message}});
+  for (const auto& [place, message, code] : log.rejected) {
+    json::object row{{"line", log.line_of(place)}, {"code", code}, {"message", message}};
+    if (const auto item = log.item_of(place)) row["item"] = *item;
+    rejected.push_back(std::move(row));
+  }
   return http::json_response(reply);
 }
 
@@ -122,16 +161,32 @@ Answer add_upload(Call& call) {
       {{"trace_id", upload.trace_id}, {"earlier", json::array(earlier.begin(), earlier.end())}}, 201);
 }
 
-Answer add_upload_events(Call& call) {
-  const std::optional<Upload> upload =
-      call.services.stores.uploads.find(call.site()->key(), call.arguments[1]);
+Upload upload_named(const Call& call) {
+  std::optional<Upload> upload = call.services.stores.uploads.find(call.site()->key(), call.arguments[1]);
   if (!upload) throw Refusal("not_found", "there is no upload with that trace id; POST uploads begins one");
+  return *std::move(upload);
+}
+
+Answer end_upload(Call& call) {
+  upload_named(call);
+  const TimeZone zone = call.site()->state()->head.rulebook->timezone();
+  Window span;
+  need(read_fields(call.body(), "", [&](auto key, const auto& value, const auto& path) -> Result<void> {
+    if (key != "from" && key != "to") return unknown_field(path, "from and to");
+    return store(key == "from" ? span.from : span.to, read_time(value, zone, path));
+  }));
+  return http::json_response(json::object{
+      {"overlapping_visits", join_overlapping_visits(call.services.writer, *call.site(), span)}});
+}
+
+Answer add_upload_events(Call& call) {
+  const Upload upload = upload_named(call);
   Submission submission =
-      need(read_submission(call.site(), std::move(call.request.body), Framing::ndjson, upload->trace_id));
+      need(read_submission(call.site(), std::move(call.request.body), Framing::ndjson, upload.trace_id));
   submission.hears_devices = false;
   submission.actor = call.actor();
-  submission.upload = upload->trace_id;
-  submission.supersedes = upload->supersedes;
+  submission.upload = upload.trace_id;
+  submission.supersedes = upload.supersedes;
   return response_of(need(call.services.writer.submit_and_wait(std::move(submission))));
 }
 
@@ -159,13 +214,14 @@ Routes import_routes() {
   return {{"POST",
            "/v1/sites/{site}/import",
            senders,
-           {"preview", "encoding", "date_order", "sheet", "anonymous", "alternate", "map", "set", "split",
-            "in", "out", "where", "name", "again"},
+           {"preview", "encoding", "date_order", "sheet", "layout", "anonymous", "alternate", "map", "set",
+            "split", "in", "out", "where", "name", "again"},
            on_worker,
            import_log},
           {"GET", "/v1/sites/{site}/uploads", staff, {"limit", "cursor", "format"}, on_worker, list_uploads},
           {"POST", "/v1/sites/{site}/uploads", senders, {}, on_worker, add_upload},
-          {"POST", "/v1/sites/{site}/uploads/{trace_id}/events", senders, {}, on_worker, add_upload_events}};
+          {"POST", "/v1/sites/{site}/uploads/{trace_id}/events", senders, {}, on_worker, add_upload_events},
+          {"POST", "/v1/sites/{site}/uploads/{trace_id}/end", senders, {}, as_edit, end_upload}};
 }
 
 }  // namespace headcount

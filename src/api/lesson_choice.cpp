@@ -1,6 +1,6 @@
 #include "api/lesson_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "counting/zones.hpp"
 #include "formats/ids.hpp"

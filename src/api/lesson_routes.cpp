@@ -1,6 +1,6 @@
 // The timetable's lessons, and cancelling or moving one.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/lesson_choice.hpp"
 #include "api/register_rows.hpp"
@@ -59,7 +59,7 @@ void audit(const Call& call, std::string_view action, const Lesson& lesson) {
 /// A mistyped room would leave the register empty.
 void require_known_zone(const SiteSettings& settings, const std::string& zone_id) {
   const auto is_held_there = [&](const auto& entry) { return entry.second.zone_id == zone_id; };
-  if (zone_id.empty() || settings.zones.empty() || settings.zones.contains(zone_id) ||
+  if (zone_id.empty() || settings.zones.empty() || settings.zone(zone_id) ||
       std::ranges::any_of(settings.classes, is_held_there))
     return;
   throw Refusal("not_found", fmt::format("the site's settings have no zone {}", in_quotes(zone_id)));

@@ -1,6 +1,6 @@
 #include "api/links.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <qrcodegen.hpp>
 

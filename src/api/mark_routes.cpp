@@ -1,6 +1,6 @@
 // A teacher's marks.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/lesson_choice.hpp"
 #include "api/routes.hpp"

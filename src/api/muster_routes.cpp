@@ -1,10 +1,11 @@
 // Who must be accounted for at an alarm.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/muster_edits.hpp"
 #include "api/routes.hpp"
 #include "api/who.hpp"
+#include "formats/ids.hpp"
 #include "formats/times.hpp"
 #include "history/moments.hpp"
 #include "history/muster.hpp"
@@ -136,7 +137,7 @@ Muster list_of_known_zone(const Call& call) {
   const Site::SharedState state = call.site()->state();
   const auto& declared = state->head.rulebook->settings().zones;
   if (muster.zone_id.empty() || !muster.people.empty() || declared.empty() ||
-      declared.contains(muster.zone_id) || state->lags())
+      state->head.rulebook->settings().zone(muster.zone_id) || state->lags())
     return muster;
   const std::vector<ZoneCount> in_use = state->live->occupancy("", muster.started).zones;
   if (std::ranges::count(in_use, muster.zone_id, &ZoneCount::zone_id) > 0) return muster;

@@ -1,10 +1,12 @@
 // How many are here, and who: now, at a past moment, and as it changes.
 
+#include <absl/cleanup/cleanup.h>
 #include "api/routes.hpp"
 #include "api/who.hpp"
 #include "formats/figures_json.hpp"
 #include "formats/times.hpp"
 #include "history/moments.hpp"
+#include "history/trace.hpp"
 
 namespace headcount {
 namespace {
@@ -24,6 +26,12 @@ class OccupancyFeed final : public http::Feed {
   Next next(std::function<void()> wake) override {
     const Site::SharedState state = site_->state();
     if (state->deleted) return {.ended = true};
+    // With very many zones a message takes long to make, so it comes less often.
+    const Steady::time_point began = Steady::now();
+    if (began < rest_until_) return {.ask_again = true};
+    const absl::Cleanup rest = [&] {
+      rest_until_ = began + (zones_.size() > 5'000 ? 20 : 0) * (Steady::now() - began);
+    };
     Occupancy occupancy = site_->occupancy(zone_id_, stores_.now());
 
     const bool lively = std::exchange(seen_, state).lock() != state;
@@ -53,6 +61,7 @@ class OccupancyFeed final : public http::Feed {
   const Stores& stores_;
   std::shared_ptr<Site> site_;
   std::string zone_id_;
+  Steady::time_point rest_until_;
   std::weak_ptr<const Site::State> seen_;
   std::vector<ZoneCount> zones_;
   std::optional<std::tuple<std::int64_t, std::int64_t, bool, bool, Heads>> totals_;
@@ -84,6 +93,14 @@ Answer occupancy(Call& call) {
   return call.listing(need(parse_json(text)).as_object(), "zones", std::move(columns));
 }
 
+std::optional<Instant> last_seen(const Call& call, const PeopleQuery& query, const PeoplePage& inside,
+                                 std::optional<Instant> at) {
+  if (query.person_id.empty()) throw Refusal("missing_field", "last_seen needs a person_id");
+  if (!inside.people.empty()) return inside.people.front().last_seen;
+  HistoryReader past = call.past();
+  return last_sighting(past, query.person_id, query.zone_id, at ? *at + kMoment : kNever);
+}
+
 Answer people(Call& call) {
   const Site::SharedState state = call.site()->state();
   const Rulebook& rulebook = *state->head.rulebook;
@@ -94,7 +111,7 @@ Answer people(Call& call) {
   const std::optional<Instant> at = call.time("at", rulebook.timezone());
   const std::string_view cursor = call.text("cursor").value_or("");
   std::string listing(cursor.substr(std::min(cursor.find('.'), cursor.size())));
-  const auto [page, stale] = who_is_inside(call, query, at, &listing);
+  auto [page, stale] = who_is_inside(call, query, at, &listing);
   json::value next_cursor = cursor_after(page.more ? page.people.back().person_id : "");
   if (page.more) next_cursor.as_string() += listing;
   std::vector<std::string> columns{"person_id", "name", "zone_id", "last_seen"};
@@ -105,6 +122,8 @@ Answer people(Call& call) {
     columns.emplace_back("entered_at");
   }
 
+  if (!at && !state->fault) call.services.presence.update_last_seen(*call.site(), page.people);
+
   json::array rows;
   for (const Presence& person : page.people) {
     json::object row = person_row(person.person_id, rulebook.roster());
@@ -114,9 +133,11 @@ Answer people(Call& call) {
     rows.emplace_back(std::move(row));
   }
 
-  return call.listing(
-      {{"people", std::move(rows)}, {"next_cursor", std::move(next_cursor)}, {"stale", stale}}, "people",
-      std::move(columns));
+  json::object document{
+      {"people", std::move(rows)}, {"next_cursor", std::move(next_cursor)}, {"stale", stale}};
+  if (call.flag("last_seen"))
+    document["last_seen"] = time_or_null(last_seen(call, query, page, at), rulebook.timezone());
+  return call.listing(document, "people", std::move(columns));
 }
 
 }  // namespace
@@ -128,7 +149,7 @@ Routes occupancy_routes() {
           {"GET",
            "/v1/sites/{site}/people",
            staff,
-           {"zone_id", "person_id", "at", "entered", "limit", "cursor", "format"},
+           {"zone_id", "person_id", "at", "entered", "last_seen", "limit", "cursor", "format"},
            on_worker,
            people},
           {"GET", "/v1/sites/{site}/live", viewers, {"zone_id"}, at_once, live}};

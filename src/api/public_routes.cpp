@@ -10,9 +10,7 @@ PublicView view_of(const Call& call) {
   const std::shared_ptr<Site> site = call.services.sites.find(call.arguments[0]);
   const SharedRulebook rulebook = site ? site->state()->head.rulebook : nullptr;
   const std::string& zone_id = call.arguments[1];
-  const ZoneSettings* zone = site && rulebook->settings().zones.contains(zone_id)
-                                 ? &rulebook->settings().zones.at(zone_id)
-                                 : nullptr;
+  const ZoneSettings* zone = site ? rulebook->settings().zone(zone_id) : nullptr;
   // The same words for all, so that they do not tell which sites and zones there are.
   if (!zone || zone->publicity == Publicity::none) throw Refusal("not_found", "there is no such public zone");
 

@@ -1,6 +1,6 @@
 #include "api/public_view.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,11 @@
 // The busiest zones, and who stayed longest.
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "api/bucket_rows.hpp"
 #include "api/routes.hpp"
+#include "counting/limits.hpp"
 #include "formats/figures_json.hpp"
 #include "formats/times.hpp"
 #include "history/rankings.hpp"
@@ -30,36 +32,41 @@ json::object heading_of(Window window, bool pending, const TimeZone& zone) {
 
 Answer rank_zones(Call& call) {
   const std::size_t measure = call.choice("by", {"footfall", "unique", "peak", "average"}).value_or(0);
-  const auto score = [&](const Bucket& bucket) {
-    const Figures& figures = bucket.figures;
+  const auto score = [&](const Figures& figures) {
     return std::array<absl::uint128, 4>{figures.footfall, figures.unique, figures.peak, figures.area}.at(
         measure);
   };
   HistoryReader past = call.past();
   const Window window = ranked_window(call, past.site());
   const std::size_t limit = call.limit(kUsualPlaces);
-  const Sheets found =
-      gather_sheets(past, std::span(&window, window.empty() ? 0 : 1), std::nullopt, call.slicing());
+  const Sheets found = gather_sheets(past, std::span(&window, window.empty() ? 0 : 1), std::nullopt,
+                                     call.slicing(), call.id("zone_id"));
+  if (found.too_many_rooms)
+    throw Refusal("too_many_zones",
+                  fmt::format("over {} rooms were in use; rank a shorter window", kMaxZones));
   Zones zones(past.site().rulebook);
   const ZoneIndex root = zones.intern(call.id("zone_id"));
-  std::vector<Bucket> buckets;
+  std::vector<const Sheet::value_type*> ranked;
   for (const Sheet& sheet : found.sheets) {
-    for (const auto& [subject, figures] : sheet) {
+    for (const auto& entry : sheet) {
+      const auto& [subject, figures] = entry;
       const ZoneIndex zone = zones.intern(subject.id);
-      Bucket bucket{subject, window, figures};
-      finish_bucket(bucket, past.rulebook());
       if (figures.lacks_details && call.text("by") == "unique") throw BeyondRetention(past.site());
-      if (zone != root && zones.at(window.to - kMoment).within(zone, root) && score(bucket) > 0)
-        buckets.push_back(bucket);
+      if (zone != root && zones.at(window.to - kMoment).within(zone, root) && score(figures) > 0)
+        ranked.push_back(&entry);
     }
   }
-  std::ranges::sort(buckets, [&](const Bucket& one, const Bucket& other) {
-    return score(one) != score(other) ? score(one) > score(other) : one.subject < other.subject;
+  std::ranges::sort(ranked, [&](const auto* one, const auto* other) {
+    return score(one->second) != score(other->second) ? score(one->second) > score(other->second)
+                                                      : one->first < other->first;
   });
   json::object document = heading_of(window, found.pending, past.rulebook().timezone());
   json::array& rows = document["zones"].emplace_array();
-  for (const Bucket& bucket : std::span(buckets).first(std::min(buckets.size(), limit)))
+  for (const auto* entry : std::span(ranked).first(std::min(ranked.size(), limit))) {
+    Bucket bucket{entry->first, window, entry->second};
+    finish_bucket(bucket, past.rulebook());
     rows.emplace_back(bucket_row(bucket, past.rulebook()));
+  }
   return call.listing(document, "zones", bucket_columns({}, past.rulebook()));
 }
 

@@ -1,6 +1,6 @@
 // Who belongs to a site, and their cards.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/roster_preview.hpp"
 #include "api/roster_upload.hpp"

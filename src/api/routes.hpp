@@ -40,12 +40,25 @@ struct Route {
   /// Pages of any origin may use a public route.
   bool is_public() const { return path.starts_with(kPublicPaths); }
   static constexpr std::string_view kPublicPaths = "/v1/public/";
+  static constexpr std::string_view kPresencePath = "/v1/sites/{site}/presence";
+  /// Whether a page of any origin may read the reply to a GET. The presence socket checks origins itself.
+  static bool is_for_other_origins(std::string_view path) {
+    return path.starts_with(kPublicPaths) || path.starts_with("/presence.") ||
+           (path.starts_with("/v1/sites/") && path.ends_with("/presence") &&
+            std::ranges::count(path, '/') == 4);
+  }
 
   /// Returns `runs`, or as_query if the call asks a live route about the past.
   Runs runs_for(const Call& call) const {
     const bool about_the_past = method == "GET" && needs == Needs::current_site && !is_public() &&
-                                (call.text("at") || call.flag("entered"));
-    return about_the_past ? Runs::as_query : runs;
+                                (call.text("at") || call.flag("entered") || call.flag("last_seen"));
+    if (about_the_past) return Runs::as_query;
+    // Listing so many zones would hold up a network thread.
+    constexpr std::size_t kManyZones = 10'000;
+    return runs == Runs::at_once && path.ends_with("/occupancy") &&
+                   call.site()->state()->live->zones() > kManyZones
+               ? Runs::on_worker
+               : runs;
   }
 };
 
@@ -104,6 +117,9 @@ Routes timetable_routes();
 Routes mark_routes();
 Routes check_in_routes();
 Routes key_routes();
+Routes presence_routes();
+Routes heartbeat_routes();
+Routes change_routes();
 Routes sketch_routes();
 Routes session_routes();
 Routes privacy_routes();
@@ -113,6 +129,9 @@ Routes openapi_routes();
 const Routes& all_routes();
 
 /// Throws a Refusal unless the call is from a listed ZKTeco reader.
-const ListedReader& listed_reader(const Call& call);
+const ListedDevice& listed_reader(const Call& call);
+
+/// The route that a listed device may call with no key.
+inline constexpr std::string_view kIngestPath = "/v1/sites/{site}/ingest/{profile}";
 
 }  // namespace headcount

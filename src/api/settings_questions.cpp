@@ -1,6 +1,7 @@
 #include "api/settings_questions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formats/durations.hpp"
 #include "formats/ids.hpp"

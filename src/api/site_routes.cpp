@@ -1,6 +1,6 @@
 // Sites and their settings.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/routes.hpp"
 #include "api/settings_questions.hpp"
@@ -72,7 +72,15 @@ SiteSettings settings_of(const Call& call, const json::value& document) {
   const std::shared_ptr<Site> site = services.sites.find(site_id);
   const std::string& first =
       site_id == kDefaultSite ? services.default_site_timezone : services.other_sites_timezone;
-  return need(read_settings(document, site ? site->state()->head.rulebook->settings().timezone : first));
+  const SharedRulebook old = site ? site->state()->head.rulebook : nullptr;
+  SiteSettings settings = need(read_settings(document, old ? old->settings().timezone : first));
+  // A stored site may have such a parent, which is an ordinary zone.
+  for (const auto& [id, zone] : settings.zones) {
+    if (id.ends_with('*') && !(old && old->settings().zones.contains(id)))
+      throw Refusal("bad_settings",
+                    fmt::format("a parent_id names {}, which is a rule and no zone", in_quotes(id)));
+  }
+  return settings;
 }
 
 /// `document_for` gives the site's new settings. It is asked again if someone else changes the site first.

@@ -1,6 +1,6 @@
 // Ids that only need counting.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -22,6 +22,7 @@ Answer list_sources(Call& call) {
                     {"profile", text_or_null(address.option("profile"))},
                     {"state", name_of(status.state)},
                     {"error", text_or_null(status.error)},
+                    {"warning", text_or_null(status.warning)},
                     {"lag", status.lag ? json::value(*status.lag) : json::value()},
                     {"messages", status.messages},
                     {"accepted", status.accepted},
@@ -65,7 +66,7 @@ Routes source_routes() {
   using enum Route::Runs;
   using enum Route::Needs;
   return {{"GET", "/v1/sources", staff, {}, at_once, list_sources, a_permit},
-          {"POST", "/v1/sites/{site}/ingest/{profile}", senders, {"*"}, on_worker, ingest, known_site},
+          {"POST", kIngestPath, senders, {"*"}, on_worker, ingest, known_site},
           {"POST",
            "/v1/sites/{site}/rejected/replay",
            admins,

@@ -1,6 +1,6 @@
 // A swipe at a kiosk: a pass whose direction the server works out from where the person is.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -36,10 +36,10 @@ std::vector<Lesson> lessons_around(const Tables& tables, const SiteHead& site, c
 
 /// The innermost of the zone and those above it that holds more people than its capacity, or an empty id.
 std::string zone_over_capacity(const Site::State& state, const std::string& zone_id) {
-  const auto& zones = state.head.rulebook->settings().zones;
-  for (auto zone = zones.find(zone_id); zone != zones.end(); zone = zones.find(zone->second.parent_id)) {
-    const std::optional<std::int64_t> capacity = zone->second.capacity;
-    if (capacity && state.live->count(zone->first) > *capacity) return zone->first;
+  const SiteSettings& settings = state.head.rulebook->settings();
+  for (std::string_view id = zone_id; !id.empty(); id = settings.parent_of(id)) {
+    const std::optional<std::int64_t> capacity = settings.capacity_of(id);
+    if (capacity && state.live->count(id) > *capacity) return std::string(id);
   }
   return "";
 }
@@ -101,8 +101,8 @@ Submission read_swipe(const Call& call, json::object fields) {
   if (id_in(fields, "event_id").empty() ||
       (id_in(fields, "person_id").empty() && id_in(fields, "card_id").empty()))
     throw Refusal("missing_field", "a swipe needs an event_id, and a person_id or card_id");
-  if (fields.contains("expires_at") || fields.contains("session_id"))
-    throw Refusal("bad_value", "a swipe takes no expires_at or session_id; send such a pass to events");
+  if (fields.contains("expires_at") || fields.contains("ttl") || fields.contains("session_id"))
+    throw Refusal("bad_value", "a swipe takes no expires_at, ttl or session_id; send such a pass to events");
   if (fields["direction"].is_null()) fields["direction"] = "in";
   Submission submission =
       need(read_submission(call.site(), to_text(fields), Framing::json, trace_id_of(call.request)));

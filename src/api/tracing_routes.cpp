@@ -1,6 +1,6 @@
 // Why the count is what it is: events and their effects, corrections and rejections.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/routes.hpp"
 #include "formats/csv.hpp"
@@ -110,11 +110,12 @@ http::Response list_events(const Call& call, std::string_view key, std::vector<s
 }
 
 Answer events(Call& call) {
-  return list_events(call, "events", {"timestamp",   "zone_id",     "person_id",  "name",    "card_id",
-                                      "direction",   "session_id",  "expires_at", "present", "in",
-                                      "out",         "in_total",    "out_total",  "count",   "seq",
-                                      "event_id",    "device_id",   "trace_id",   "effect",  "crossed_in",
-                                      "crossed_out", "count_after", "key",        "voided",  "ref"});
+  return list_events(
+      call, "events",
+      {"timestamp",   "zone_id",  "person_id", "name",     "card_id",  "direction",  "session_id",
+       "expires_at",  "present",  "in",        "out",      "in_total", "out_total",  "count",
+       "seq",         "event_id", "device_id", "trace_id", "effect",   "crossed_in", "crossed_out",
+       "count_after", "key",      "voided",    "ref",      "ttl"});
 }
 
 Answer corrections(Call& call) {

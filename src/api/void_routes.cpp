@@ -1,6 +1,6 @@
 // Taking events back, and moving those that were read in the wrong time zone.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "api/routes.hpp"
 #include "formats/times.hpp"

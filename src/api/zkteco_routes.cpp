@@ -1,8 +1,6 @@
 // ZKTeco's push protocol, whose paths are fixed in the reader. It sends its punches again until it reads OK.
 
-#include <fmt/core.h>
-
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "api/routes.hpp"
 #include "ingest/intake/intake.hpp"
@@ -25,15 +23,39 @@ Answer hear(Call& call, const std::string& reply) {
   return std::nullopt;
 }
 
-Answer handshake(Call& call) {
-  // No stamp asks for all the punches that it holds, of which those that are here already are duplicates.
-  return hear(
-      call, fmt::format("GET OPTION FROM: {}\nATTLOGStamp=None\nOPERLOGStamp=9999\nErrorDelay=30\nDelay=30\n"
-                        "TransInterval=1\nTransFlag=TransData AttLog\nRealtime=1\nEncrypt=None\n",
-                        call.id("SN")));
+std::chrono::minutes offset_of_site(Call& call) {
+  const TimeZone zone = site_of_reader(call)->state()->head.rulebook->timezone();
+  return std::chrono::duration_cast<std::chrono::minutes>(zone.offset_at(call.services.stores.now()));
 }
 
-Answer poll(Call& call) { return hear(call, "OK"); }
+/// A reader takes a value between -12 and 12 for hours, and one beyond 60 either way for minutes.
+std::int64_t time_zone_option(std::chrono::minutes offset) {
+  const auto hours = std::chrono::duration_cast<std::chrono::hours>(offset);
+  return hours == offset && std::chrono::abs(hours).count() < 12 ? hours.count() : offset.count();
+}
+
+Answer handshake(Call& call) {
+  // The reader sets its clock from the reply's Date and TimeZone, and with no TimeZone assumes one of its
+  // own.
+  const std::chrono::minutes offset = offset_of_site(call);
+  call.services.reader_clocks->set(call.id("SN"), offset);
+  // No stamp asks for all the punches that it holds, of which those that are here already are duplicates.
+  return hear(
+      call,
+      fmt::format("GET OPTION FROM: {}\nATTLOGStamp=None\nOPERLOGStamp=9999\nErrorDelay=30\nDelay=30\n"
+                  "TransInterval=1\nTransFlag=TransData AttLog\nTimeZone={}\nRealtime=1\nEncrypt=None\n",
+                  call.id("SN"), time_zone_option(offset)));
+}
+
+Answer poll(Call& call) {
+  const std::chrono::minutes offset = offset_of_site(call);
+  if (!call.services.reader_clocks->set(call.id("SN"), offset)) return hear(call, "OK");
+  // CHECK has the reader shake hands again. A command's id only has to differ from earlier ones.
+  const auto id = std::chrono::floor<std::chrono::seconds>(call.services.stores.now()).time_since_epoch();
+  return hear(call, fmt::format("C:{}:CHECK\n", id.count()));
+}
+
+Answer command_result(Call& call) { return hear(call, "OK"); }
 
 Answer punches(Call& call) {
   const std::shared_ptr<Site> site = site_of_reader(call);
@@ -47,30 +69,14 @@ Answer punches(Call& call) {
 
 }  // namespace
 
-const ListedReader& listed_reader(const Call& call) {
-  const std::vector<ListedReader>& readers = call.services.readers;
-  if (readers.empty())
+const ListedDevice& listed_reader(const Call& call) {
+  const ListedDevices& listed = call.services.listed_devices;
+  if (!listed.has_profile(kZktecoProfile))
     throw Refusal("not_found", "this route is off; --zkteco SERIAL@ADDRESS lets a reader use it");
-  const auto reader = std::ranges::find_if(readers, [&](const ListedReader& each) {
-    return each.serial == call.id("SN") && each.address == call.request.peer;
-  });
-  if (reader != readers.end()) return *reader;
-  throw Refusal("forbidden", fmt::format("--zkteco lists no reader {} at {}", in_quotes(call.id("SN")),
-                                         call.request.peer));
-}
-
-Result<ListedReader> ListedReader::of(std::string_view text) {
-  const std::size_t at = std::min(text.find('@'), text.size());
-  const std::size_t slash = std::min(text.find('/', at), text.size());
-  ListedReader reader{.address =
-                          http::canonical_address(text.substr(0, slash).substr(std::min(at + 1, slash)))};
-  if (store(reader.serial, required_id(text.substr(0, at), "")) && !reader.address.empty() &&
-      store(reader.site_id, required_id(slash < text.size() ? text.substr(slash + 1) : kDefaultSite, ""))) {
-    return reader;
-  }
-  return refuse("bad_value",
-                fmt::format("--zkteco {} is not SERIAL@ADDRESS or SERIAL@ADDRESS/SITE, with an IP address",
-                            in_quotes(text)));
+  const std::string serial = call.id("SN");
+  if (const ListedDevice* reader = listed.find_reader(call.request.peer, serial)) return *reader;
+  throw Refusal("forbidden",
+                fmt::format("--zkteco lists no reader {} at {}", in_quotes(serial), call.request.peer));
 }
 
 Routes zkteco_routes() {
@@ -79,7 +85,8 @@ Routes zkteco_routes() {
   using enum Route::Needs;
   return {{"GET", "/iclock/cdata", readers, {"*"}, at_once, handshake, a_permit},
           {"POST", "/iclock/cdata", readers, {"*"}, on_worker, punches, a_permit},
-          {"GET", "/iclock/getrequest", readers, {"*"}, at_once, poll, a_permit}};
+          {"GET", "/iclock/getrequest", readers, {"*"}, at_once, poll, a_permit},
+          {"POST", "/iclock/devicecmd", readers, {"*"}, at_once, command_result, a_permit}};
 }
 
 }  // namespace headcount

@@ -10,6 +10,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <shared_mutex>
+#include <thread>
 
 namespace headcount {
 
@@ -25,6 +26,13 @@ class ABSL_SCOPED_LOCKABLE MutexLock {
 
   void unlock() ABSL_UNLOCK_FUNCTION() { lock_.unlock(); }
   void lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { lock_.lock(); }
+
+  /// Gives up the lock for a moment.
+  void let_others_in() {
+    lock_.unlock();
+    std::this_thread::sleep_for(std::chrono::microseconds{100});
+    lock_.lock();
+  }
 
   void wait(std::condition_variable& signal) { signal.wait(lock_); }
   /// Returns false if the deadline passed.

@@ -29,9 +29,9 @@ void Scheduler::start_due_jobs() {
     Steady::time_point next = now + std::chrono::hours{1};
     for (Job& job : jobs_) {
       if (job.due <= now) {
-        job.due = Steady::time_point::max();
-        pool_.offer({std::to_string(reinterpret_cast<std::uintptr_t>(&job))},
-                    [this, &job] { run_once(job); });
+        const bool started = pool_.offer({std::to_string(reinterpret_cast<std::uintptr_t>(&job))},
+                                         [this, &job] { run_once(job); });
+        job.due = started ? Steady::time_point::max() : now + job.period;
       }
       next = std::min(next, job.due);
     }

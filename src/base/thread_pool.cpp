@@ -17,14 +17,25 @@ bool ThreadPool::offer(const Group& group, std::function<void()> task) {
   const MutexLock lock(mutex_);
   const auto queue = queues_.try_emplace(group.name).first;
   if (queue->second.tasks.size() >= group.most_waiting) return false;
+  if (threads_.empty() && !add_thread()) {
+    queues_.erase(queue);
+    return false;
+  }
   queue->second.most_running = group.most_running;
   queue->second.tasks.push_back(std::move(task));
   if (!line_up(queue)) return true;
-  if (runnable_.size() > idle_threads_ && threads_.size() < most_threads_) {
-    threads_.emplace_back([this] { work(); });
-    ++idle_threads_;
-  }
+  if (runnable_.size() > idle_threads_ && threads_.size() < most_threads_) add_thread();
   task_ready_.notify_one();
+  return true;
+}
+
+bool ThreadPool::add_thread() {
+  try {
+    threads_.emplace_back([this] { work(); });
+  } catch (const std::system_error&) {
+    return false;
+  }
+  ++idle_threads_;
   return true;
 }
 

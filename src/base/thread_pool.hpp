@@ -27,7 +27,8 @@ class ThreadPool {
   /// Runs all accepted tasks before it returns.
   ~ThreadPool();
 
-  /// Returns false, and drops the task, if the group's queue is full. The task must not throw.
+  /// Returns false, and drops the task, if the group's queue is full or no thread can be started. The task
+  /// must not throw.
   bool offer(const Group& group, std::function<void()> task);
   /// Returns when no task is waiting or running.
   void drain();
@@ -43,6 +44,9 @@ class ThreadPool {
 
   /// Returns whether the queue had a task that may start and that was not yet in line.
   bool line_up(Queues::iterator queue) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  /// Returns false if the system has no room for another thread. The pool then makes do with those that it
+  /// has.
+  bool add_thread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void work();
 
   const std::string name_;

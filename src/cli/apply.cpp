@@ -1,6 +1,6 @@
 #include "cli/apply.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

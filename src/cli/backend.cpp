@@ -1,6 +1,6 @@
 #include "cli/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -12,6 +12,7 @@
 #include "cluster/redis_store.hpp"
 #include "formats/ids.hpp"
 #include "sites/peers.hpp"
+#include "sites/redis_needs.hpp"
 #include "storage/sql_journal.hpp"
 #include "storage/sqlite/database.hpp"
 #include "storage/transfer.hpp"
@@ -31,33 +32,30 @@ Duration machine_uptime() {
 
 std::string node_name() { return fmt::format("{}:{}", host_name(), getpid()); }
 
-/// Each database has keys of its own, so that several can share a Redis and none takes another's counts. A
-/// copy has its original's identity, but seldom its name.
-std::string namespace_of(sql::Database& database, const std::string& db) {
-  const auto name_on_server = [&] {
-    const sql::Database::Borrowed connection = database.read();
-    const sql::Query row = connection->query("SELECT current_database()");
-    return row->next() ? row->text(0) : "";
-  };
-  const std::string both = sql::identity_of(database) +
-                           (is_file_name(db) ? std::filesystem::canonical(db).string() : name_on_server());
-  return fmt::format("{:012x}", XXH3_64bits(both.data(), both.size()) >> 16U);
+/// Throws StoreError for what no change in the running Redis is likely to cure.
+void check_at_start(const redkit::Client& client) {
+  try {
+    const RedisShortfall shortfall = shortfall_of(client, RedisNeeds::of_live_store(client.prefix()));
+    if (shortfall.too_old) throw StoreError("cannot use Redis: " + shortfall.cause);
+    if (!shortfall.cause.empty()) (shortfall.stops_work ? log::error : log::warn)(shortfall.cause);
+  } catch (const redkit::Error& error) {
+    const std::string_view cause = error.what();
+    for (const char* hopeless : {"WRONGPASS", "NOAUTH", "Redis 7.0 or later is needed"}) {
+      if (cause.find(hopeless) != std::string_view::npos)
+        throw StoreError("cannot use Redis: " + printable(cause));
+    }
+    log::warn("counts are stale until Redis answers: " + printable(cause));
+  }
 }
 
-redkit::Client connect(const std::string& url, const std::string& identity) try {
+redkit::Client connect(const std::string& url, const std::string& prefix) try {
   const redkit::Client client(url,
                               {.timeout = 2s, .name = "headcount", .on_warning = [](std::string_view what) {
                                  log::warn("Redis: " + printable(what));
                                }});
-  try {
-    client.call("PING");
-  } catch (const redkit::Error& error) {
-    const std::string_view cause = error.what();
-    if (cause.find("WRONGPASS") != std::string_view::npos || cause.find("NOAUTH") != std::string_view::npos)
-      throw StoreError("cannot use Redis: " + printable(cause));
-    log::warn("counts are stale until Redis answers: " + printable(cause));
-  }
-  return client.with_prefix(fmt::format("{}headcount:{}:", client.prefix(), identity));
+  redkit::Client own = client.with_prefix(client.prefix() + prefix);
+  check_at_start(own);
+  return own;
 } catch (const redkit::BadOption& error) {
   throw StoreError("--redis: " + printable(error.what()));
 }
@@ -105,6 +103,18 @@ std::unique_ptr<sql::Database> open_database(const std::string& db, Sharing shar
   return std::make_unique<sqlite::Database>(db, sharing == Sharing::guest ? OpenAs::guest : OpenAs::owner);
 }
 
+// A copy of a database has its original's identity, but seldom its name.
+std::string redis_prefix_of(sql::Database& database, const std::string& db) {
+  const auto name_on_server = [&] {
+    const sql::Database::Borrowed connection = database.read();
+    const sql::Query row = connection->query("SELECT current_database()");
+    return row->next() ? row->text(0) : "";
+  };
+  const std::string both = sql::identity_of(database) +
+                           (is_file_name(db) ? std::filesystem::canonical(db).string() : name_on_server());
+  return fmt::format("headcount:{:012x}:", XXH3_64bits(both.data(), both.size()) >> 16U);
+}
+
 struct Backend::Parts {
   std::unique_ptr<sql::Database> database;
   std::unique_ptr<Journal> journal = sql::journal_in(*database);
@@ -116,17 +126,17 @@ struct Backend::Parts {
 
 Backend::Backend(const std::string& db, const std::string& redis)
     : parts_(new Parts{open_database(db, redis.empty() ? Sharing::alone : Sharing::shared)}) {
-  std::string identity;
+  std::string prefix;
   try {
     sql::require_whole(*parts_->database);
-    identity = namespace_of(*parts_->database, db);
+    prefix = redis_prefix_of(*parts_->database, db);
     parts_->clock.emplace(*parts_->database, *parts_->journal,
                           Clocks{system_time, machine_uptime,
                                  [&database = *parts_->database] { return database.server_time(); }});
   } catch (const std::runtime_error& error) {
     throw StoreError(fmt::format("cannot use the database {}: {}", database_name(), error.what()));
   }
-  InRedis* shared = redis.empty() ? nullptr : &parts_->redis.emplace(connect(redis, identity));
+  InRedis* shared = redis.empty() ? nullptr : &parts_->redis.emplace(connect(redis, prefix));
   LiveStore& live = shared ? static_cast<LiveStore&>(shared->live) : parts_->memory;
   parts_->stores.emplace(Stores{{*parts_->database},
                                 *parts_->journal,
@@ -146,7 +156,8 @@ Limiter Backend::limiter(const std::string& name, RateLimit limit) const {
   if (!parts_->redis) return local_limiter(limit);
   // Events are taken while Redis is down, so it must not be what refuses them.
   const redkit::RateLimiter shared(parts_->redis->client, name,
-                                   {.limit = limit.requests,
+                                   {.algorithm = redkit::RateLimiterOptions::Algorithm::token_bucket,
+                                    .limit = limit.requests,
                                     .period = std::chrono::ceil<redkit::Duration>(limit.period),
                                     .when_down = redkit::RateLimiterOptions::WhenDown::allow});
   const auto take = [shared](const std::string& client) -> std::optional<Duration> {

@@ -24,9 +24,14 @@ using Sharing = postgres::Database::Sharing;
 /// Opens a SQLite file or a PostgreSQL URL. Throws StoreError.
 std::unique_ptr<sql::Database> open_database(const std::string& db, Sharing sharing, bool must_exist = false);
 
+/// Returns the start of the database's keys in Redis, after any prefix in Redis's URL. Each database has keys
+/// of its own, so that several can share a Redis and none takes another's counts. Throws std::runtime_error.
+std::string redis_prefix_of(sql::Database& database, const std::string& db);
+
 class Backend {
  public:
-  /// `redis` is empty for live state in memory. Throws std::runtime_error, but not for a Redis that is down.
+  /// `redis` is empty for live state in memory. Throws std::runtime_error, but not for a Redis that is down
+  /// or whose user lacks a right.
   Backend(const std::string& db, const std::string& redis);
   ~Backend();
 

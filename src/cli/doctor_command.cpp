@@ -1,6 +1,6 @@
 #include "cli/doctor_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <filesystem>
@@ -12,6 +12,7 @@
 #include "formats/durations.hpp"
 #include "formats/ids.hpp"
 #include "formats/json.hpp"
+#include "sites/redis_needs.hpp"
 
 namespace headcount {
 namespace {
@@ -75,7 +76,25 @@ std::string as_text(doctor::Report report) {
   return text;
 }
 
-void check_database(doctor::Report& report, const DoctorOptions& options, const ServePlan& plan) {
+/// Where a server keeps its live state.
+struct LiveRedis {
+  std::string url;                      ///< Empty if there is no Redis.
+  std::string prefix = "headcount:0:";  ///< A stand-in, unless the database could be read.
+};
+
+void check_rights(doctor::Report& report, const redkit::Client& client, const std::string& prefix) {
+  const RedisShortfall shortfall = shortfall_of(client, RedisNeeds::of_live_store(client.prefix() + prefix));
+  if (shortfall.cause.empty())
+    return report.pass("Redis is recent enough, and its user has the rights that are needed");
+  report.add(
+      shortfall.too_old || shortfall.stops_work ? doctor::Severity::problem : doctor::Severity::warning,
+      "redis", fmt::format("Live state cannot be relied on: {}.", shortfall.cause),
+      shortfall.too_old ? "The server will not start until Redis is upgraded."
+                        : "The server goes on by itself once the user has them.");
+}
+
+void check_database(doctor::Report& report, const DoctorOptions& options, const ServePlan& plan,
+                    LiveRedis& redis) {
   const bool file = is_file_name(plan.db);
   const bool made = !file || std::filesystem::exists(plan.db);
   bool locked = false;
@@ -88,6 +107,7 @@ void check_database(doctor::Report& report, const DoctorOptions& options, const 
       if (file && !options.quick) doctor::check_file(report, plan.db);
       const std::unique_ptr<sql::Database> database = open_database(plan.db, Sharing::guest, true);
       locked = doctor::check_contents(report, *database, !file, system_time);
+      if (!redis.url.empty()) redis.prefix = redis_prefix_of(*database, plan.db);
     } else {
       report.add(doctor::Severity::note, "database", fmt::format("There is no {} yet.", plan.db),
                  "The first start makes it. If there should be one, give --db or --config.");
@@ -101,24 +121,25 @@ void check_database(doctor::Report& report, const DoctorOptions& options, const 
                          !options.server.trusted_proxies.empty(), system_time());
 }
 
-/// Returns the URL of the Redis, if the settings can be read and name one.
-std::string check_server(doctor::Report& report, DoctorOptions& options) {
+/// Returns the Redis, if the settings can be read and name one.
+LiveRedis check_server(doctor::Report& report, DoctorOptions& options) {
   const Result<void> completed = complete(options.server);
   profiles::Catalogue profiles(options.server.profiles);
   const Result<ServePlan> plan = completed.and_then([&] { return ServePlan::of(options.server, profiles); });
   if (!plan) {
     report.add(doctor::Severity::problem, "settings", plan.error().message,
                "The server will not start until that is put right.");
-    return "";
+    return {};
   }
   report.pass("the server's settings are valid");
-  check_database(report, options, *plan);
+  LiveRedis redis{plan->redis};
+  check_database(report, options, *plan, redis);
   doctor::check_machine_clock(report);
   for (const sources::Address& source : plan->sources) doctor::check_source(report, source);
   for (const alerts::Webhook& webhook : plan->webhooks) {
     if (options.test_webhooks) doctor::try_webhook(report, webhook, system_time());
   }
-  return plan->redis;
+  return redis;
 }
 
 }  // namespace
@@ -130,13 +151,14 @@ int run_doctor(DoctorOptions options) {
   if (*monitor > std::chrono::minutes{1}) return fail("--monitor must be at most a minute");
   if (options.scan_keys < 0) return fail("--scan-keys must not be negative");
   doctor::Report report;
-  const std::string redis_url = check_server(report, options);
+  const auto [redis_url, prefix] = check_server(report, options);
   redkit::Diagnosis redis;
   try {
     if (!redis_url.empty()) {
+      const redkit::Client client(redis_url, {.name = "headcount-doctor"});
       redis = redkit::diagnose(
-          redkit::Client(redis_url, {.name = "headcount-doctor"}),
-          {.scan_keys = options.scan_keys, .monitor = std::chrono::ceil<redkit::Duration>(*monitor)});
+          client, {.scan_keys = options.scan_keys, .monitor = std::chrono::ceil<redkit::Duration>(*monitor)});
+      check_rights(report, client, prefix);
     }
   } catch (const redkit::BadOption& error) {
     return fail(fmt::format("--redis: {}", printable(error.what())));

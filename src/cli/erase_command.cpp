@@ -1,6 +1,6 @@
 #include "cli/erase_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/exit_status.hpp"
 #include "cli/replies.hpp"

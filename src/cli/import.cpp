@@ -1,6 +1,6 @@
 #include "cli/import.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -9,6 +9,7 @@
 #include "cli/replies.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
+#include "formats/times.hpp"
 #include "http/message.hpp"
 #include "ingest/intake/uploads.hpp"
 
@@ -48,18 +49,23 @@ class BatchSender {
       : client_(client),
         log_(log),
         rulebook_(rulebook),
-        route_("/uploads/" + trace_id + "/events"),
+        route_("/uploads/" + trace_id),
         progress_(log.events.size()) {}
 
   Result<void> run() {
     Result<void> sent;
+    VisitSpan visits;
     log_.events.for_each([&](const Event& event, files::Place place, bool /*alone*/) {
+      visits.add(event);
       sent = add(event, place);
       return sent.has_value();
     });
     if (sent) sent = send();
     progress_.finish();
-    return sent;
+    if (!sent || visits.window.empty()) return sent;
+    const json::object span{{"from", format_time(visits.window.from, rulebook_.timezone())},
+                            {"to", format_time(visits.window.to, rulebook_.timezone())}};
+    return client_.call("POST", route_ + "/end", "application/json", to_text(span)).map([](const auto&) {});
   }
 
   std::size_t misread() const { return misread_; }
@@ -84,7 +90,8 @@ class BatchSender {
 
   Result<void> send() {
     if (places_.empty()) return {};
-    const Result<json::object> reply = client_.call("POST", route_, "application/x-ndjson", body_);
+    const Result<json::object> reply =
+        client_.call("POST", route_ + "/events", "application/x-ndjson", body_);
     if (!reply) return refuse(reply.error());
     const Result<std::int64_t> accepted = number_in(*reply, "accepted");
     const Result<std::int64_t> duplicates = number_in(*reply, "duplicates");
@@ -160,8 +167,8 @@ int run_import(const ImportOptions& options) {
   SiteClient client(options.server);
   const Result<SiteSettings> settings = client.settings();
   if (!settings) return fail(settings.error().message);
-  Result<files::Log> log = read_files(options.reading, *settings);
-  if (!log) return fail(log.error().message);
+  std::optional<files::Log> log = read_files(options.reading, *settings);
+  if (!log) return kFailed;
   print_notes(*log);
 
   const Rulebook rulebook(*settings);

@@ -1,6 +1,7 @@
 #include "cli/key_commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 

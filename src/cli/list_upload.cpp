@@ -1,6 +1,6 @@
 #include "cli/list_upload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/replies.hpp"
 #include "formats/files/tables.hpp"

@@ -23,6 +23,7 @@
 #include "cli/serve.hpp"
 #include "cli/status.hpp"
 #include "cli/timetable.hpp"
+#include "cli/token_command.hpp"
 #include "counting/overloaded.hpp"
 
 /// jemalloc reads this. Without that thread, memory that a thread has freed stays resident while it is idle.
@@ -72,8 +73,12 @@ void add_file_flags(CLI::App& command, std::vector<std::string>& map, std::strin
   add_text(command, "--encoding", "NAME", encoding, "Such as gbk, windows-1252 or utf-16");
 }
 
+void add_layouts_folder(CLI::App& command, std::string& folder) {
+  add_text(command, "--layouts", "DIR", folder, "A folder of your own layouts")->envname("HEADCOUNT_LAYOUTS");
+}
+
 void add_reading_flags(CLI::App& command, ReadingFlags& flags, bool needs_file = true) {
-  command.add_option("FILE", flags.paths, "CSV, xlsx, JSON or NDJSON; - is standard input")
+  command.add_option("FILE", flags.paths, "CSV, xlsx, xls, JSON or NDJSON; - is standard input")
       ->required(needs_file)
       ->type_name("");
   command.option_defaults()->group("Reading flags (none is needed with ordinary column names)");
@@ -84,10 +89,15 @@ void add_reading_flags(CLI::App& command, ReadingFlags& flags, bool needs_file =
                  "Several fields from one column: Door={zone_id} ({direction})");
   add_repeatable(command, "--in", "VALUE", options.mapping.in, "How the file spells an entry");
   add_repeatable(command, "--out", "VALUE", options.mapping.out, "How the file spells an exit");
-  add_repeatable(command, "--where", "COLUMN=VALUE", options.mapping.where, "Keep only such rows");
+  add_repeatable(command, "--where", "COLUMN=VALUE", options.mapping.where,
+                 "Keep only such rows; with != leave them out");
   command.add_flag("--anonymous", options.anonymous, "Rows have a direction and no person");
   command.add_flag("--alternate", options.alternate, "Rows have no direction: in, out, in within a period");
   add_text(command, "--sheet", "NAME", options.sheet, "Read only this sheet of a workbook");
+  add_text(command, "--layout", "NAME", options.layout, "Read by this layout, by a .toml file, or by none");
+  add_layouts_folder(command, flags.layouts_folder);
+  add_text(command, "--save-layout", "FILE", flags.save_layout,
+           "Save these flags as a layout, such as layouts/gym.toml");
 }
 
 /// Those with these keys, or else all.
@@ -365,6 +375,23 @@ Exit status: 0 if they were erased, 1 if nothing was found of them, 2 if the ser
   erase.add_flag("--all-sites", erase_options.all_sites, "At every site that the key is for");
 }
 
+void add_token(CLI::App& app, std::vector<Command>& commands) {
+  auto [token, options] = add_client(app, commands, run_token, "token",
+                                     "Make a token with which a browser opens a presence socket", R"(
+  headcount token ann --zone lobby --zone 'room-*' --members --data '{"name": "Ann"}'
+  headcount token --secret
+
+Exit status: 0, or 2 if the server refuses or cannot be asked.)");
+  CLI::Option* person = token.add_option("PERSON", options.person, "Their id")->type_name("");
+  add_repeatable(token, "--zone", "ID", options.zones,
+                 "A zone that they may join; * at the end stands for any rest");
+  token.add_flag("--members", options.members, "They see who else is there, and not only how many");
+  add_text(token, "--data", "JSON", options.data, "An object that the other members are shown");
+  add_text(token, "--ttl", "DURATION", options.ttl, "How long the token lasts, up to 24h");
+  token.add_flag("--secret", options.secret, "Print the secret with which a backend signs its own tokens")
+      ->excludes(person);
+}
+
 void add_selector_flags(CLI::App& command, SelectorFlags& flags) {
   add_text(command, "--ref", "REF", flags.ref, "One event, as `headcount trace` lists it");
   add_text(command, "--event-id", "ID", flags.event_id, "One event, by the id that its sender gave it");
@@ -534,6 +561,7 @@ int run(int argc, char** argv) {
   add_live_commands(app, commands);
   add_upkeep_commands(app, commands);
   add_repair_commands(app, commands);
+  add_token(app, commands);
   commands.insert(commands.end(), {{add_report(app, report), [&] { return run_report(report); }},
                                    {add_import(app, imports), [&] { return run_import(imports); }},
                                    {add_roster(app, roster), [&] { return run_roster(roster); }},
@@ -543,6 +571,16 @@ int run(int argc, char** argv) {
   add_keys(app, keys, commands);
   add_backups(app, backup, commands);
   add_profile(app, profile, commands);
+  std::string layout_name, layouts_folder;
+  CLI::App& layouts =
+      *app.add_subcommand("layouts", "List the exports that need no flags, or print one's layout");
+  layouts.add_option("NAME", layout_name, "A layout's name")->type_name("");
+  add_layouts_folder(layouts, layouts_folder);
+  layouts.footer(R"(Examples:
+  headcount layouts
+  headcount layouts zoom > layouts/mine.toml)");
+  commands.emplace_back(&layouts, [&] { return run_layouts(layout_name, layouts_folder); });
+  report.reading.command = imports.reading.command = {argv, argv + argc};
 
   try {
     app.parse(argc, argv);

@@ -1,6 +1,6 @@
 #include "cli/migrate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/backend.hpp"
 #include "cli/exit_status.hpp"

@@ -2,7 +2,9 @@
 
 #include <absl/strings/match.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/exit_status.hpp"
@@ -12,6 +14,7 @@
 #include "formats/ids.hpp"
 #include "formats/profiles/catalogue.hpp"
 #include "ingest/intake/delivery.hpp"
+#include "ingest/intake/punches.hpp"
 
 namespace headcount {
 namespace {
@@ -52,20 +55,37 @@ int run_profile_test(const ProfileOptions& options) {
     fmt::print(stderr, "{}\n", printable(contents.error().message));
     return kRowsRejected;
   }
-  if (contents->entries.empty()) fmt::print(stderr, "It holds no events, and would be acknowledged.\n");
-  const Rulebook rulebook(site->settings);
-  std::string lines;
+  const auto rulebook = std::make_shared<const Rulebook>(site->settings);
   int status = kDone;
+  std::vector<Event> events;
+  Punches punches{.now = std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now())};
   for (std::size_t index = 0; index < contents->entries.size(); ++index) {
-    Result<Event> event = event_of_entry(contents->entries[index], rulebook, true);
+    const profiles::Contents::Entry& entry = contents->entries[index];
+    if (is_left_to_lines(entry, site->settings)) continue;
+    Result<Event> event = event_of_entry(entry, *rulebook, true);
     if (event && event->doubtful_time) event = refuse(check_times(*event, kNever, {}).error());
     if (!event) {
       fmt::print(stderr, "event {}: {}\n", index, printable(event.error().message));
       status = kRowsRejected;
       continue;
     }
-    json::object fields = to_json(*event, rulebook.timezone());
-    if (event->stamped) fields.erase("timestamp");
+    if (needs_direction(entry, *event, site->settings)) punches.undirected.push_back(events.size());
+    events.push_back(*std::move(event));
+  }
+  if (contents->unknown) {
+    fmt::print(stderr, "{}\n", printable(contents->unknown->problem.message));
+    status = kRowsRejected;
+  } else if (contents->entries.empty()) {
+    fmt::print(stderr, "It holds no events, and would be acknowledged.\n");
+  }
+
+  punches.events = events;
+  const std::vector<std::size_t> repeats = alternate(punches, {}, rulebook).repeats;
+  std::string lines;
+  for (std::size_t place = 0; place < events.size(); ++place) {
+    if (std::ranges::binary_search(repeats, place)) continue;
+    json::object fields = to_json(events[place], rulebook->timezone());
+    if (events[place].stamped) fields.erase("timestamp");
     lines += to_text(fields) + '\n';
   }
   return answer(lines, status);

@@ -1,6 +1,7 @@
 #include "cli/repair_commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/exit_status.hpp"
 #include "cli/reading_flags.hpp"

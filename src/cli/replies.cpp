@@ -3,6 +3,7 @@
 #include <absl/strings/match.h>
 #include <curl/curl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/exit_status.hpp"
 #include "formats/ids.hpp"

@@ -1,6 +1,6 @@
 #include "cli/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/exit_status.hpp"
 #include "cli/report_output.hpp"
@@ -118,8 +118,8 @@ int report_from_files(const ReportOptions& options) {
   const TimeZone zone = Calendar(site->settings).zone();
   const Result<Question> question = question_of(options, zone);
   if (!question) return fail(question.error().message);
-  Result<files::Log> log = read_files(options.reading, site->settings);
-  if (!log) return fail(log.error().message);
+  std::optional<files::Log> log = read_files(options.reading, site->settings);
+  if (!log) return kFailed;
 
   const Instant now = machine_time();
   Ledger ledger(site->settings, now);

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -158,7 +158,7 @@ std::string method(const Findings& findings) {
   lines.insert(lines.end(), log.notes.begin(), log.notes.end());
   for (const auto& [place, message, code] :
        std::span(log.rejected).first(std::min(log.rejected.size(), kMostRejectedShown)))
-    lines.push_back(fmt::format("{}: line {}: {}", log.sources[place.source], place.line, message));
+    lines.push_back(fmt::format("{}: {}", log.name_of(place), message));
   std::string items;
   for (const std::string& line : lines) items += fmt::format("<li>{}</li>\n", html_text(line));
   return fmt::format("<h2>How the files were read</h2><ul>{}</ul>\n", items);

@@ -1,6 +1,6 @@
 #include "cli/report_labels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -28,13 +28,12 @@ std::string label_of(Window window, const TimeZone& zone) {
 
 std::string label_of(const std::string& zone_id, const SiteSettings& settings) {
   if (zone_id.empty()) return "Whole site";
-  auto zone = settings.zones.find(zone_id);
+  const auto zone = settings.zones.find(zone_id);
   const bool named = zone != settings.zones.end() && !zone->second.name.empty();
   std::string label = named ? zone->second.name : zone_id;
-  for (; zone != settings.zones.end() && !zone->second.parent_id.empty();
-       zone = settings.zones.find(zone->second.parent_id)) {
+  for (std::string_view above = settings.parent_of(zone_id); !above.empty();
+       above = settings.parent_of(above))
     label.insert(0, "  ");
-  }
   return label;
 }
 

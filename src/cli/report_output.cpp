@@ -1,6 +1,6 @@
 #include "cli/report_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -120,7 +120,7 @@ bool Findings::only_adds_up(const std::string& zone_id) const {
     if (sensor.second) return false;
     // The nearest sensor above it has the last word.
     for (std::string above = sensor.first; !above.empty();) {
-      above = settings.zones.contains(above) ? settings.zones.at(above).parent_id : "";
+      above = settings.parent_of(above);
       if (above == zone_id) return true;
       if (report.sees_exits.contains(above)) break;
     }
@@ -175,8 +175,10 @@ std::string report_as_json(const Findings& findings) {
     text += ']';
   };
   add_list("rejected", log.rejected, [&](const files::Rejection& row) {
-    return to_text(json::object{
-        {"file", log.sources[row.place.source]}, {"line", row.place.line}, {"message", row.message}});
+    json::object rejected{
+        {"file", log.sources[row.place.source]}, {"line", log.line_of(row.place)}, {"message", row.message}};
+    if (const auto item = log.item_of(row.place)) rejected["item"] = *item;
+    return to_text(rejected);
   });
   add_list("buckets", findings.report.buckets,
            [&](const Bucket& one) { return to_text(to_json(one, findings.zone)); });

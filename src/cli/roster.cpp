@@ -1,6 +1,7 @@
 #include "cli/roster.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/exit_status.hpp"
 #include "cli/replies.hpp"

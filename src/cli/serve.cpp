@@ -1,6 +1,6 @@
 #include "cli/serve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unicode/timezone.h>
@@ -22,6 +22,7 @@
 #include "ingest/edits/amendments.hpp"
 #include "ingest/sources/source.hpp"
 #include "jobs/alerts/alert_monitor.hpp"
+#include "jobs/alerts/feed_sender.hpp"
 #include "jobs/alerts/webhook_sender.hpp"
 #include "jobs/count_publisher.hpp"
 #include "jobs/site_upkeep.hpp"
@@ -84,11 +85,11 @@ class TemporaryFolder {
 };
 
 /// Connections must leave descriptors for the database, the brokers and the files.
-http::ServerOptions within_descriptors(http::ServerOptions options) {
+http::ServerOptions within_descriptors(http::ServerOptions options, bool chosen) {
   rlimit files{};
   if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur == RLIM_INFINITY) return options;
   const auto room = static_cast<std::int64_t>(files.rlim_cur - std::min<rlim_t>(files.rlim_cur / 2, 256));
-  if (room < options.max_connections)
+  if (constexpr std::int64_t kPlenty = 10'000; room < options.max_connections && (chosen || room < kPlenty))
     log::warn(fmt::format("the limit on open files allows only {} connections", room));
   options.max_connections = std::min(options.max_connections, room);
   return options;
@@ -145,7 +146,7 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   };
   if (!options.lan) require_a_key();
   // Before the writer, whose last replies and wake-ups go through it.
-  http::Server server(plan.listen, within_descriptors(plan.http));
+  http::Server server(plan.listen, within_descriptors(plan.http, options.given.contains("max_connections")));
   const std::string url = url_of(server.address(), plan.tls != nullptr);
   if (options.lan) {
     answer(welcome_to(url, stores.keys), kDone);
@@ -155,8 +156,7 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   Sites sites;
   // Before anything can raise an alert.
   std::deque<alerts::WebhookSender> senders;
-  for (const alerts::Webhook& webhook : plan.webhooks)
-    senders.emplace_back(webhook, stores.outbox, [&] { return stores.now(); });
+  for (const alerts::Webhook& webhook : plan.webhooks) senders.emplace_back(webhook, stores);
   std::optional<Writer> writer;
   const std::string timezone = options.timezone.empty() ? machine_timezone() : options.timezone;
   try {
@@ -203,6 +203,13 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   std::deque<CountPublisher> publishers;
   for (const sources::Address& address : plan.publish) publishers.emplace_back(address, stores, sites);
 
+  PresenceHub presence(*writer, sites);
+  Feeds feeds(stores, sites);
+  std::deque<alerts::FeedSender> feed_senders;
+  for (const alerts::Webhook& webhook : plan.webhooks) {
+    if (webhook.wants_changes()) feed_senders.emplace_back(webhook, stores, sites, feeds);
+  }
+
   // WebSockets look at their keys when their site wakes them.
   Keyring keyring(stores.keys, [&] {
     for (const std::shared_ptr<Site>& site : sites.all()) site->change([](Site::State&) {});
@@ -212,6 +219,12 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   Scheduler scheduler;
   upkeep.schedule_on(scheduler);
   monitor.schedule_on(scheduler);
+  presence.schedule_on(scheduler);
+  feeds.schedule_on(scheduler);
+  for (std::size_t place = 0; place < feed_senders.size(); ++place) {
+    scheduler.every(100ms, fmt::format("feed_webhook_{}", place + 1),
+                    [&, place](const std::stop_token& stop) { feed_senders[place].deliver_due(stop); });
+  }
   scheduler.every(Keyring::kPoll, "keys", [&](const auto&) { keyring.refresh(); });
   for (std::size_t place = 0; place < senders.size(); ++place) {
     scheduler.every(250ms, fmt::format("webhook_{}", place + 1),
@@ -233,10 +246,10 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   // A public zone's visitors come through a proxy on this machine as often as not.
   Limiter by_visitor = limiter_of(plan.by_visitor, "visitor", backend);
   by_visitor.spares_loopback = false;
-  Api api({stores, sites, *writer, intake, keyring, request_pool, server.load(), plan.tls.get(), timezone,
-           options.timezone.empty() ? "UTC" : options.timezone, follower ? &*follower : nullptr,
-           limiter_of(plan.by_address, "address", backend), limiter_of(plan.by_key, "key", backend),
-           by_visitor, listed, plan.readers});
+  Api api({stores, sites, *writer, intake, keyring, request_pool, presence, feeds, server.load(),
+           plan.tls.get(), timezone, options.timezone.empty() ? "UTC" : options.timezone, options.layouts,
+           follower ? &*follower : nullptr, limiter_of(plan.by_address, "address", backend),
+           limiter_of(plan.by_key, "key", backend), by_visitor, listed, plan.listed_devices});
   server.start(api);
   log::info(fmt::format("listening on {}://{} with the database {}; the site \"default\" is in {}",
                         plan.tls ? "https" : "http", server.address().text(),
@@ -246,6 +259,7 @@ void serve(const ServeOptions& options, const ServePlan& plan, profiles::Catalog
   await_stop(signals, options.demo, plan.tls.get());
   log::info("stopping once the requests that have begun are answered");
   for (sources::Source& source : sources) source.ask_to_stop();
+  presence.begin_shutdown();
   server.stop();
 }
 

@@ -3,7 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,7 +21,7 @@
 namespace headcount {
 namespace {
 
-constexpr std::array<ServeSetting, 23> kSettings{{
+constexpr std::array<ServeSetting, 25> kSettings{{
     {"listen", &ServeOptions::listen, "HOST:PORT", "Where to listen. Beyond loopback it takes a key"},
     {"db", &ServeOptions::db, "DB", "A SQLite file, which is made if there is none, or postgresql://..."},
     {"redis", &ServeOptions::redis, "URL", "Keep live state there, to share it with other nodes"},
@@ -33,6 +33,9 @@ constexpr std::array<ServeSetting, 23> kSettings{{
     {"source", &ServeOptions::sources, "URL", "Read events from kafka://, amqp://, mqtt:// or redis://"},
     {"publish", &ServeOptions::publish, "URL", "Publish counts to mqtt://, with Home Assistant's discovery"},
     {"profiles", &ServeOptions::profiles, "DIR", "A folder of your own profiles, each NAME.toml"},
+    {"layouts", &ServeOptions::layouts, "DIR", "A folder of your own layouts, for uploaded logs"},
+    {"device", &ServeOptions::devices, "PROFILE@IP[/SITE]",
+     "Let this address send that profile's payloads with no key"},
     {"zkteco", &ServeOptions::zkteco, "SERIAL@IP[/SITE]", "Let this ZKTeco reader push its punches"},
     {"webhook", &ServeOptions::webhooks, "URL",
      "Send alerts there: plain JSON, Slack, DingTalk, Feishu or WeCom"},
@@ -87,8 +90,8 @@ std::string placed(std::string_view key, std::string_view value, const ServeOpti
   const bool secret = key == "db" || key == "redis" || key == "url" || key == "source" || key == "webhook" ||
                       key == "publish" || key.ends_with("secret");
   if (secret && value.starts_with('@')) return "@" + from_folder(value.substr(1));
-  const bool path = key == "profiles" || key.ends_with("_file") || key.starts_with("tls_") ||
-                    (key == "db" && value.find("://") == std::string_view::npos);
+  const bool path = key == "profiles" || key == "layouts" || key.ends_with("_file") ||
+                    key.starts_with("tls_") || (key == "db" && value.find("://") == std::string_view::npos);
   return path && !value.empty() ? from_folder(value) : std::string(value);
 }
 

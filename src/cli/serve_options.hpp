@@ -20,16 +20,16 @@ struct ServeOptions {
   std::string db = "headcount.db";
   std::string redis;
   std::string timezone;
-  std::string profiles;
+  std::string profiles, layouts;
   std::string log_level = "info";
   std::string log_format = "text";
   std::string tls_cert, tls_key;
   std::string rate_limit, key_rate_limit, public_rate_limit;
-  std::string max_connections = "10000";
+  std::string max_connections = "50000";
   std::string max_queued_bytes = "256MiB";
   std::string request_timeout = "30s";
   std::string webhook_secret;
-  std::vector<std::string> sources, publish, zkteco, webhooks, trusted_proxies;
+  std::vector<std::string> sources, publish, devices, zkteco, webhooks, trusted_proxies;
   bool demo = false;
   bool lan = false;
 

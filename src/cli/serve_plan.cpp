@@ -1,12 +1,13 @@
 #include "cli/serve_plan.hpp"
 
 #include <absl/strings/numbers.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "formats/durations.hpp"
+#include "formats/files/layout.hpp"
 #include "formats/files/words.hpp"
 #include "formats/ids.hpp"
 #include "ingest/sources/consumer.hpp"
@@ -127,7 +128,7 @@ Result<void> check_texts(const ServeOptions& options) {
   if (std::error_code none;
       !options.profiles.empty() && !std::filesystem::is_directory(options.profiles, none))
     return refuse("bad_value", fmt::format("--profiles: there is no folder {}", printable(options.profiles)));
-  return {};
+  return files::load_layouts(options.layouts).map([](const auto&) {});
 }
 
 }  // namespace
@@ -161,7 +162,10 @@ Result<ServePlan> ServePlan::of(const ServeOptions& options, profiles::Catalogue
                });
   }
   for (const std::string& reader : options.zkteco) {
-    if (read) read = store(plan.readers.emplace_back(), ListedReader::of(reader));
+    if (read) read = plan.listed_devices.add_reader(reader);
+  }
+  for (const std::string& device : options.devices) {
+    if (read) read = plan.listed_devices.add(device, profiles);
   }
   return read.map([&] { return std::move(plan); });
 }

@@ -33,7 +33,7 @@ struct ServePlan {
   Throttle by_key{RateLimit{5'000, std::chrono::seconds{1}}};
   Throttle by_visitor{RateLimit{600, std::chrono::minutes{1}}};
   std::vector<sources::Address> sources, publish;
-  std::vector<ListedReader> readers;
+  ListedDevices listed_devices;
   std::vector<alerts::Webhook> webhooks;
 };
 

@@ -1,7 +1,7 @@
 #include "cli/settings_file.hpp"
 
 #include <absl/strings/match.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/files/tables.hpp"
 #include "formats/settings_json.hpp"

@@ -1,6 +1,6 @@
 #include "cli/svg_chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -78,19 +78,24 @@ std::vector<BucketIndex> Draft::called_buckets(const LiveKeys& keys, const Share
   if (std::ranges::none_of(events, is_call)) return {};
   Zones zones(rulebook);
   absl::flat_hash_set<ZoneIndex> called;
+  absl::flat_hash_set<const Layout*> layouts;
   for (const Event& event : events) {
     if (!is_call(event)) continue;
     const ZoneIndex zone = zones.intern(event.zone_id);
     const std::span<const ZoneIndex> tree = zones.at(event.timestamp).tree(zone);
+    layouts.insert(&zones.at(event.timestamp));
     called.insert(zone);
     called.insert(tree.begin(), tree.end());
   }
 
+  const auto is_called = [&](const Move& move) {
+    const auto as_room = [&](const Layout* layout) { return called.contains((*layout)[move.zone].parent); };
+    return move.holds && (called.contains(move.zone) || std::ranges::any_of(layouts, as_room));
+  };
   std::vector<BucketIndex> found;
   for (PageIndex page = 0; page < before_.pages(); ++page) {
     keys.read_page(page, [&](BucketIndex index, std::string_view bytes) {
       read_bucket(bytes, [&](std::string_view, std::string_view moves) {
-        const auto is_called = [&](const Move& move) { return move.holds && called.contains(move.zone); };
         if (std::ranges::any_of(unpack_moves(moves, zones).moves(), is_called)) found.push_back(index);
       });
     });

@@ -1,6 +1,6 @@
 #include "cluster/journal_follower.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "cluster/redis_store.hpp"
@@ -187,16 +187,17 @@ void JournalFollower::finish_on_pool(Target target, const Readers& readers, bool
     std::ranges::move(held, std::back_inserter(busy->second));
     return;
   }
-  // With the site's id for a group, the pool never refuses. The readers go on when the task is dropped.
-  pool_.offer({"follow " + id},
-              [this, id, thorough, mine = std::move(target), waiting = std::move(held)]() mutable {
-                finish(mine, thorough);
-                const MutexLock again(mutex_);
-                auto later = on_pool_.extract(id);
-                if (later.mapped().empty()) return;
-                std::ranges::move(later.mapped(), std::back_inserter(waiting_[id]));
-                wake_.notify_one();
-              });
+  // The readers go on when the task is dropped.
+  const bool taken = pool_.offer(
+      {"follow " + id}, [this, id, thorough, mine = std::move(target), waiting = std::move(held)]() mutable {
+        finish(mine, thorough);
+        const MutexLock again(mutex_);
+        auto later = on_pool_.extract(id);
+        if (later.mapped().empty()) return;
+        std::ranges::move(later.mapped(), std::back_inserter(waiting_[id]));
+        wake_.notify_one();
+      });
+  if (!taken) on_pool_.erase(id);
 }
 
 void JournalFollower::finish(Target& target, bool thorough) {

@@ -1,6 +1,6 @@
 #include "cluster/live_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -43,6 +43,8 @@ class LiveKeys {
 
   LiveKeys(redkit::Client client, SiteKey site);
 
+  const redkit::Client& client() const { return client_; }
+
   /// See read.lua. It also checks the first `pages`.
   std::future<redkit::Reply> read_summary(const std::string& token, std::size_t place, PageIndex pages) const;
   /// Returns nothing if Redis has no state for the site.

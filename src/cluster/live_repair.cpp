@@ -1,6 +1,6 @@
 #include "cluster/live_repair.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"
@@ -11,6 +11,7 @@
 #include "sites/alerting.hpp"
 #include "sites/peers.hpp"
 #include "sites/recount.hpp"
+#include "sites/redis_needs.hpp"
 
 namespace headcount {
 namespace {
@@ -102,6 +103,10 @@ bool LiveRepair::repair(Site& site) try {
                           std::chrono::duration<double>(Steady::now() - began).count()));
   }
   return true;
+} catch (const RedisUnfit& error) {
+  raise_alert(stores_, site.state()->head, Fault::of(error));
+  writes_refused_at_ = Steady::now();
+  return false;
 } catch (const std::runtime_error& error) {
   if (!site.state()->deleted && !writer_.failing())
     log::warn(fmt::format("site={} repairing live state failed: {}", in_quotes(site.id()), error.what()));

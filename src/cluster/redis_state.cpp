@@ -1,6 +1,6 @@
 #include "cluster/redis_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/metrics.hpp"
 #include "base/thread.hpp"
@@ -8,6 +8,7 @@
 #include "cluster/stored_people.hpp"
 #include "live/checkpoint.hpp"
 #include "sites/fault.hpp"
+#include "sites/redis_needs.hpp"
 
 namespace headcount::redis {
 namespace {
@@ -288,6 +289,7 @@ void RedisState::set_version(Version version) {
 }
 
 void RedisState::arrive(std::unique_ptr<SiteState> summary, Version version, const PeopleTable& table) {
+  SiteState::drop_finished_zones(summary);
   show(*summary, table.position, {table.checksum, table.due(), static_cast<std::size_t>(table.people)});
   summary_ = std::move(summary);
   table_ = table;
@@ -376,7 +378,7 @@ void RedisState::guarded(const std::function<void()>& call) {
     throw LiveStateLost(fmt::format("what Redis holds of it is damaged: {}", error.what()));
   } catch (const redkit::Error& error) {
     if (std::string_view(error.what()).find("WRONGTYPE") == std::string_view::npos)
-      throw StoreError(std::string("Redis: ") + error.what());
+      throw_explained(error, keys_.client());
     lost_generation_ = generation;
     throw LiveStateLost("one of its keys in Redis was overwritten");
   }

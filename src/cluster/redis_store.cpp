@@ -1,9 +1,10 @@
 #include "cluster/redis_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cluster/repair_rules.hpp"
 #include "sites/recount.hpp"
+#include "sites/redis_needs.hpp"
 
 namespace headcount::redis {
 namespace {
@@ -69,7 +70,7 @@ void RedisStore::remove(SiteKey site) {
   try {
     LiveKeys(client_, site).remove();
   } catch (const redkit::Error& error) {
-    throw StoreError(std::string("Redis: ") + error.what());
+    throw_explained(error, client_);
   }
 }
 

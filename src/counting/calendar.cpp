@@ -1,6 +1,6 @@
 #include "counting/calendar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,11 +1,12 @@
 #include "counting/event.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "counting/bytes.hpp"
 #include "counting/limits.hpp"
 #include "counting/overloaded.hpp"
+#include "counting/sessions.hpp"
 
 namespace headcount {
 
@@ -21,7 +22,7 @@ Result<void> check_times(const Event& event, Instant now, Duration lead) {
                     "check the sender's clock and time zone",
                     ceil<minutes>(event.timestamp - now).count(), ceil<minutes>(lead).count()));
   }
-  if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->expires_at) {
+  if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->expires_at.value_or(kNever) < kNever) {
     if (*pass->expires_at <= event.timestamp) {
       return refuse("bad_value", "expires_at must lie after the event's time");
     }
@@ -48,12 +49,15 @@ Fingerprint fingerprint_of(const Event& event) {
   out.text(event.event_id);
   out.text(event.device_id);
   std::visit(Overloaded{
-                 [](const Pass& pass) {
+                 [&](const Pass& pass) {
                    out.text(pass.id);
                    out.flag(pass.by_card);
                    out.flag(pass.direction == Direction::in);
-                   out.text(pass.session_id);
-                   if (pass.expires_at) out.instant(*pass.expires_at);
+                   // The server adds that session to a stored pass, which is still the same event.
+                   out.text(is_visit_session(pass.session_id) ? std::string_view() : pass.session_id);
+                   if (!pass.expires_at) return;
+                   out.instant(pass.has_ttl && event.stamped ? Instant(*pass.expires_at - event.timestamp)
+                                                             : *pass.expires_at);
                  },
                  [](const RollCall& call) {
                    for (const std::string& id : call.present) out.text(id);

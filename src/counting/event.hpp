@@ -22,8 +22,12 @@ struct Pass {
   std::string id;  ///< A person's id, or with `by_card` a card's.
   Direction direction = Direction::in;
   bool by_card = false;
+  bool has_ttl = false;  ///< `expires_at` was given as a length of time, so it moves with the event's time.
+  /// The direction was worked out from the person's earlier passes, so a late pass can change it.
+  bool inferred = false;
   std::string session_id;
-  std::optional<Instant> expires_at;  ///< Set only on an `in`.
+  std::optional<Instant>
+      expires_at;  ///< Set only on an `in`. It is kNever for a stay that only an event ends.
 
   bool operator==(const Pass&) const = default;
 };
@@ -112,7 +116,15 @@ inline std::optional<Instant> own_time_of(const Event& event) {
 /// Moves the event, and its deadline with it.
 inline void shift(Event& event, Duration by) {
   event.timestamp += by;
-  if (auto* pass = std::get_if<Pass>(&event.what); pass && pass->expires_at) *pass->expires_at += by;
+  if (auto* pass = std::get_if<Pass>(&event.what); pass && pass->expires_at.value_or(kNever) < kNever)
+    *pass->expires_at += by;
+}
+
+/// Gives the event another time. Its deadline moves too only if that was given as a `ttl`.
+inline void set_time(Event& event, Instant time) {
+  if (auto* pass = std::get_if<Pass>(&event.what); pass && pass->has_ttl && pass->expires_at)
+    *pass->expires_at += time - event.timestamp;
+  event.timestamp = time;
 }
 
 /// Checks the rules that need the event's final timestamp, which may be at most `lead` ahead of `now`.

@@ -122,8 +122,7 @@ void fill_footfall(Sheet& sheet, const SiteSettings& settings) {
   }
   for (auto& [zone_id, people] : unknown) {
     while (!zone_id.empty()) {
-      const auto zone = settings.zones.find(zone_id);
-      zone_id = zone == settings.zones.end() ? "" : zone->second.parent_id;
+      zone_id = settings.parent_of(zone_id);
       Figures& above = sheet[Subject{zone_id}];
       if (!zone_id.empty() && above.sensor_in > 0) break;
       above.footfall += people;

@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "counting/bytes.hpp"
 #include "counting/estimator.hpp"
 
 namespace headcount {
@@ -28,6 +29,7 @@ class Hindsight {
     Instant revise(Estimate& estimate, Instant time) const;
 
    private:
+    friend class Hindsight;
     friend class HindsightMaker;
     struct Revision {
       Instant from;
@@ -43,6 +45,11 @@ class Hindsight {
   /// The latest count by hand that has revised a day which is not over, or kMinTime.
   Instant last_hand_count() const { return last_hand_count_; }
   const std::map<std::string, Timeline, std::less<>>& zones() const { return zones_; }
+
+  /// Returns the revisions that bear on `window`, which must lie within the span.
+  std::string pack(Window window) const;
+  /// Reads what `pack` gave for that window. Throws DamagedData.
+  static std::shared_ptr<const Hindsight> unpack(std::string_view bytes, Window window);
 
  private:
   friend class HindsightMaker;

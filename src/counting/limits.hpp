@@ -11,7 +11,8 @@ namespace headcount {
 
 inline constexpr std::size_t kMaxIdBytes = 256;
 /// The most zones in use at once. A zone is in use if it is declared or has someone inside.
-inline constexpr std::size_t kMaxZones = 10'000;
+inline constexpr std::size_t kMaxZones = 100'000;
+inline constexpr std::size_t kMaxZoneRules = 1'000;
 /// An occupancy lists at most this many empty undeclared zones, preferring the most recently used.
 inline constexpr std::size_t kMostEmptyZonesListed = 100;
 inline constexpr std::size_t kMaxZoneDepth = 32;
@@ -29,6 +30,7 @@ inline constexpr std::int64_t kMaxTotal = std::int64_t{1} << 53;
 inline constexpr std::chrono::minutes kMaxLead{5};
 /// The longest stay, by `expires_at` or by TTL.
 inline constexpr std::chrono::days kMaxStay{400};
+inline constexpr std::chrono::hours kLongestHeartbeatTtl{24};
 
 inline Problem too_many_buckets(std::size_t most) {
   return {"too_many_buckets",

@@ -17,7 +17,8 @@ inline constexpr DoorIndex kNoDoor = 0;
 using Tag = std::uint32_t;
 
 /// Why someone came within a zone or left it. A change of the zone tree is neither an entry nor an exit.
-enum class Cause : std::uint8_t { event, deadline, layout };
+/// A `lapse` is the end of heartbeats: an expiry, but of a visit whose length is known.
+enum class Cause : std::uint8_t { event, deadline, lapse, layout };
 
 /// A visit is the time that one person is within one zone without a break.
 struct OpenVisit {

@@ -62,20 +62,25 @@ Occupancy occupancy_of(std::string_view zone_id, Instant time, const Zones& zone
       .timestamp = time, .count = counts.count(*root), .identified = counts.identified(*root)};
   const auto add = [&](ZoneIndex zone) {
     const ZoneSettings* declared = layout[zone].declared;
+    const ZoneSettings* own = declared ? declared : layout[zone].rule;
     occupancy.zones.push_back({.zone_id = zones.id(zone),
                                .parent_id = zones.id(layout[zone].parent),
                                .name = declared ? declared->name : std::string(),
                                .count = counts.count(zone),
                                .identified = counts.identified(zone),
-                               .capacity = declared ? declared->capacity : std::nullopt,
+                               .capacity = own ? own->capacity : std::nullopt,
                                .entries_only = counts.estimate(zone).entries_only()});
   };
   std::vector<ZoneIndex> shown(layout.tree(*root).begin(), layout.tree(*root).end());
   if (*root != kSite && !layout[*root].declared) shown.push_back(*root);
   const auto declared = std::ssize(shown);
   for (ZoneIndex zone = kSite + 1; *root == kSite && zone < zones.end(); ++zone) {
-    if (!layout[zone].declared && listed(zone)) shown.push_back(zone);
+    if (!layout[zone].declared && !layout[zone].rule && listed(zone)) shown.push_back(zone);
   }
+  layout.each_within(*root, [&](ZoneIndex zone) {
+    if (zone != *root && layout[zone].rule && (counts.count(zone) > 0 || counts.identified(zone) > 0))
+      shown.push_back(zone);
+  });
   std::ranges::sort(shown.begin() + declared, shown.end(), {},
                     [&](ZoneIndex zone) -> const std::string& { return zones.id(zone); });
   occupancy.zones.reserve(shown.size());

@@ -46,7 +46,8 @@ struct Occupancy {
 };
 
 /// Returns the figures of `zone_id` ("" for the site) and the zones below it. An unknown zone counts as
-/// empty. `listed` says which undeclared zones appear in the site's list.
+/// empty. `listed` says which undeclared zones appear in the site's list. A room appears while someone is in
+/// it.
 Occupancy occupancy_of(std::string_view zone_id, Instant time, const Zones& zones, const Layout& layout,
                        const Counts& counts, const std::function<bool(ZoneIndex)>& listed);
 

@@ -1,7 +1,8 @@
 #include "counting/pseudonym.hpp"
+#include "counting/sessions.hpp"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -56,7 +57,8 @@ Pseudonym::Pseudonym(std::string person_id, SharedRulebook rulebook, std::string
 }
 
 std::string Pseudonym::disguise(std::string_view id) const {
-  if (id.empty()) return "";
+  // The server must still know its own sessions, to end them.
+  if (id.empty() || Lease::of_session(id) || is_visit_session(id)) return std::string(id);
   const std::string salted = salt_ + std::string(id);
   return fmt::format("{:016x}", XXH3_64bits(salted.data(), salted.size()));
 }

@@ -1,11 +1,13 @@
 #include "counting/recent_readings.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace headcount {
 namespace {
 
 constexpr std::size_t kShortestRun = 32;
+constexpr std::size_t kLongestRun = 1024;
 constexpr std::size_t kFewestRuns = 12;
 
 void each_instant(std::span<Reading> readings, const auto& visit) {
@@ -24,7 +26,10 @@ RecentReadings::RecentReadings(Sensor opening, Instant from) { runs_.push_back({
 
 bool RecentReadings::add(Reading reading) {
   if (reading.time < runs_.front().from) return false;
-  const auto run = std::ranges::upper_bound(runs_, reading.time, {}, &Run::from) - 1;
+  const auto after = reading.time >= runs_.back().from
+                         ? runs_.end()
+                         : std::ranges::upper_bound(runs_, reading.time, {}, &Run::from);
+  const auto run = after - 1;
   first_changed_ = std::min<std::size_t>(first_changed_, run - runs_.begin());
   run->readings.push_back(std::move(reading));
   return true;
@@ -42,17 +47,33 @@ RecentReadings::Now RecentReadings::at(Instant now, ZoneIndex zone, Zones& zones
   }
 
   Instant good_until = kNever;
-  std::vector<Reading> last = std::exchange(runs_.back().readings, {});
+  // A new run starts at the last instant that has come, so that the next call replays little. One also starts
+  // with
+  // each minute and after many readings, so that old ones can be dropped and a late one replays few.
+  std::vector<Reading>& last = runs_.back().readings;
+  absl::InlinedVector<std::pair<std::size_t, Run>, 1> splits;
+  std::size_t applied = 0, run_start = 0;
   each_instant(last, [&](std::span<Reading> instant, Instant time) {
     sensor.advance(std::min(time, now), zone, zones);
+    const std::size_t after = applied + instant.size(), length = applied - run_start;
     if (time > now) {
       good_until = std::min({good_until, time, sensor.next_change()});
-    } else if (runs_.back().readings.size() >= std::max(kShortestRun, sensor.counters())) {
-      runs_.push_back({time, sensor});
+    } else if (length >= std::max(kShortestRun, sensor.counters()) &&
+               (after == last.size() || last[after].time > now || length >= kLongestRun ||
+                time - last[run_start].time >= std::chrono::minutes{1})) {
+      splits.emplace_back(run_start = applied, Run{time, sensor});
     }
     sensor.apply(instant, zone, zones);
-    std::ranges::move(instant, std::back_inserter(runs_.back().readings));
+    applied = after;
   });
+  if (!splits.empty()) splits.back().second.readings.reserve(std::min(last.size(), kLongestRun));
+  for (auto& [start, run] : std::views::reverse(splits)) {
+    const auto tail = last.begin() + static_cast<std::ptrdiff_t>(start);
+    std::move(tail, last.end(), std::back_inserter(run.readings));
+    last.erase(tail, last.end());
+  }
+  if (last.capacity() > 4 * last.size() && !splits.empty()) last.shrink_to_fit();
+  for (auto& [start, run] : splits) runs_.push_back(std::move(run));
   sensor.advance(now, zone, zones);
 
   // Whole minutes, because a recount brings each minute's readings in no particular order.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "counting/invariant.hpp"
+#include "counting/sessions.hpp"
 
 namespace headcount {
 namespace {
@@ -288,7 +289,8 @@ void Replay::apply_pass(const QueuedMove& pass) {
     change = start_stay(pass.who, move);
     kind = change.left > 0 ? moved : change.entered > 0 ? entered : renewed;
   } else if (end_stays(pass.who, move, true)) {
-    change = update_visits(pass.who, move.time, Cause::event, move.zone);
+    const Cause cause = is_heartbeat_session(move.session.id()) ? Cause::lapse : Cause::event;
+    change = update_visits(pass.who, move.time, cause, move.zone);
   } else {
     const auto ended = ended_.find(pass.who);
     const auto here = [&](ZoneIndex zone) { return layout_->within(zone, move.zone); };
@@ -319,8 +321,7 @@ void Replay::apply_roll_call(const QueuedMove& call) {
       effect.out += update_visits(person, move.time, Cause::event, move.zone).crossed_zone;
     }
   };
-  clear_zone(move.zone);
-  std::ranges::for_each(layout_->tree(move.zone), clear_zone);
+  layout_->each_within(move.zone, clear_zone);
   for (const std::string& id : present) {
     const PersonIndex person = intern_person(id);
     note_sighting(person, move.time);
@@ -361,7 +362,9 @@ void Replay::apply_readings(std::span<QueuedReading> instant) {
   using enum Effect::Kind;
   const ZoneIndex zone = instant.front().zone;
   const std::int64_t before = counts_.count(zone);
-  const Heads range = counts_.estimate(zone).shown();
+  const bool explained =
+      std::ranges::any_of(instant, [](const QueuedReading& queued) { return queued.tag != 0; });
+  const Heads range = explained ? counts_.estimate(zone).shown() : Heads{};
   absl::InlinedVector<Reading, 2> readings;
   for (QueuedReading& queued : instant) readings.push_back(std::move(queued.reading));
 

@@ -31,8 +31,8 @@ class Replay {
   /// The observer hears of everything from time() on, and must outlive the replay's running.
   void watch(Observer& observer) { observers_.push_back(&observer); }
 
-  /// From now on the counts are revised by `hindsight`, which must span the rest of the replay. Call it
-  /// before any observer watches. Snapshots never hold revisions.
+  /// From now on the counts are revised by `hindsight`, which must span the rest of the replay. Observers
+  /// are not told of the revision itself. Snapshots never hold revisions.
   void revise_with(SharedHindsight hindsight);
   /// Has the observers told of each step of the estimators. From then on the sensors are left out of the
   /// counts.

@@ -1,6 +1,6 @@
 #include "counting/roster.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <absl/container/flat_hash_set.h>
 #include <algorithm>

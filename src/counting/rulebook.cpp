@@ -68,8 +68,9 @@ std::uint16_t Rulebook::time_zone_number() const {
 }
 
 void reread(Event& event, const TimeZone& from, const TimeZone& to) {
-  event.timestamp = to.instant_of(from.local_of(event.timestamp));
-  if (auto* pass = std::get_if<Pass>(&event.what); pass && pass->expires_at)
+  set_time(event, to.instant_of(from.local_of(event.timestamp)));
+  if (auto* pass = std::get_if<Pass>(&event.what);
+      pass && !pass->has_ttl && pass->expires_at.value_or(kNever) < kNever)
     pass->expires_at = std::max(to.instant_of(from.local_of(*pass->expires_at)), event.timestamp + kMoment);
 }
 

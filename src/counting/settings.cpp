@@ -1,6 +1,6 @@
 #include "counting/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,9 +25,9 @@ Result<void> check_stay(const SiteSettings& settings, Duration stay, const std::
   return {};
 }
 
-Result<void> check_ancestors(const SiteSettings& settings, const std::string& zone_id) {
-  std::vector<std::string_view> path{zone_id};
-  for (const ZoneSettings* zone = &settings.zones.at(zone_id); !zone->parent_id.empty();) {
+Result<void> check_ancestors(const SiteSettings& settings, const std::string& zone_id,
+                             const ZoneSettings* zone) {
+  for (std::vector<std::string_view> path{zone_id}; !zone->parent_id.empty();) {
     const auto parent = settings.zones.find(zone->parent_id);
     if (parent == settings.zones.end()) {
       return bad("zones.{}.parent_id names \"{}\", which is not among the zones", path.back(),
@@ -45,23 +45,14 @@ Result<void> check_ancestors(const SiteSettings& settings, const std::string& zo
   return {};
 }
 
-bool is_within(const SiteSettings& settings, std::string_view zone_id, std::string_view outer) {
-  while (zone_id != outer) {
-    const auto zone = settings.zones.find(zone_id);
-    if (zone == settings.zones.end()) return false;
-    zone_id = zone->second.parent_id;
-  }
-  return true;
-}
-
 Result<void> check_device(const SiteSettings& settings, const std::string& id, const DeviceSettings& device) {
   if (device.silent_after &&
       (*device.silent_after < std::chrono::seconds{1} || *device.silent_after > kMaxStay))
     return bad("devices.{}.silent_after must be from a second to {} days", id, kMaxStay.count());
   if (device.other_zone_id.empty()) return {};
   if (device.zone_id.empty()) return bad("devices.{}.other_zone_id needs a zone_id beside it", id);
-  if (is_within(settings, device.zone_id, device.other_zone_id) ||
-      is_within(settings, device.other_zone_id, device.zone_id))
+  if (settings.is_within(device.zone_id, device.other_zone_id) ||
+      settings.is_within(device.other_zone_id, device.zone_id))
     return bad("devices.{}.other_zone_id must be a neighbour of its zone_id, and neither inside the other",
                id);
   return {};
@@ -109,9 +100,30 @@ std::optional<Event> far_side_of(const Event& event, const SiteSettings& setting
   return other;
 }
 
+const ZoneSettings* SiteSettings::rule_for(std::string_view zone_id) const {
+  const decltype(zone_rules)::value_type* longest = nullptr;
+  for (const auto& rule : zone_rules) {
+    if (matches_pattern(zone_id, rule.first) && (!longest || rule.first.size() > longest->first.size()))
+      longest = &rule;
+  }
+  return longest && !zone_id.empty() && !zones.contains(zone_id) ? &longest->second : nullptr;
+}
+
+bool SiteSettings::is_within(std::string_view zone_id, std::string_view outer) const {
+  while (zone_id != outer && !zone_id.empty()) zone_id = parent_of(zone_id);
+  return zone_id == outer;
+}
+
+Duration SiteSettings::max_stay_of(std::string_view zone_id) const {
+  for (const ZoneSettings* own = zone(zone_id); own; own = zone(own->parent_id)) {
+    if (own->max_stay) return *own->max_stay;
+  }
+  return max_stay;
+}
+
 const OpeningHours* SiteSettings::hours_of(std::string_view zone_id) const {
-  for (auto zone = zones.find(zone_id); zone != zones.end(); zone = zones.find(zone->second.parent_id)) {
-    if (zone->second.hours) return &*zone->second.hours;
+  for (const ZoneSettings* own = zone(zone_id); own; own = zone(own->parent_id)) {
+    if (own->hours) return &*own->hours;
   }
   return hours ? &*hours : nullptr;
 }
@@ -122,7 +134,9 @@ Duration SiteSettings::ttl_of(Duration stay) const {
 
 Duration SiteSettings::longest_ttl() const {
   Duration longest = max_stay;
-  for (const auto& [id, zone] : zones) longest = std::max(longest, zone.max_stay.value_or(longest));
+  for (const auto* table : {&zones, &zone_rules}) {
+    for (const auto& [id, own] : *table) longest = std::max(longest, own.max_stay.value_or(longest));
+  }
   return ttl_of(longest);
 }
 
@@ -143,11 +157,16 @@ Result<void> check_settings(const SiteSettings& settings) {
   if (settings.attendance_retention && *settings.attendance_retention < std::chrono::days{1})
     return bad("attendance_retention must be at least 1d");
   if (auto checked = check_stay(settings, settings.max_stay, "max_stay"); !checked) return checked;
-  for (const auto& [id, zone] : settings.zones) {
-    if (auto checked = check_ancestors(settings, id); !checked) return checked;
-    if (!zone.max_stay) continue;
-    if (auto checked = check_stay(settings, *zone.max_stay, "zones." + id + ".max_stay"); !checked)
-      return checked;
+  if (settings.zone_rules.size() > kMaxZoneRules)
+    return bad("zones lists {} rules, and a site holds at most {}", settings.zone_rules.size(),
+               kMaxZoneRules);
+  for (const auto* table : {&settings.zones, &settings.zone_rules}) {
+    for (const auto& [id, zone] : *table) {
+      if (auto checked = check_ancestors(settings, id, &zone); !checked) return checked;
+      if (!zone.max_stay) continue;
+      if (auto checked = check_stay(settings, *zone.max_stay, "zones." + id + ".max_stay"); !checked)
+        return checked;
+    }
   }
   for (const auto& [id, device] : settings.devices) {
     if (auto checked = check_device(settings, id, device); !checked) return checked;
@@ -164,7 +183,7 @@ bool count_alike(const SiteSettings& one, const SiteSettings& other) {
   const auto site_rules = [&](const SiteSettings& site) {
     const auto& [name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, reconcile_at,
                  reject_unknown_cards, retention, alerts, zones, devices, classes, hours, closed,
-                 attendance_retention] = site;
+                 attendance_retention, rules, allowed_origins] = site;
     return std::tuple(timezone, periods, max_stay, safety_factor, carry_over, reset, distinct,
                       closed_hours(hours), closed);
   };
@@ -172,18 +191,22 @@ bool count_alike(const SiteSettings& one, const SiteSettings& other) {
     const auto& [name, parent_id, capacity, max_stay, carry_over, reset, count_from, hours, publicity] = zone;
     return std::tuple(parent_id, max_stay, carry_over, reset, count_from, closed_hours(hours));
   };
-  // A zone that the settings leave out counts like one that sets nothing.
+  // A zone that the settings leave out counts like one that sets nothing. History stores a room differently.
   const auto zones_match = [&](const SiteSettings& these, const SiteSettings& those) {
     const ZoneSettings unset;
     return std::ranges::all_of(these.zones, [&](const auto& zone) {
-      const auto match = those.zones.find(zone.first);
-      return zone_rules(zone.second) == zone_rules(match == those.zones.end() ? unset : match->second);
+      const ZoneSettings* match = those.zone(zone.first);
+      return !those.rule_for(zone.first) && zone_rules(zone.second) == zone_rules(match ? *match : unset);
     });
+  };
+  const auto same_rule = [&](const auto& mine, const auto& theirs) {
+    return mine.first == theirs.first && zone_rules(mine.second) == zone_rules(theirs.second);
   };
   const auto counts_alike = [&](const auto& device) {
     return one.counter(device.first) == other.counter(device.first);
   };
   return site_rules(one) == site_rules(other) && zones_match(one, other) && zones_match(other, one) &&
+         std::ranges::equal(one.zone_rules, other.zone_rules, same_rule) &&
          std::ranges::all_of(one.devices, counts_alike) && std::ranges::all_of(other.devices, counts_alike);
 }
 

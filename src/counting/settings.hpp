@@ -80,6 +80,11 @@ struct AlertSettings {
 
 inline constexpr Duration kForever = Duration::max();
 
+/// Whether `text` is the pattern, or begins with all of a pattern that ends in "*" but for that star.
+inline bool matches_pattern(std::string_view text, std::string_view pattern) {
+  return pattern.ends_with('*') ? text.starts_with(pattern.substr(0, pattern.size() - 1)) : text == pattern;
+}
+
 struct SiteSettings {
   std::string name;
   std::string timezone = "UTC";
@@ -101,10 +106,30 @@ struct SiteSettings {
   ClosedDates closed;
   /// How long marks and the results of lessons are kept. While this is unset, none are deleted.
   std::optional<Duration> attendance_retention;
+  /// The settings of *rooms*: undeclared zones whose ids match a pattern such as "match-*".
+  std::map<std::string, ZoneSettings, std::less<>> zone_rules;
+  std::vector<std::string> allowed_origins;  ///< The pages that may open presence sockets, in lower case.
+
+  /// Returns the longest rule that matches a zone that is not declared, or null.
+  const ZoneSettings* rule_for(std::string_view zone_id) const;
+  /// Returns the zone's own settings or its rule's, or null.
+  const ZoneSettings* zone(std::string_view zone_id) const {
+    const auto found = zones.find(zone_id);
+    return found == zones.end() ? rule_for(zone_id) : &found->second;
+  }
+  /// Returns an empty id for a top-level zone.
+  std::string_view parent_of(std::string_view zone_id) const {
+    const ZoneSettings* found = zone(zone_id);
+    return found ? std::string_view(found->parent_id) : "";
+  }
+  /// Whether the zone is `outer` or lies below it. Every zone is within the site, whose id is "".
+  bool is_within(std::string_view zone_id, std::string_view outer) const;
+  /// Returns the `max_stay` that a zone has or inherits.
+  Duration max_stay_of(std::string_view zone_id) const;
 
   std::optional<std::int64_t> capacity_of(std::string_view zone_id) const {
-    const auto zone = zones.find(zone_id);
-    return zone == zones.end() ? std::nullopt : zone->second.capacity;
+    const ZoneSettings* found = zone(zone_id);
+    return found ? found->capacity : std::nullopt;
   }
   /// Returns the hours that a zone has or inherits, or null. The site's id is "".
   const OpeningHours* hours_of(std::string_view zone_id) const;

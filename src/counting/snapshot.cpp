@@ -3,7 +3,7 @@
 
 #include "counting/snapshot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "counting/pseudonym.hpp"

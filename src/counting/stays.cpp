@@ -19,11 +19,9 @@ auto rank(const Move& move, std::uint32_t depth, const Zones& zones) {
 
 /// In the tree of the move's own time, for a reader that may not make that Layout.
 std::uint32_t depth_of(const Move& move, const Zones& zones) {
-  const auto& declared = zones.rulebook().epoch_at(move.time).settings->zones;
+  const SiteSettings& settings = *zones.rulebook().epoch_at(move.time).settings;
   std::uint32_t depth = 0;
-  for (auto zone = declared.find(zones.id(move.zone)); zone != declared.end();
-       zone = declared.find(zone->second.parent_id))
-    ++depth;
+  for (std::string_view id = zones.id(move.zone); !id.empty(); id = settings.parent_of(id)) ++depth;
   return std::max(depth, 1U);
 }
 

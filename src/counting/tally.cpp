@@ -70,10 +70,9 @@ void Tally::left(OpenVisit visit, PersonIndex person, Instant time, Cause cause)
   Line& zone = line(zones_, visit.zone);
   // Someone who leaves as the window starts is in it at no moment, unless they also came then.
   if (time > from_ || visit.since == time) zone.been.push_back(person);
-  if (cause == Cause::deadline) ++zone.figures.expired;
-  if (cause != Cause::event) return;
-  ++zone.figures.exits;
-  if (!visit.unseen)
+  if (cause == Cause::layout) return;
+  ++(cause == Cause::event ? zone.figures.exits : zone.figures.expired);
+  if (cause != Cause::deadline && !visit.unseen)
     zone.dwell_seconds.push_back(std::chrono::round<std::chrono::seconds>(time - visit.since).count());
 }
 

@@ -25,7 +25,9 @@ struct ZoneRules {
   const OpeningHours* hours = nullptr;
   bool sensors_only = false;
   const ZoneSettings* declared = nullptr;  ///< Null for a zone that only events name.
-  std::uint32_t first = 0, last = 0;       ///< The range of the zone and its descendants in Layout::tree.
+  const ZoneSettings* rule =
+      nullptr;  ///< Set for a room: a zone that is not declared, and that a rule matches.
+  std::uint32_t first = 0, last = 0;  ///< The range of the zone and its descendants in Layout::tree.
 };
 
 /// The forest of zones in one epoch.
@@ -39,6 +41,7 @@ class Layout {
   Duration shortest_stay() const { return shortest_stay_; }
 
   const ZoneRules& operator[](ZoneIndex zone) const {
+    if (zone < rule_of_.size() && rule_of_[zone] != kNoRule) return rooms_[rule_of_[zone]].rules;
     return zone < rules_.size() ? rules_[zone] : undeclared_;
   }
 
@@ -54,7 +57,30 @@ class Layout {
     return std::span(tree_).subspan((*this)[zone].first, (*this)[zone].last - (*this)[zone].first);
   }
 
+  /// Visits `zone` and all the zones below it, rooms included.
+  void each_within(ZoneIndex zone, const auto& visit) const {
+    if (!(*this)[zone].declared) visit(zone);
+    for (const ZoneIndex below : tree(zone)) visit(below);
+    for (const Rooms& rooms : rooms_) {
+      if (!within(rooms.rules.parent, zone)) continue;
+      for (const ZoneIndex room : rooms.zones) visit(room);
+    }
+  }
+
+  /// Finds the rule of each zone that has been given an index since the last call.
+  void match_rules(const Names& ids);
+
  private:
+  /// The zones that one rule has matched.
+  struct Rooms {
+    ZoneRules rules;
+    std::vector<ZoneIndex> zones;
+  };
+  static constexpr std::uint16_t kNoRule = UINT16_MAX;
+
+  const SiteSettings& settings_;
+  std::vector<Rooms> rooms_;
+  std::vector<std::uint16_t> rule_of_;  ///< By zone, an index into rooms_.
   Window span_;
   Duration shortest_stay_;
   ZoneRules undeclared_;
@@ -74,7 +100,12 @@ class Zones {
   /// invalid.
   void use(SharedRulebook rulebook);
 
-  ZoneIndex intern(std::string_view id) { return ids_.intern(id); }
+  ZoneIndex intern(std::string_view id) {
+    const ZoneIndex known = ids_.end();
+    const ZoneIndex zone = ids_.intern(id);
+    if (zone >= known) match_rules();
+    return zone;
+  }
   std::optional<ZoneIndex> find(std::string_view id) const { return ids_.find(id); }
   const std::string& id(ZoneIndex zone) const { return ids_[zone]; }
   ZoneIndex end() const { return ids_.end(); }
@@ -93,11 +124,12 @@ class Zones {
 
  private:
   const Layout& look_up(Instant time);
+  void match_rules();
   Instant period_end(Instant time);
 
   SharedRulebook rulebook_;
   Names ids_;
-  std::vector<std::unique_ptr<const Layout>> layouts_;  ///< By epoch, made when first needed.
+  std::vector<std::unique_ptr<Layout>> layouts_;  ///< By epoch, made when first needed.
   const Layout* recent_ = nullptr;
   Window period_{kMinTime, kMinTime};
 };

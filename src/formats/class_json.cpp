@@ -1,7 +1,7 @@
 #include "formats/class_json.hpp"
 
 #include <absl/strings/numbers.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/durations.hpp"
 #include "formats/times.hpp"

@@ -1,8 +1,9 @@
 #include "formats/event_json.hpp"
 
 #include <absl/strings/match.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <absl/strings/numbers.h>
 #include <algorithm>
 #include <limits>
 
@@ -52,14 +53,19 @@ Result<void> make_pass(Pass& pass, EventFields& fields) {
     return refuse("mixed_kinds", "a pass gives person_id or card_id, not both");
   }
   if (!fields.direction) return refuse("missing_field", "a pass needs direction: \"in\" or \"out\"");
-  if (fields.expires_at && fields.direction == Direction::out) {
-    return refuse("bad_value", "expires_at belongs on an \"in\", not on an \"out\"");
+  if ((fields.expires_at || fields.ttl) && fields.direction == Direction::out) {
+    return refuse("bad_value", fmt::format(R"({} belongs on an "in", not on an "out")",
+                                           fields.ttl ? "ttl" : "expires_at"));
   }
+  if (fields.expires_at && fields.ttl) return refuse("bad_value", "a pass gives expires_at or ttl, not both");
   pass.by_card = fields.person_id.empty();
   pass.id = std::move(pass.by_card ? fields.card_id : fields.person_id);
   pass.direction = *fields.direction;
   pass.session_id = std::move(fields.session_id);
   pass.expires_at = fields.expires_at;
+  if (!fields.ttl) return {};
+  pass.has_ttl = fields.ttl != kForever;
+  pass.expires_at = pass.has_ttl ? fields.timestamp.value_or(Instant{}) + *fields.ttl : kNever;
   return {};
 }
 
@@ -75,8 +81,9 @@ Result<void> find_kind(Event& event, EventFields& fields) {
                   "out_total; count");
   }
   if (pass) return make_pass(std::get<Pass>(event.what), fields);
-  if (fields.direction || fields.expires_at || !fields.session_id.empty()) {
-    return refuse("mixed_kinds", "direction, session_id and expires_at go only with person_id or card_id");
+  if (fields.direction || fields.expires_at || fields.ttl || !fields.session_id.empty()) {
+    return refuse("mixed_kinds",
+                  "direction, session_id, expires_at and ttl go only with person_id or card_id");
   }
   if (crossings) {
     event.what = Crossings{fields.in.value_or(0), fields.out.value_or(0)};
@@ -146,6 +153,7 @@ Result<void> read_event_field(EventFields& to, std::string_view key, const json:
   if (key == "session_id") return read(to.session_id, read_optional_id);
   if (key == "card_id") return read(to.card_id, read_id);
   if (key == "expires_at") return read(to.expires_at, time);
+  if (key == "ttl") return read(to.ttl, read_ttl);
   if (key == "seq") return read(to.seq, read_whole, Whole::min(), Whole::max());
   if (key == "in") return read(to.in, read_whole, 0, kMaxHeads);
   if (key == "out") return read(to.out, read_whole, 0, kMaxHeads);
@@ -154,9 +162,10 @@ Result<void> read_event_field(EventFields& to, std::string_view key, const json:
   if (key == "out_total") return read(to.out_total, read_whole, 0, kMaxTotal);
   if (key == "present")
     return read(to.present, [](const json::value& ids, auto) { return read_present(ids); });
-  return unknown_field(key,
-                       "zone_id, person_id, card_id, direction, session_id, expires_at, present, in, out, "
-                       "in_total, out_total, count, timestamp, seq, event_id, device_id and trace_id");
+  return unknown_field(
+      key,
+      "zone_id, person_id, card_id, direction, session_id, expires_at, ttl, present, in, out, "
+      "in_total, out_total, count, timestamp, seq, event_id, device_id and trace_id");
 }
 
 bool read_event_text(EventFields& to, std::string_view key, std::string_view text, const TimeZone& zone) {
@@ -199,7 +208,11 @@ json::object to_json(const Event& event, const TimeZone& zone) {
                    out[pass.by_card ? "card_id" : "person_id"] = pass.id;
                    out["direction"] = name_of(pass.direction);
                    id("session_id", pass.session_id);
-                   if (pass.expires_at) out["expires_at"] = format_time(*pass.expires_at, zone);
+                   if (pass.expires_at == kNever) {
+                     out["ttl"] = "forever";
+                   } else if (pass.expires_at) {
+                     out["expires_at"] = format_time(*pass.expires_at, zone);
+                   }
                  },
                  [&](const RollCall& call) {
                    out["present"] = json::array(call.present.begin(), call.present.end());
@@ -229,6 +242,23 @@ json::object to_json_as_sent(const Event& event, const Rulebook& rulebook) {
   if (const auto* pass = std::get_if<Pass>(&event.what); pass && device && device->reversed)
     out["direction"] = name_of(opposite(pass->direction));
   return out;
+}
+
+Result<Duration> read_ttl(const json::value& value, std::string_view field) {
+  if (read_choice<int>(value, field, std::array<std::string_view, 1>{"forever"})) return kForever;
+  const json::string* text = value.if_string();
+  double seconds = value.is_number() ? value.to_number<double>() : 0;
+  if (text && !absl::SimpleAtod({text->data(), text->size()}, &seconds)) {
+    const Result<Duration> length = read_duration(value, field);
+    if (!length) return refuse("bad_value", length.error().message);
+    seconds = std::chrono::duration<double>(*length).count();
+  }
+  if (seconds >= 1e-6 && std::chrono::duration<double>(seconds) <= kMaxStay)
+    return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+  return refuse(
+      "bad_value",
+      fmt::format(R"({} must be a duration such as "90s" or a number of seconds, above 0 and up to {} days)",
+                  field, kMaxStay.count()));
 }
 
 Result<Direction> read_direction(const json::value& value, std::string_view field) {

@@ -15,6 +15,7 @@ struct EventFields {
   std::string zone_id, person_id, card_id, session_id, event_id, device_id, trace_id;
   std::optional<Direction> direction;
   std::optional<Instant> timestamp, expires_at;
+  std::optional<Duration> ttl;  ///< May be kForever.
   std::optional<std::vector<std::string>> present;
   std::optional<std::int64_t> in, out, in_total, out_total, count;
   std::int64_t seq = 0;
@@ -43,6 +44,8 @@ json::object to_json(const Event& event, const TimeZone& zone);
 /// event. The event must have a time of its own.
 json::object to_json_as_sent(const Event& event, const Rulebook& rulebook);
 
+/// Reads a duration, or a number of seconds. The word "forever" gives kForever.
+Result<Duration> read_ttl(const json::value& value, std::string_view field);
 Result<Direction> read_direction(const json::value& value, std::string_view field);
 std::string_view name_of(Direction direction);
 

@@ -13,9 +13,9 @@ json::value minutes_of(Duration time) {
   return decimal(std::chrono::duration<double, std::ratio<60>>(time).count());
 }
 
-json::object to_json(const Bucket& bucket, const TimeZone& zone) {
+json::object to_json(const Bucket& bucket, const TimeZone& zone, json::storage_ptr storage) {
   const Figures& figures = bucket.figures;
-  json::object out(28);
+  json::object out(28, std::move(storage));
   out[bucket.subject.door ? "device_id" : "zone_id"] = text_or_null(bucket.subject.id);
   out["from"] = format_time(bucket.window.from, zone);
   out["to"] = format_time(bucket.window.to, zone);

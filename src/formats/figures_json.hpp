@@ -6,7 +6,7 @@
 
 namespace headcount {
 
-json::object to_json(const Bucket& bucket, const TimeZone& zone);
+json::object to_json(const Bucket& bucket, const TimeZone& zone, json::storage_ptr storage = {});
 /// Reads a zone's bucket from a server's reply.
 Result<Bucket> read_bucket(const json::value& row);
 

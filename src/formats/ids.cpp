@@ -1,6 +1,6 @@
 #include "formats/ids.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>

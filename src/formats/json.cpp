@@ -1,6 +1,7 @@
 #include "formats/json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <absl/strings/match.h>
 #include <boost/json/parser.hpp>
@@ -42,8 +43,10 @@ void write_json(std::string& text, const json::value& value) {
     write_json_number(text, *whole);
   } else if (const double* number = value.if_double()) {
     text += std::isfinite(*number) ? fmt::format("{}", *number) : "null";
+  } else if (const bool* flag = value.if_bool()) {
+    text += *flag ? "true" : "false";
   } else {
-    text += json::serialize(value);
+    text += value.is_null() ? "null" : json::serialize(value);
   }
 }
 
@@ -57,7 +60,7 @@ Result<json::value> parse_json(std::string_view text, json::storage_ptr storage)
   std::array<unsigned char, 4096> scratch;
   json::parser parser({}, options, scratch.data(), scratch.size());
   parser.reset(std::move(storage));
-  json::error_code error;
+  boost::system::error_code error;
   const std::size_t used = parser.write(text.data(), text.size(), error);
   if (!error) return parser.release();
   if (error == json::error::too_deep) {
@@ -105,7 +108,7 @@ Result<std::string> read_name(const json::value& value, std::string_view field) 
 
 Result<std::int64_t> read_whole(const json::value& value, std::string_view field, std::int64_t least,
                                 std::int64_t most) {
-  json::error_code error;
+  boost::system::error_code error;
   const auto number = value.to_number<std::int64_t>(error);
   if (!error && number >= least && number <= most) return number;
   return must_be(field, fmt::format("a whole number from {} to {}", least, most));

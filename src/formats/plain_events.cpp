@@ -10,7 +10,7 @@ namespace {
 /// Hears a JSON parser, and stops it by returning false. Text with an escape in it comes in parts.
 class PlainEvents {
  public:
-  using Error = json::error_code;
+  using Error = boost::system::error_code;
   using Text = json::string_view;
 
   static constexpr std::size_t max_object_size = SIZE_MAX, max_array_size = SIZE_MAX, max_key_size = SIZE_MAX,
@@ -85,7 +85,7 @@ bool read_plain_events(std::string_view text, const SiteSettings& settings, cons
                        std::size_t most, std::vector<Event>& events) {
   const std::size_t before = events.size();
   json::basic_parser<PlainEvents> parser(json::parse_options{}, settings, zone, most, events);
-  json::error_code error;
+  boost::system::error_code error;
   if (parser.write_some(false, text.data(), text.size(), error) == text.size() && !error) return true;
   events.resize(before);
   return false;

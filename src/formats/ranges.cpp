@@ -1,7 +1,7 @@
 #include "formats/ranges.hpp"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/durations.hpp"
 

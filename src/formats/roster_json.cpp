@@ -1,6 +1,6 @@
 #include "formats/roster_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "counting/limits.hpp"
 #include "formats/class_json.hpp"
@@ -125,6 +127,35 @@ Result<void> read_alerts_key(AlertSettings& alerts, std::string_view key, const 
   });
 }
 
+/// An id that ends in a star is a rule, unless it is another zone's parent.
+Result<void> read_zones(SiteSettings& site, const json::value& value, const std::string& path) {
+  if (auto read = read_table(site.zones, value, path); !read) return read;
+  std::set<std::string> parents;
+  for (const auto& [id, zone] : site.zones) parents.insert(zone.parent_id);
+  for (auto zone = site.zones.begin(); zone != site.zones.end();) {
+    const auto here = zone++;
+    if (here->first.ends_with('*') && !parents.contains(here->first))
+      site.zone_rules.insert(site.zones.extract(here));
+  }
+  return {};
+}
+
+/// Returns the origin as a browser would send it.
+Result<std::string> read_origin(const json::value& value, const std::string& path) {
+  static const std::regex shape(R"(\*|[a-z][a-z0-9+.-]*://((\*\.)?[a-z0-9_.-]+|\[[0-9a-f:.]+\])(:[0-9]+)?)");
+  return read_name(value, path).and_then([&](std::string origin) -> Result<std::string> {
+    absl::AsciiStrToLower(&origin);
+    if (origin.ends_with('/')) origin.pop_back();
+    if ((origin.starts_with("http:") && origin.ends_with(":80")) ||
+        (origin.starts_with("https:") && origin.ends_with(":443")))
+      origin.resize(origin.rfind(':'));
+    if (std::regex_match(origin, shape)) return origin;
+    return refuse("bad_value", fmt::format("{} has {}, which is not like https://app.example.com, "
+                                           "https://*.example.com or *; an origin has a scheme and no path",
+                                           path, in_quotes(origin)));
+  });
+}
+
 Result<void> read_site_key(SiteSettings& site, std::string_view key, const json::value& value,
                            const std::string& path) {
   if (key == "name") return store(site.name, read_name(value, path));
@@ -142,7 +173,12 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
   if (key == "attendance_retention") return store(site.attendance_retention, read_retention(value, path));
   if (key == "alerts")
     return read_fields(value, path, std::bind_front(read_alerts_key, std::ref(site.alerts)));
-  if (key == "zones") return read_table(site.zones, value, path);
+  if (key == "allowed_origins") {
+    return read_items(value, path, [&](const json::value& item) {
+      return store(site.allowed_origins.emplace_back(), read_origin(item, path));
+    });
+  }
+  if (key == "zones") return read_zones(site, value, path);
   if (key == "devices") return read_table(site.devices, value, path);
   if (key == "classes") return read_table(site.classes, value, path);
   if (key != "safety_factor") {
@@ -150,7 +186,7 @@ Result<void> read_site_key(SiteSettings& site, std::string_view key, const json:
         path,
         "name, timezone, periods, max_stay, safety_factor, carry_over, reset, distinct, "
         "hours, closed, reconcile_at, reject_unknown_cards, retention, attendance_retention, alerts, zones, "
-        "devices and classes");
+        "devices, classes and allowed_origins");
   }
   if (!value.is_number()) return refuse("bad_value", "safety_factor must be a number");
   site.safety_factor = value.to_number<double>();
@@ -240,7 +276,11 @@ json::object to_json(const SiteSettings& settings) {
   if (settings.attendance_retention)
     out["attendance_retention"] = retention_text(*settings.attendance_retention);
   if (settings.alerts != AlertSettings{}) out["alerts"] = to_json(settings.alerts);
-  out["zones"] = table_to_json(settings.zones);
+  if (!settings.allowed_origins.empty())
+    out["allowed_origins"] = json::array(settings.allowed_origins.begin(), settings.allowed_origins.end());
+  json::object zones = table_to_json(settings.zones);
+  for (const auto& rule : table_to_json(settings.zone_rules)) zones[rule.key()] = rule.value();
+  out["zones"] = std::move(zones);
   out["devices"] = table_to_json(settings.devices);
   out["classes"] = table_to_json(settings.classes);
   return out;

@@ -1,6 +1,6 @@
 #include "formats/settings_toml.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 #include "history/departures.hpp"
+#include "counting/sessions.hpp"
 
 #include <algorithm>
 
@@ -37,14 +38,15 @@ void DepartureRecorder::seen(ZoneIndex zone, PersonIndex person, Instant time) {
 void DepartureRecorder::left(OpenVisit visit, PersonIndex person, Instant time, Cause cause) {
   Track& track = slot(tracks_, person);
   track.left |= time > track.seen;
-  if (cause != Cause::deadline) return;
+  if (cause != Cause::deadline && cause != Cause::lapse) return;
   track.expired = true;
   expiries_[person].emplace_back(visit.zone, time);
 }
 
 // An observer does not hear whose `out` found no stay, so exits are taken from the events.
 void DepartureRecorder::note(const Event& event, const Roster& roster) {
-  if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->direction == Direction::out) {
+  if (const auto* pass = std::get_if<Pass>(&event.what);
+      pass && pass->direction == Direction::out && !is_heartbeat_session(pass->session_id)) {
     Exits& exits = exits_[roster.person_of(*pass, event.timestamp)];
     auto* known = std::ranges::find(exits, event.zone_id, &Exits::value_type::first);
     if (known == exits.end()) {

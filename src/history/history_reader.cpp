@@ -94,14 +94,31 @@ std::unique_ptr<Replay> HistoryReader::replay_until(Instant time) {
 
 std::unique_ptr<Replay> HistoryReader::revised_replay(Instant from, Instant to) {
   const Snapshot opening = snapshot_at(from);
-  if (!hindsight_ || !hindsight_->span().contains(Window{from, to})) make_hindsight(opening, to);
   auto replay = std::make_unique<Replay>(site_.rulebook, opening);
-  replay->revise_with(hindsight_);
+  replay->revise_with(hindsight_for(opening, to));
   return replay;
 }
 
+SharedHindsight HistoryReader::hindsight_for(const Snapshot& opening, Instant to) {
+  if (hindsight_ && hindsight_->span().contains(Window{opening.at, to})) return hindsight_;
+  hindsight_ = stored_hindsight({opening.at, to});
+  if (!hindsight_) make_hindsight(opening, to);
+  return hindsight_;
+}
+
+SharedHindsight HistoryReader::stored_hindsight(Window window) {
+  if (window.to > settled_until_) return nullptr;
+  const std::vector<Slice> slices = view_->slices(window);
+  if (slices.size() != 1) return nullptr;
+  SharedHindsight hindsight;
+  read_stored(slices.front().window.from, [&] {
+    if (const auto bytes = view_->hindsight(slices.front()))
+      hindsight = Hindsight::unpack(*bytes, slices.front().window);
+  });
+  return hindsight;
+}
+
 void HistoryReader::make_hindsight(const Snapshot& opening, Instant to) {
-  hindsight_.reset();
   HindsightMaker maker(site_.rulebook, opening.at, opening.sensors, site_.clock);
   const auto play_until = [&](Instant time) {
     time = std::min(time, known_until_);

@@ -71,6 +71,8 @@ class HistoryReader {
 
   /// Returns a replay from the snapshot at `from`, whose counts before `to` hindsight revises.
   std::unique_ptr<Replay> revised_replay(Instant from, Instant to);
+  /// Returns the revisions from the snapshot's time until `to`.
+  SharedHindsight hindsight_for(const Snapshot& opening, Instant to);
   /// The last hindsight that was made. Another reader of the same head may start with it.
   SharedHindsight& hindsight() { return hindsight_; }
   /// From now on its figures are those that were known at `time`, which must not be after the site's clock.
@@ -88,6 +90,8 @@ class HistoryReader {
   bool more_events_than(std::int64_t most, Window window);
 
  private:
+  /// Returns null unless one slice that is up to date holds the window.
+  SharedHindsight stored_hindsight(Window window);
   void make_hindsight(const Snapshot& opening, Instant to);
 
   Journal& journal_;

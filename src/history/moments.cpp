@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "counting/limits.hpp"
-#include "counting/tally.hpp"
 
 namespace headcount {
 
@@ -17,19 +16,29 @@ Occupancy occupancy_at(HistoryReader& past, std::string_view zone_id, Instant ti
                              [&](const RollupRow& row) { last_used[row.subject.id] = slice.window.from; });
     }
   }
-  const std::unique_ptr<Replay> replay = past.revised_replay(opening, recent.to);
-  const Instant tallied_from = std::clamp(recent.from, opening, recent.to);
-  past.play(*replay, {&tallied_from, 1});
-  Tally tally(*replay);
-  past.play(*replay, {&recent.to, 1});
-  for (const auto& [subject, figures] : tally.close().sheet) last_used[subject.id] = time;
+  const Snapshot snapshot = past.snapshot_at(opening);
+  const auto replay = std::make_unique<Replay>(past.site().rulebook, snapshot);
+  const Instant watched_from = std::clamp(recent.from, opening, recent.to);
+  past.play(*replay, {&watched_from, 1});
+  for (ZoneIndex zone = 0; zone < replay->zones().end(); ++zone) {
+    const Counts& counts = replay->counts();
+    if (counts.count(zone) > 0 || counts.identified(zone) > 0 || counts.traffic(zone).usual > 0)
+      last_used[replay->zones().id(zone)] = time;
+  }
+  std::string zone_before;
+  past.play(*replay, {&recent.to, 1}, nullptr, [&](const Event& event) {
+    if (event.zone_id != zone_before) last_used[zone_before = event.zone_id] = time;
+    return Tag{0};
+  });
+  // Only the last moment needs revising.
+  replay->revise_with(past.hindsight_for(snapshot, recent.to));
 
   std::set<std::string> in_use;
   std::set<std::pair<Instant, std::string>> emptied;
-  const auto& declared = past.rulebook().epoch_at(time).settings->zones;
+  const SiteSettings& settings = *past.rulebook().epoch_at(time).settings;
   for (const auto& [id, used] : last_used) {
     const std::optional<ZoneIndex> zone = replay->zones().find(id);
-    if (id.empty() || declared.contains(id) || (zone && replay->counts().count(*zone) > 0)) {
+    if (id.empty() || settings.zone(id) || (zone && replay->counts().count(*zone) > 0)) {
       in_use.insert(id);
     } else if (emptied.emplace(used, id); emptied.size() > kMostEmptyZonesListed) {
       emptied.erase(emptied.begin());

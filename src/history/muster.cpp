@@ -63,8 +63,7 @@ class Expiries {
   bool has_gone(const Expired& person, const SiteSettings& settings) const {
     bool covers = false;
     for (std::string zone = person.zone_id; !zone.empty();) {
-      const auto declared = settings.zones.find(zone);
-      std::string parent = declared == settings.zones.end() ? "" : declared->second.parent_id;
+      std::string parent(settings.parent_of(zone));
       const auto since_expiry = [&](const TimesByZone& times) {
         const auto found = times.find(zone);
         return found != times.end() && found->second >= person.expired;

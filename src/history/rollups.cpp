@@ -138,12 +138,18 @@ bool Rollup::store_slice(HistoryReader& past, Window window, bool idle) {
   departures.reset();
   const Snapshot snapshot = replay.snapshot();
   owned.reset();
-  std::vector<RollupRow> rows = rows_of(std::exchange(closed, {}));
+  std::vector<RollupRow> rows = rows_of(closed);
+  // The footfall of the zones above a sensor is worked out from the row of its zone.
+  const SiteSettings& settings = *past.rulebook().epoch_at(window.from).settings;
+  for (RollupRow& row : rows)
+    row.room = !row.subject.door && settings.rule_for(row.subject.id) &&
+               closed.front().sheet[row.subject].sensor_in == 0;
+  closed.clear();
   if (!slice.has_doors) std::erase_if(rows, [](const RollupRow& row) { return row.subject.door; });
   if (departed) rows.push_back(*departed);
   slice.occupied = snapshot.occupied;
   slice.digest = snapshot.digest;
-  return store_.put_slice(site_.key, site_.position, slice, snapshot, rows);
+  return store_.put_slice(site_.key, site_.position, slice, snapshot, rows, hindsight_->pack(window));
 }
 
 bool Rollup::store_archive(HistoryReader& past) {

@@ -1,6 +1,6 @@
 #include "history/sketches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

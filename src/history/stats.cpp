@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "history/room_filter.hpp"
 #include "storage/rollup_rows.hpp"
 
 namespace headcount {
@@ -16,10 +17,11 @@ constexpr std::int64_t kMostTooNew = 3'000'000;
 class Gatherer {
  public:
   Gatherer(HistoryReader& past, std::span<const Window> windows, const std::optional<Subject>& subject,
-           const SlicePolicy& policy)
+           const SlicePolicy& policy, RoomFilter& rooms)
       : past_(past),
         windows_(windows),
         subject_(subject),
+        rooms_(rooms),
         parts_of_(windows.size()),
         forgotten_(windows.size()) {
     result_.sheets.resize(windows.size());
@@ -85,7 +87,7 @@ class Gatherer {
     std::map<Subject, Detail> details;
   };
 
-  bool wanted(const Subject& subject) const { return subject_ ? subject == *subject_ : !subject.door; }
+  bool wanted(const Subject& subject) const { return rooms_.wants(subject); }
   bool joins(const Part& part) const { return parts_of_[part.window] > 1; }
   bool needs_details(const Part& part) const { return joins(part) && !forgotten_[part.window]; }
   bool door() const { return subject_ && subject_->door; }
@@ -105,7 +107,9 @@ class Gatherer {
 
   bool read_archive(std::size_t index) {
     const Window window = windows_[index];
-    if (door() || window.to > trusted_until_) return false;
+    if (door() || window.to > trusted_until_ ||
+        !rooms_.is_served_by_archive(*past_.rulebook().epoch_at(window.from).settings))
+      return false;
     const auto slice = std::ranges::lower_bound(slices_, window.from, {},
                                                 [](const Slice& s) { return s.window.to - kMoment; });
     // Within one slice, its rollups serve as well.
@@ -120,6 +124,7 @@ class Gatherer {
 
   void take(const Part& part, const Subject& subject, const Figures& figures) {
     if (joins(part)) {
+      if (!rooms_.sums(subject, figures)) return;
       Figures& sum = joining_[part.window].sums[subject];
       sum.add(figures);
       sum.dwell.visits += figures.dwell.visits;
@@ -147,22 +152,29 @@ class Gatherer {
 
     const bool any_joins =
         std::ranges::any_of(by_piece, [&](const auto& entry) { return joins(entry.second); });
-    past_.history().rollups(slice, any_joins && !door() ? std::nullopt : subject_, false,
-                            [&](const RollupRow& row) {
-                              read_piece_figures(row, [&](std::size_t piece, const Figures& figures) {
-                                if (const auto found = by_piece.find(piece); found != by_piece.end())
-                                  take(found->second, row.subject, figures);
-                              });
-                            });
+    const auto take_row = [&](const RollupRow& row) {
+      read_piece_figures(row, [&](std::size_t piece, const Figures& figures) {
+        if (const auto found = by_piece.find(piece); found != by_piece.end())
+          take(found->second, row.subject, figures);
+      });
+    };
+    // Nothing lies below a door or a room.
+    const bool with_others = any_joins && !door() && !rooms_.is_for_one_room();
+    past_.history().rollups(slice, with_others ? std::nullopt : subject_, false, take_row,
+                            rooms_.reads_rooms());
     if (std::ranges::none_of(by_piece, [&](const auto& entry) { return needs_details(entry.second); }))
       return left;
-    past_.history().rollups(slice, subject_, true, [&](const RollupRow& row) {
-      read_piece_details(row, [&](std::size_t piece, std::string_view detail) {
-        const auto found = by_piece.find(piece);
-        if (found != by_piece.end() && needs_details(found->second))
-          joining_[found->second.window].details[row.subject].add(detail);
-      });
-    });
+    past_.history().rollups(
+        slice, subject_, true,
+        [&](const RollupRow& row) {
+          if (!wanted(row.subject)) return;
+          read_piece_details(row, [&](std::size_t piece, std::string_view detail) {
+            const auto found = by_piece.find(piece);
+            if (found != by_piece.end() && needs_details(found->second))
+              joining_[found->second.window].details[row.subject].add(detail);
+          });
+        },
+        rooms_.reads_rooms());
     return left;
   }
 
@@ -201,15 +213,15 @@ class Gatherer {
     auto& [index, joining] = *joining_.begin();
     fill_footfall(joining.sums, *past_.rulebook().epoch_at(windows_[index].to - kMoment).settings);
     for (const auto& [subject, detail] : joining.details) detail.fill(joining.sums[subject]);
-    for (const auto& [subject, figures] : joining.sums) {
-      if (wanted(subject)) result_.sheets[index][subject] = figures;
-    }
+    absl::erase_if(joining.sums, [&](const auto& entry) { return !wanted(entry.first); });
+    result_.sheets[index] = std::move(joining.sums);
     joining_.erase(joining_.begin());
   }
 
   HistoryReader& past_;
   std::span<const Window> windows_;
   const std::optional<Subject>& subject_;
+  RoomFilter& rooms_;
   std::int64_t affordable_;
   Instant trusted_until_;
   /// Those that are not idle. The time after the trusted ones is one more, with no pieces.
@@ -223,8 +235,14 @@ class Gatherer {
 }  // namespace
 
 Sheets gather_sheets(HistoryReader& past, std::span<const Window> windows,
-                     const std::optional<Subject>& subject, const SlicePolicy& policy) {
-  return windows.empty() ? Sheets{} : Gatherer(past, windows, subject, policy).gather();
+                     const std::optional<Subject>& subject, const SlicePolicy& policy,
+                     std::string_view rooms_below) {
+  if (windows.empty()) return {};
+  RoomFilter rooms(past.rulebook(), {windows.front().from, windows.back().to}, subject, rooms_below);
+  Sheets sheets = Gatherer(past, windows, subject, policy, rooms).gather();
+  if (rooms.needs_another_pass()) sheets = Gatherer(past, windows, subject, policy, rooms).gather();
+  sheets.too_many_rooms = rooms.has_too_many_rooms();
+  return sheets;
 }
 
 void finish_bucket(Bucket& bucket, const Rulebook& rulebook) {

@@ -13,13 +13,15 @@ struct Sheets {
   std::vector<Sheet> sheets;
   /// Some acknowledged events are not in the figures, because replaying them now would take too long.
   bool pending = false;
+  bool too_many_rooms = false;  ///< Rooms were asked for, and only kMaxZones of them are in the sheets.
 };
 
 /// Returns the figures of each window for one subject, or without a subject for every zone. The windows must
 /// be in order and not overlap. It reads archives and rollups where they fit a window, and replays only the
-/// rest.
+/// rest. "Every zone" leaves out rooms, except for those below the zone `rooms_below`.
 Sheets gather_sheets(HistoryReader& past, std::span<const Window> windows,
-                     const std::optional<Subject>& subject, const SlicePolicy& policy);
+                     const std::optional<Subject>& subject, const SlicePolicy& policy,
+                     std::string_view rooms_below = "");
 
 struct Stats {
   std::vector<Bucket> buckets;

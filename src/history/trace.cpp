@@ -1,4 +1,5 @@
 #include "history/trace.hpp"
+#include "counting/sessions.hpp"
 
 #include <algorithm>
 #include <map>
@@ -162,6 +163,31 @@ class Witness final : public Observer {
 };
 
 }  // namespace
+
+std::optional<Instant> last_sighting(HistoryReader& past, const std::string& person_id,
+                                     const std::string& zone_id, Instant until) {
+  EventQuery query{.window = {kMinTime, until},
+                   .person_id = person_id,
+                   .zone_id = zone_id,
+                   .newest_first = true,
+                   .start = {kNever},
+                   .limit = 1};
+  std::optional<Instant> last;
+  // A lapse is stored later than the heartbeat that it tells of, so an earlier event may be a later sign.
+  for (;; query.limit *= 2) {
+    const EventPage page = find_events(past, query);
+    for (const TracedEvent& each : page.events) {
+      if (each.event.provenance.voided()) continue;
+      const auto* pass = std::get_if<Pass>(&each.event.what);
+      const bool lapse = pass && pass->direction == Direction::out && is_heartbeat_session(pass->session_id);
+      const Instant time = each.event.timestamp -
+                           (lapse ? Lease::of_session(pass->session_id).value_or(Lease{}).ttl() : Duration{});
+      last = std::max(last.value_or(time), time);
+    }
+    if (!page.next || page.next->time <= last) return last;
+    query.start = *page.next;
+  }
+}
 
 EventPage trace_events(HistoryReader& past, const EventQuery& query) {
   EventPage page = find_events(past, query);

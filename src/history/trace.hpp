@@ -40,6 +40,11 @@ struct EventPage {
   std::optional<EventCursor> next;
 };
 
+/// Returns the time of the last sign of a person within a zone: a pass, a roll call, or their last heartbeat
+/// before one that lapsed.
+std::optional<Instant> last_sighting(HistoryReader& past, const std::string& person_id,
+                                     const std::string& zone_id, Instant until);
+
 /// Finds events in the journal, and replays their surroundings to tell what each did.
 EventPage trace_events(HistoryReader& past, const EventQuery& query);
 

@@ -38,7 +38,7 @@ class Usage {
       std::set<Subject> undeclared;
       for (const Sheet& sheet : gathered_for({}).sheets) {
         for (const auto& [subject, figures] : sheet) {
-          if (!subject.id.empty() && !settings().zones.contains(subject.id)) undeclared.insert(subject);
+          if (!subject.id.empty() && !settings().zone(subject.id)) undeclared.insert(subject);
         }
       }
       subjects.insert(subjects.end(), undeclared.begin(), undeclared.end());

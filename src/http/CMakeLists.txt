@@ -1,1 +1,1 @@
-headcount_part(http USES headcount_base headcount_formats Boost::url OpenSSL::SSL)
+headcount_part(http USES headcount_base headcount_formats Boost::url OpenSSL::SSL ZLIB::ZLIB)

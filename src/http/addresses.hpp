@@ -3,6 +3,7 @@
 // IP addresses, as text.
 
 #include <array>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>

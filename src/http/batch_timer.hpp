@@ -24,9 +24,10 @@ class BatchTimer {
     if (!std::exchange(running_, true)) wait_from(std::chrono::steady_clock::now());
   }
 
- private:
   /// Changes this close together share a message.
   static constexpr std::chrono::milliseconds kInterval{25};
+
+ private:
   /// Steps run in batches of this size, so that requests are served in between.
   static constexpr std::size_t kStepsAtOnce = 128;
 

@@ -5,12 +5,14 @@
 #include <poll.h>
 
 #include <boost/asio/dispatch.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
 
 #include "counting/invariant.hpp"
+#include "http/gzip.hpp"
 #include "http/loop.hpp"
 #include "http/request_parser.hpp"
 
@@ -43,7 +45,7 @@ void write_head(std::string& head, const Response& response, std::string_view co
   }
   head += date;
   if (!response.content_type.empty()) head.append("\r\nContent-Type: ").append(response.content_type);
-  if (response.status != 204 && response.status != 304) {
+  if (response.status != 204 && response.status != 304 && !response.feed) {
     const fmt::format_int length(response.body.size());
     head.append("\r\nContent-Length: ").append(length.data(), length.size());
   }
@@ -75,6 +77,23 @@ void look_behind_proxies(Request& request, const Networks& proxies) {
 }
 
 Response overloaded(std::string cause) { return problem_response(503, {"unavailable", std::move(cause)}); }
+
+/// A header may come in several lines, which make one list.
+std::string content_encoding_of(const Request& request) {
+  std::string list;
+  for (const auto& [name, value] : request.headers) {
+    if (beast::iequals(name, "Content-Encoding")) list.append(list.empty() ? "" : ", ").append(value);
+  }
+  return list;
+}
+
+/// Makes the headers those of a body that was sent unpacked, with so many bytes.
+void describe_as_unpacked(Request& request, std::size_t bytes) {
+  std::erase_if(request.headers, [](const auto& header) {
+    return beast::iequals(header.first, "Content-Encoding") || beast::iequals(header.first, "Content-Length");
+  });
+  request.headers.emplace_back("Content-Length", std::to_string(bytes));
+}
 
 class Connection final : public Peer, public std::enable_shared_from_this<Connection> {
  public:
@@ -224,12 +243,40 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
     hold(size);
     if (!parser_->is_done())
       return beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::on_body));
+    if (size == 0) return hand_over(true);
+    const Result<bool> packed = is_gzip(content_encoding_of(parser_->request()));
+    if (!packed) {
+      Response refusal = problem_response(415, packed.error());
+      refusal.headers.emplace_back("Accept-Encoding", "gzip");
+      return respond(std::move(refusal), true);
+    }
+    if (!*packed) return hand_over(true);
+    phase_ = Phase::answer;
+    deadline = Steady::time_point::max();
+    gunzip_ = std::make_unique<Gunzip>(std::exchange(parser_->request().body, {}), kMaxBodyBytes);
+    unpack();
+  }
+
+  /// Takes one step, and lets the loop's other connections have their turn before the next.
+  void unpack() {
+    Request& request = parser_->request();
+    const Result<bool> done = gunzip_->step();
+    describe_as_unpacked(request, gunzip_->text().size());
+    // So a caller with no key, or a route that takes little, costs one step.
+    if (!done.value_or(false) && !loop_.handler->wants_body(request)) return hand_over(false);
+    if (!done)
+      return respond(problem_response(done.error().code == "too_large" ? 413 : 400, done.error()), true);
+    if (!has_room_for(gunzip_->bytes_held())) return shed();
+    hold(*done ? gunzip_->text().size() : gunzip_->bytes_held());
+    if (!*done) return asio::post(loop_.context, [self = shared_from_this()] { self->unpack(); });
+    request.body = std::move(gunzip_->text());
     hand_over(true);
   }
 
   void hand_over(bool whole) {
     phase_ = Phase::answer;
     deadline = Steady::time_point::max();
+    gunzip_.reset();
     Request request = std::move(parser_->request());
     request.unread = !whole;
     if (request.method == "GET") request.hung_up = hung_up_.get_token();
@@ -268,14 +315,22 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   void respond(Response&& response, bool whole) {
     phase_ = Phase::answer;
     std::string().swap(parser_->request().body);
+    gunzip_.reset();
     // The reply to a change must not be withheld.
     if (parser_->verb() == beast::http::verb::get && response.body.size() > kReadBytes &&
         !has_room_for(response.body.size()))
       response = overloaded("too many bytes are waiting to be read");
-    ++loop_.load->responses.at(response.feed ? 101 : response.status);
+    const bool upgrades = response.feed && response.content_type.empty();
+    ++loop_.load->responses.at(upgrades ? 101 : response.status);
+    if (!upgrades && parser_->verb() == beast::http::verb::head) response.feed.reset();
     if (response.feed) {
       hold(0);
-      serve_websocket(loop_, std::move(stream_), std::move(*upgrade_), std::move(response.feed));
+      if (upgrades) {
+        serve_websocket(loop_, std::move(stream_), std::move(*upgrade_), std::move(response.feed));
+      } else {
+        write_head(head_, response, "close", loop_.date);
+        serve_event_stream(loop_, std::move(stream_), std::move(head_), std::move(response.feed));
+      }
       loop_.peers.erase(shared_from_this());
       return;
     }
@@ -332,6 +387,7 @@ class Connection final : public Peer, public std::enable_shared_from_this<Connec
   beast::flat_buffer buffer_;
   std::optional<RequestParser> parser_;
   std::unique_ptr<WireRequest> upgrade_;  ///< Of the last request that asked for a WebSocket.
+  std::unique_ptr<Gunzip> gunzip_;        ///< Only while a body is being unpacked.
   Memo memo_;
   std::stop_source hung_up_;
   std::string head_;

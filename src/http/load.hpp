@@ -15,7 +15,7 @@ struct ServerOptions {
   /// The proxies whose X-Forwarded-For and X-Forwarded-Proto are trusted.
   Networks proxies;
   /// A single client that is neither a proxy nor on loopback gets at most a quarter of the connections.
-  std::int64_t max_connections = 10'000;
+  std::int64_t max_connections = 50'000;
   /// The limit for all bodies that are being read, waiting for their answers, or being written.
   std::int64_t max_queued_bytes = std::int64_t{256} << 20;
   /// The timeout for a request's header, and again for its body. The body's timeout grows as data arrives.

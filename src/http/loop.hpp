@@ -54,5 +54,7 @@ inline constexpr std::chrono::seconds kGraceWhenStopping{5};
 /// With `one_too_many`, the connection's first request gets a 503.
 void serve_http(Loop& loop, Stream stream, std::string peer, bool one_too_many);
 void serve_websocket(Loop& loop, Stream stream, WireRequest upgrade, std::shared_ptr<Feed> feed);
+/// Writes `head`, and then the feed's messages as they are, until either side closes.
+void serve_event_stream(Loop& loop, Stream stream, std::string head, std::shared_ptr<Feed> feed);
 
 }  // namespace headcount::http

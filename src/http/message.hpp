@@ -2,6 +2,7 @@
 
 // What the rest of the program sees of HTTP. Asio and Beast stay inside this folder's own files.
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -43,20 +44,35 @@ struct Request {
   std::string_view header(std::string_view name) const;
 };
 
-/// The source of one WebSocket's messages. It is asked only when the last message has been written, so a slow
-/// reader gets the newest state and nothing queues up.
+/// The source of the messages of one WebSocket or stream of server-sent events. Only its connection's thread
+/// calls it. It is asked only when the last message has been written, so a slow reader gets the newest state
+/// and nothing queues up.
 class Feed {
  public:
   struct Next {
     std::optional<std::string> message;
     bool ended = false;
     bool ask_again = false;  ///< Call `next` again after a pause, since `wake` will not be called.
+    bool wakes = false;      ///< Though there is a message, `wake` will be called when there may be another.
+    std::uint16_t close_code = 1001;
+    std::string_view close_reason;  ///< It must be a literal.
   };
 
   virtual ~Feed() = default;
 
   /// If no message is ready, the feed calls `wake` once, from any thread, when there may be one.
   virtual Next next(std::function<void()> wake) = 0;
+  /// Called once a second. If it returns true, `next` is called without a wake-up.
+  virtual bool wants_turn() { return false; }
+
+  // Only a WebSocket uses the rest.
+
+  /// Takes a message from the client. `next` is called soon after.
+  virtual void receive(std::string_view /*message*/) {}
+  /// A client that answers no ping for this long is gone.
+  virtual std::chrono::seconds silence_timeout() const { return std::chrono::minutes{2}; }
+  /// Called before the feed is destroyed, if the client was last heard this long ago and then fell silent.
+  virtual void fell_silent(std::chrono::steady_clock::duration /*since*/) {}
 };
 
 enum class Caching : std::uint8_t {
@@ -70,7 +86,8 @@ struct Response {
   std::string content_type;
   std::string body;
   Headers headers;
-  std::shared_ptr<Feed> feed;  ///< Setting a feed accepts the WebSocket upgrade.
+  std::shared_ptr<Feed>
+      feed;  ///< A feed accepts the WebSocket upgrade. With a `content_type`, it streams instead.
   Caching caching = Caching::never;
 };
 

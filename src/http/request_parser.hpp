@@ -3,6 +3,7 @@
 // Internal to this folder.
 
 #include <boost/beast/http/basic_parser.hpp>
+#include <boost/version.hpp>
 
 #include "http/loop.hpp"
 
@@ -43,6 +44,10 @@ class RequestParser final : public beast::http::basic_parser<true> {
   void on_field_impl(beast::http::field /*field*/, Text name, Text value, Error& /*error*/) override {
     if (!is_header_done()) request_.headers.emplace_back(name, value);
   }
+#if BOOST_VERSION >= 109000
+  void on_trailer_field_impl(beast::http::field /*field*/, Text /*name*/, Text /*value*/,
+                             Error& /*error*/) override {}
+#endif
   void on_body_init_impl(const boost::optional<std::uint64_t>& length, Error& /*error*/) override {
     request_.body.reserve(length.value_or(0));
   }

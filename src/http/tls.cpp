@@ -1,6 +1,6 @@
 #include "http/tls.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/asio/ssl/context.hpp>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "ingest/appender.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"

@@ -1,6 +1,6 @@
 #include "ingest/clock_steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "counting/bytes.hpp"

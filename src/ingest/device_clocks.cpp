@@ -1,6 +1,6 @@
 #include "ingest/device_clocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/ids.hpp"
 #include "formats/times.hpp"

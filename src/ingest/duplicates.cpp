@@ -11,9 +11,10 @@ Minute::rep key_of(Minute minute) { return minute.time_since_epoch().count(); }
 
 /// The more fingerprints are held, the sooner a minute counts as idle.
 Duration patience(std::size_t held) {
-  constexpr std::size_t kFew = 1'000'000;
+  constexpr std::size_t kFew = 100'000;
+  constexpr std::size_t kMany = 1'000'000;
   constexpr std::size_t kTooMany = 30'000'000;
-  if (held < kFew) return 10min;
+  if (held < kMany) return held < kFew ? 10min : 1min;
   return held < kTooMany ? 10s : 1s;
 }
 
@@ -60,7 +61,7 @@ Fingerprint punch_form(Event event) {
 /// A stamped event as it would be with `time` for its own.
 Event with_own_time(Event event, Instant time) {
   event.stamped = false;
-  event.timestamp = time;
+  set_time(event, time);
   event.device_time.reset();
   return event;
 }

@@ -29,9 +29,7 @@ std::optional<Presence> find_alias(LiveState& live, const std::string& alias, co
 }
 
 std::string top_zone_above(std::string zone_id, const SiteSettings& settings) {
-  for (auto zone = settings.zones.find(zone_id);
-       zone != settings.zones.end() && !zone->second.parent_id.empty(); zone = settings.zones.find(zone_id))
-    zone_id = zone->second.parent_id;
+  while (!settings.parent_of(zone_id).empty()) zone_id = settings.parent_of(zone_id);
   return zone_id;
 }
 

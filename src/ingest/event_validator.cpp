@@ -1,10 +1,11 @@
 #include "ingest/event_validator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "counting/limits.hpp"
+#include "counting/prefetch.hpp"
 #include "formats/event_json.hpp"
 #include "formats/ids.hpp"
 #include "formats/times.hpp"
@@ -70,16 +71,15 @@ EventValidator::Room EventValidator::room_for(const Event& entry, Instant now, s
   if (state->lags()) throw StoreError("it is not known whether there is room, since " + state->why_behind());
   const Rulebook& rulebook = *head_.rulebook;
   const std::string& person_id = rulebook.roster().person_of(std::get<Pass>(entry.what), now);
-  const auto& zones = rulebook.settings().zones;
-  for (auto zone = zones.find(entry.zone_id); zone != zones.end();
-       zone = zones.find(zone->second.parent_id)) {
+  const SiteSettings& settings = rulebook.settings();
+  for (std::string zone_id = entry.zone_id; !zone_id.empty(); zone_id = settings.parent_of(zone_id)) {
     // Each admit that is held takes at most one place. Other held events came at the same time as this
     // admit and need no room, so they may as well have come after it.
-    const std::optional<std::int64_t> capacity = zone->second.capacity;
-    if (!capacity || state->live->count(zone->first) + held_admits_ < *capacity) continue;
+    const std::optional<std::int64_t> capacity = settings.capacity_of(zone_id);
+    if (!capacity || state->live->count(zone_id) + held_admits_ < *capacity) continue;
     if (holds_any()) return Room::unsure;
-    if (!state->live->people({.zone_id = zone->first, .person_id = person_id}).people.empty()) continue;
-    full = zone->first;
+    if (!state->live->people({.zone_id = zone_id, .person_id = person_id}).people.empty()) continue;
+    full = zone_id;
     return Room::no;
   }
   return Room::yes;
@@ -90,6 +90,7 @@ Result<void> EventValidator::check(const Context& context, const Event& event) {
   if (context.submission.upload.empty() && !context.submission.trusts_old_times) {
     if (Result<void> in_order = device_clocks_.check(event, held_, head_, clock_); !in_order) return in_order;
   }
+  if (Result<void> named = check_is_no_rule(event.zone_id, rulebook.settings()); !named) return named;
   const auto* pass = std::get_if<Pass>(&event.what);
   if (pass && pass->by_card && rulebook.settings().reject_unknown_cards &&
       !rulebook.roster().holder_of(*pass, event.timestamp)) {
@@ -196,7 +197,7 @@ Result<void> EventValidator::take_one(const Context& context, std::size_t place)
   Event& event = submission.events[place];
   const Rulebook& rulebook = *head_.rulebook;
   const SiteSettings& settings = rulebook.settings();
-  if (event.stamped && !submission.replayed) event.timestamp = clock_ += kMoment;
+  if (event.stamped && !submission.replayed) set_time(event, clock_ += kMoment);
   if (event.time_zone != 0) event.time_zone = context.time_zone;
   event.provenance = provenance_;
 
@@ -295,6 +296,11 @@ void EventValidator::take(Submission& submission, Instant now, Duration doubted,
     const Context context{submission, *state, now,
                           doubted,    full,   submission.time_zone.value_or(rulebook.time_zone_number())};
     for (std::size_t place = 0; place < submission.events.size(); ++place) {
+      // Another core wrote these events, and a large commit's do not fit the cache.
+      constexpr std::size_t kAhead = 6;
+      if (place + kAhead < submission.events.size()) prefetch(submission.events[place + kAhead]);
+      if (held_.size() + kAhead < held_.capacity())
+        prefetch_bytes({reinterpret_cast<const char*>(held_.data() + held_.size() + kAhead), sizeof(Event)});
       if (Result<void> taken = take_one(context, place); !taken)
         reject(submission, place, std::move(taken.error()));
     }

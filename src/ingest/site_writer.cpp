@@ -1,6 +1,6 @@
 #include "ingest/site_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -1,6 +1,6 @@
 #include "ingest/submission.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/json/monotonic_resource.hpp>

@@ -50,8 +50,10 @@ class WriteQueue {
   /// Whether a round might find a site to take.
   bool has_work() const { return !listed_.empty(); }
   /// A commit costs as much as a dozen requests, so while many senders are at work a round waits briefly for
-  /// a quarter of them. A lone sender never waits, but for once when the others have gone.
-  bool has_gathered() const { return 4 * submissions_ >= senders_ || events_ >= kEventsPerCommit / 16; }
+  /// nearly half of them, so that one half is in a commit while the other is on the network. With more than
+  /// half,
+  /// the two would take turns. A lone sender never waits, but for once when the others have gone.
+  bool has_gathered() const { return 32 * submissions_ >= 15 * senders_ || events_ >= kEventsPerCommit / 16; }
   /// Makes the round the owner of every site that is ready, those that have waited longest first.
   std::vector<SiteQueue*> start_round();
   /// Takes the site's share of a commit that has so many sites. That is at least one submission, if it has

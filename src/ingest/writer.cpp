@@ -19,6 +19,8 @@ constexpr std::chrono::milliseconds kSlowTask{5};
 constexpr std::size_t kWriterThreads = 8;
 /// A record with so many events is published beside the next round.
 constexpr std::size_t kLargeRecord = 1024;
+/// In shared mode, a round of so many sites waits for PostgreSQL while the last round's sites wait for Redis.
+constexpr std::size_t kManySites = 5;
 
 WriteQueue::Overlap overlap_after(bool large_record, bool under_lock) {
   if (!under_lock) return {INT32_MAX - 1};
@@ -84,9 +86,15 @@ void Writer::schedule() {
   executor_.post([this] { start_round(); });
 }
 
+bool Writer::may_overlap_publishing() {
+  const MutexLock lock(mutex_);
+  return appender_.takes_locks() && last_round_sites_ >= kManySites && queue_.has_work() &&
+         queue_.has_gathered();
+}
+
 void Writer::start_round() {
   // The last round's replies go first.
-  if (executor_.has_queue()) return executor_.post([this] { start_round(); });
+  if (executor_.has_queue() && !may_overlap_publishing()) return executor_.post([this] { start_round(); });
   unlock_finished_sites();
   if (stores_.now() + std::chrono::seconds{1} < last_second_.load() || stores_.clock.stepped())
     follow_clock_if_set();
@@ -102,7 +110,7 @@ void Writer::start_round() {
   if (appender_.takes_locks() && !round->sites.empty()) lock_sites(*round);
   for (SiteQueue* site : round->sites)
     executor_.post([this, site, round] { validate(static_cast<Slot&>(*site), *round); });
-  executor_.post([this] { append(); });
+  executor_.post([this] { append(); }, appender_.takes_locks() && round->sites.size() >= kManySites);
 }
 
 void Writer::lock_sites(Round& round) {
@@ -191,6 +199,7 @@ void Writer::validate(Slot& slot, const Round& round) {
 void Writer::append() {
   MutexLock lock(mutex_);
   const std::vector<Slot*> slots = std::exchange(validated_, {});
+  last_round_sites_ = slots.size();
   lock.unlock();
 
   std::vector<Record> records;

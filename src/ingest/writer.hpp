@@ -88,6 +88,7 @@ class Writer {
   /// Posts a round, unless one is under way or there is nothing for it to do.
   void schedule() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // The steps of a round.
+  bool may_overlap_publishing();
   void start_round();
   void lock_sites(Round& round);
   void validate(Slot& slot, const Round& round);
@@ -116,6 +117,7 @@ class Writer {
   WriteQueue queue_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<const Site*, std::unique_ptr<Slot>> slots_ ABSL_GUARDED_BY(mutex_);
   bool in_round_ ABSL_GUARDED_BY(mutex_) = false;
+  std::size_t last_round_sites_ ABSL_GUARDED_BY(mutex_) = 0;
   bool gathering_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<Slot*> validated_ ABSL_GUARDED_BY(mutex_);
   /// The sites that are done with but still locked, by the connection epoch of their locks.

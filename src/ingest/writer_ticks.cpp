@@ -1,6 +1,6 @@
 // The Writer's work that time brings: stays that run out, a clock that is set, and memory to give back.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "ingest/clock_steps.hpp"

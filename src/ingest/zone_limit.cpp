@@ -1,6 +1,7 @@
 #include "ingest/zone_limit.hpp"
 
 #include "counting/limits.hpp"
+#include "formats/ids.hpp"
 
 namespace headcount {
 
@@ -35,7 +36,7 @@ void ZoneLimit::review(std::span<const Event> events, const SiteHead& head, cons
   Replay replay(head.rulebook);
   Instant stamp = now;
   for (Event event : events) {
-    if (event.stamped) event.timestamp = stamp += kMoment;
+    if (event.stamped) set_time(event, stamp += kMoment);
     replay.add(event);
   }
   replay.run_until(stamp + kMaxLead);
@@ -49,6 +50,13 @@ Result<void> ZoneLimit::take(const Event& event, Instant now) {
   if (in_use_.size() >= kMaxZones) return refuse(too_many_zones());
   in_use_.insert(event.zone_id);
   return {};
+}
+
+Result<void> check_is_no_rule(const std::string& zone_id, const SiteSettings& settings) {
+  if (!zone_id.ends_with('*') || !settings.zone_rules.contains(zone_id)) return {};
+  return refuse("bad_value",
+                fmt::format("{} is a rule and no zone; name one of its rooms, or ask for the rooms' parent",
+                            in_quotes(zone_id)));
 }
 
 }  // namespace headcount

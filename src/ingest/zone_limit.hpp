@@ -43,4 +43,7 @@ class ZoneLimit {
   Duration longest_ttl_{};
 };
 
+/// Refuses a rule such as `match-*` where a zone is meant.
+Result<void> check_is_no_rule(const std::string& zone_id, const SiteSettings& settings);
+
 }  // namespace headcount

@@ -1,1 +1,1 @@
-headcount_part(jobs FOLDERS alerts USES headcount_sources CURL::libcurl)
+headcount_part(jobs FOLDERS alerts USES headcount_presence headcount_sources CURL::libcurl)

@@ -1,6 +1,6 @@
 #include "jobs/count_publisher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mosquitto.h>
 
 #include "base/log.hpp"
@@ -52,9 +52,12 @@ void CountPublisher::publish_changes(const Site& site) {
   if (!online_) topics_.forget();
   const bool changed = std::exchange(seen_, state).lock() != state;
   if (std::exchange(overdue_, overdue) == overdue && !changed && online_) return;
-  for (const auto& [topic, payload] :
-       topics_.changes(site.occupancy("", stores_.now()), state->head.rulebook->settings().name))
-    publish(topic, payload);
+  const SiteSettings& settings = state->head.rulebook->settings();
+  Occupancy occupancy = site.occupancy("", stores_.now());
+  // Each room would leave a retained message behind.
+  std::erase_if(occupancy.zones,
+                [&](const ZoneCount& zone) { return settings.rule_for(zone.zone_id) != nullptr; });
+  for (const auto& [topic, payload] : topics_.changes(occupancy, settings.name)) publish(topic, payload);
   if (std::exchange(online_, true)) return;
   publish(topics_.status_topic(), "online");
   log::info(fmt::format("publishing counts to {}", address_.shown()));

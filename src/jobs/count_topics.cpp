@@ -1,6 +1,6 @@
 #include "jobs/count_topics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include "counting/level.hpp"

@@ -1,6 +1,6 @@
 #include "jobs/reconcile.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <set>

@@ -1,6 +1,6 @@
 #include "jobs/retention.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"

@@ -6,10 +6,7 @@ namespace headcount {
 namespace {
 
 void mark_with_those_above(std::string zone_id, const SiteSettings& settings, Silence& silence) {
-  while (silence.zones.insert(zone_id).second) {
-    const auto zone = settings.zones.find(zone_id);
-    zone_id = zone == settings.zones.end() ? "" : zone->second.parent_id;
-  }
+  while (silence.zones.insert(zone_id).second) zone_id = settings.parent_of(zone_id);
 }
 
 }  // namespace

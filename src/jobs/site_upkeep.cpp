@@ -4,6 +4,7 @@
 
 #include "ingest/edits/amendments.hpp"
 #include "ingest/edits/erase.hpp"
+#include "jobs/punch_job.hpp"
 #include "jobs/reconcile.hpp"
 
 namespace headcount {
@@ -16,6 +17,7 @@ void SiteUpkeep::schedule_on(Scheduler& scheduler) {
   };
   every(Writer::kTickPeriod, "expiry", [this] { writer_.tick(); });
   every(50ms, "wal_checkpoint", [this] { stores_.database.checkpoint_log(); });
+  every(1s, "block_buffer", [this] { stores_.database.file_idle_buffer(); });
   every(100ms, "late_sensors", [this] { recount_late_sensors(); });
   every(100ms, "checkpoints", [this] { checkpoints_.run(); });
   every(1s, "clock", [this] { clock_check_.run(); });
@@ -24,6 +26,10 @@ void SiteUpkeep::schedule_on(Scheduler& scheduler) {
     silences_.review();
   });
   every(250ms, "roster_edits", [this] { adopt_edits(); });
+  every(1s, "punches", [this] {
+    punches_.run_each(
+        [this](Site& site, std::optional<Position>& checked) { turn_punches(writer_, site, checked); });
+  });
   every(250ms, "tombstones", [this] {
     if (!stores_.leads() || writer_.failing()) return;
     tombstones_.run_each([this](Site& site, std::monostate) { sweep_tombstones(stores_, writer_, site); });

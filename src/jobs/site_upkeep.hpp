@@ -48,6 +48,7 @@ class SiteUpkeep {
   SiteJobs<std::optional<Instant>> reconciliations_{sites_, "reconciling"};
   SiteJobs<std::monostate> roster_edits_{sites_, "taking in edits of its roster"};
   SiteJobs<std::monostate> tombstones_{sites_, "dropping what erasures no longer need"};
+  SiteJobs<std::optional<Position>> punches_{sites_, "turning punches round"};
   DeviceCounts unstored_;
   Steady::time_point next_clean_up_;
 };

@@ -1,4 +1,5 @@
 #include "live/known_people.hpp"
+#include "counting/prefetch.hpp"
 
 #include <algorithm>
 
@@ -38,6 +39,7 @@ KnownPeople::KnownPeople(Zones& zones, Counts& counts)
 void KnownPeople::change(PersonIndex person, const auto& edit) {
   const Layout& layout = zones_.today();
   Whereabouts whereabouts = people_[person].load();
+  if (changed_) changed_->emplace_back(people_[person].id());
   if (sessions_) {
     const Places before = places_of(whereabouts.moves(), layout);
     edit(whereabouts);
@@ -118,6 +120,7 @@ void KnownPeople::apply(std::span<const Event> events, std::span<const ZoneIndex
   advance_horizon(now);
   for (std::size_t place = 0; place < events.size(); ++place) {
     if (place % kRun == 0) prefetch_people(events, place);
+    if (place + 4 * kRun < events.size()) prefetch(events[place + 4 * kRun]);
     const Event& event = events[place];
     if (const auto* pass = std::get_if<Pass>(&event.what)) {
       merge(zones_.rulebook().roster().person_of(*pass, event.timestamp),
@@ -205,9 +208,7 @@ void KnownPeople::take_roll_call(const Move& move, const std::vector<std::string
     }
     tidy_arrivals(zone);
   };
-  const std::span<const ZoneIndex> tree = zones_.at(move.time).tree(move.zone);
-  if (tree.empty()) clear_zone(move.zone);
-  std::ranges::for_each(tree, clear_zone);
+  zones_.at(move.time).each_within(move.zone, clear_zone);
 }
 
 void KnownPeople::note_arrival(PersonIndex person, ZoneIndex zone) {
@@ -281,12 +282,14 @@ bool KnownPeople::changes_by(Instant now) {
 }
 
 void KnownPeople::write_summary(ByteWriter& out, const absl::flat_hash_set<ZoneIndex>* called) const {
-  out.instant(opened_at_);
+  // The roll calls of rooms must not pile up. The journal has those before the horizon.
+  const bool forgets = !called && !zones_.rulebook().settings().zone_rules.empty();
+  out.instant(forgets ? std::max(opened_at_, horizon_) : opened_at_);
   out.instant(horizon_);
   out.instant(newest_);
   out.flag(sessions_);
   for (const auto& [zone, call] : calls_) {
-    if (called && !called->contains(zone)) continue;
+    if ((called && !called->contains(zone)) || (forgets && call.move.time < horizon_)) continue;
     out.flag(true);
     write_move(out, call.move, zones_);
     out.number(call.present.size());
@@ -296,7 +299,7 @@ void KnownPeople::write_summary(ByteWriter& out, const absl::flat_hash_set<ZoneI
 }
 
 void KnownPeople::read_summary(ByteReader& in) {
-  opened_at_ = in.instant();
+  opened_at_ = std::max(opened_at_, in.instant());
   horizon_ = in.instant();
   newest_ = in.instant();
   sessions_ = in.flag();

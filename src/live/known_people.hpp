@@ -52,10 +52,14 @@ class KnownPeople {
   void apply(std::span<const Event> events, std::span<const ZoneIndex> where, Instant now,
              const Backlog& backlog);
 
+  /// Whether an `apply` has yet to ask the journal about someone.
+  bool has_doubts() const { return !doubted_.empty(); }
   bool changes_by(Instant now);
   Instant quiet_until() const { return timers_.next(); }
 
   const Records& records() const { return people_; }
+  /// From now on the id of each person who may have changed is added to `ids`. Null stops that.
+  void note_changes_in(std::vector<std::string>* ids) { changed_ = ids; }
 
   /// Writes the state that belongs to no single person. With `called`, only those zones' roll calls are
   /// written.
@@ -109,6 +113,7 @@ class KnownPeople {
   /// Later horizons for the few people with so many ended sessions that each of their events would be slow.
   absl::flat_hash_map<std::string, Instant> own_horizons_;
 
+  std::vector<std::string>* changed_ = nullptr;
   Records people_;
   TimerQueue timers_;
   absl::flat_hash_map<ZoneIndex, Call> calls_;  ///< The latest roll call of each zone.

@@ -22,6 +22,11 @@ std::int64_t LiveState::count(std::string_view zone_id) const {
   return shown_.count(zone_id);
 }
 
+std::size_t LiveState::zones() const {
+  const ReaderLock lock(shown_mutex_);
+  return shown_.zones.end();
+}
+
 ZoneActivity LiveState::activity() const {
   const ReaderLock lock(shown_mutex_);
   return shown_.activity();

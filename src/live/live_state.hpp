@@ -62,6 +62,8 @@ class LiveState {
   /// Returns the time of the earliest sensor event that came too late to be applied, if any. The occupancy is
   /// marked stale until set_sensors brings a recount.
   std::optional<Instant> sensors_stale_from() const;
+  /// Returns how many zones an occupancy of the whole site has to look at.
+  std::size_t zones() const;
   /// Estimates the cost of a checkpoint, as a number of events.
   std::size_t size() const { return size_; }
 
@@ -121,8 +123,10 @@ class LiveState {
 };
 
 /// How far back live state remembers events that no longer hold. An `in` from before that has run out,
-/// unless it brought a deadline of its own.
+/// unless it brought a deadline of its own. A site with rooms remembers only a minute, so that finished rooms
+/// take no memory, and asks the journal about any `in` that is later than that.
 inline Duration live_memory(const SiteSettings& settings) {
+  if (!settings.zone_rules.empty()) return std::chrono::minutes{1};
   return std::max<Duration>(settings.longest_ttl(), std::chrono::hours{1});
 }
 

@@ -11,9 +11,7 @@ MemoryState::MemoryState(const SiteHead& site, const Snapshot& opening)
 
 MemoryState::MemoryState(const SiteHead& site, std::string_view checkpoint) : LiveState(site.rulebook) {
   const Checkpoint stored(checkpoint);
-  auto state = std::make_unique<SiteState>(site.rulebook, stored.summary);
-  stored.each_person([&](const PackedPerson& person) { state->people().take_in(person.id, person.moves); });
-  state->advance(state->clock());
+  std::unique_ptr<SiteState> state = SiteState::restored(site.rulebook, stored);
   show(*state, stored.position);
   state_ = std::move(state);
 }
@@ -24,6 +22,7 @@ LiveState::Update MemoryState::start_update(Advance advance, std::span<const Eve
     const WriterLock lock(mutex_);
     if (advance.from != position()) return false;
     state_->advance(advance.clock, events, backlog);
+    SiteState::drop_finished_zones(state_);
     show(*state_, advance.to);
     return true;
   };
@@ -32,6 +31,7 @@ LiveState::Update MemoryState::start_update(Advance advance, std::span<const Eve
 bool MemoryState::changes_by(Instant now) {
   const WriterLock lock(mutex_);
   const bool changes = state_->changes_by(now);
+  SiteState::drop_finished_zones(state_);
   show(*state_, position());
   return changes;
 }
@@ -89,9 +89,12 @@ void MemoryState::set_activity(const ZoneActivity& activity) {
 
 std::string MemoryState::checkpoint() {
   const ReaderLock lock(mutex_);
-  CheckpointWriter out(position(), state_->summary());
-  state_->people().each_packed([&](const PackedPerson& person) { out.add(person); });
-  return std::move(out).finish();
+  return state_->checkpoint(position());
+}
+
+std::unique_ptr<SiteState> MemoryState::release() && {
+  const WriterLock lock(mutex_);
+  return std::move(state_);
 }
 
 }  // namespace headcount

@@ -28,6 +28,8 @@ class MemoryState final : public LiveState {
   void set_activity(const ZoneActivity& activity);
   /// Serializes the state. This blocks the site's updates, but not its readers.
   std::string checkpoint();
+  /// Gives up the state, for a caller that is its only user.
+  std::unique_ptr<SiteState> release() &&;
 
  private:
   /// Serializes full searches, since overlapping ones could keep updates waiting without end.

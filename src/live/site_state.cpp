@@ -1,5 +1,6 @@
 #include "live/site_state.hpp"
 
+#include <absl/cleanup/cleanup.h>
 #include <utility>
 
 #include "counting/limits.hpp"
@@ -63,6 +64,51 @@ std::string SiteState::summary() const {
     if (listed[zone]) write_zone(out, zone);
   }
   return out.take();
+}
+
+std::string SiteState::checkpoint(Position position) const {
+  CheckpointWriter out(position, summary());
+  people_.each_packed([&](const PackedPerson& person) { out.add(person); });
+  return std::move(out).finish();
+}
+
+std::unique_ptr<SiteState> SiteState::restored(const SharedRulebook& rulebook, const Checkpoint& checkpoint) {
+  auto state = std::make_unique<SiteState>(rulebook, checkpoint.summary);
+  checkpoint.each_person(
+      [&](const PackedPerson& person) { state->people_.take_in(person.id, person.moves); });
+  state->advance(state->clock());
+  return state;
+}
+
+// A copy costs about a microsecond for each person and zone. Both conditions keep that a small share of the
+// time.
+bool SiteState::has_many_finished_zones() {
+  constexpr std::size_t kFew = 2'000;
+  const SiteSettings& settings = zones().rulebook().settings();
+  const std::size_t known = zones().end(), people = people_.records().size();
+  if (known <= kFew + settings.zones.size()) return false;
+  if (known > 2 * std::max(zones_kept_, settings.zones.size()) + 5 * kFew + people / 4) return true;
+  const Duration pause = std::chrono::seconds{20} + static_cast<std::int64_t>(known + people) * Duration{20};
+  if (settings.zone_rules.empty() || clock() < zones_reviewed_ + pause) return false;
+  zones_reviewed_ = clock();
+  return known > kFew + 2 * (settings.zones.size() + std::ranges::count(zones_.listed_zones(clock()), true));
+}
+
+void SiteState::drop_finished_zones(std::unique_ptr<SiteState>& state) {
+  if (state->people_.has_doubts() || !state->has_many_finished_zones()) return;
+  auto fresh = std::make_unique<SiteState>(state->zones().shared_rulebook(), state->summary());
+  state->people_.each_packed(
+      [&](const PackedPerson& person) { fresh->people_.take_in(person.id, person.moves); });
+  fresh->zones_kept_ = fresh->zones().end();
+  fresh->zones_reviewed_ = fresh->clock();
+  state = std::move(fresh);
+}
+
+void SiteState::advance_noting(Touched& touched, Instant clock, std::span<const Event> events,
+                               const Backlog& backlog) {
+  people_.note_changes_in(&touched.people);
+  const absl::Cleanup stop = [&] { people_.note_changes_in(nullptr); };
+  advance(clock, events, backlog, [&](ZoneIndex zone) { touched.zones.push_back(zone); });
 }
 
 void SiteState::write_zone(ByteWriter& out, ZoneIndex zone) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "live/checkpoint.hpp"
 #include "live/known_people.hpp"
 #include "live/sensor_counts.hpp"
 #include "live/zone_counts.hpp"
@@ -27,8 +28,20 @@ class SiteState {
   ~SiteState() = default;
 
   std::string summary() const;
+  /// Serializes the whole state, which must have all its people, as a Checkpoint.
+  std::string checkpoint(Position position) const;
+  static std::unique_ptr<SiteState> restored(const SharedRulebook& rulebook, const Checkpoint& checkpoint);
+  /// A zone keeps its index for good. So when many zones have come and gone, this replaces the state with a
+  /// copy that knows only the others.
+  static void drop_finished_zones(std::unique_ptr<SiteState>& state);
 
   void advance(Instant clock, std::span<const Event> events = {}, const Backlog& backlog = nullptr);
+  /// Who and what an advance may have changed. Either list may have repeats.
+  struct Touched {
+    std::vector<std::string> people;
+    std::vector<ZoneIndex> zones;
+  };
+  void advance_noting(Touched& touched, Instant clock, std::span<const Event> events, const Backlog& backlog);
   /// Does the same as `advance`, and returns the step.
   std::string step(Instant clock, std::span<const Event> events, const Backlog& backlog);
   /// Applies a step to the summary. Throws DamagedData.
@@ -44,6 +57,7 @@ class SiteState {
   void copy_changes_to(ZoneCounts& copy, const SharedRulebook& rulebook);
 
   const Zones& zones() const { return zones_.zones; }
+  const Counts& counts() const { return zones_.counts; }
   KnownPeople& people() { return people_; }
   const KnownPeople& people() const { return people_; }
 
@@ -59,6 +73,7 @@ class SiteState {
  private:
   /// Calls `touched` with each zone that may have changed.
   void advance(Instant clock, std::span<const Event> events, const Backlog& backlog, const auto& touched);
+  bool has_many_finished_zones();
   void note_change(ZoneIndex zone);
   void write_zone(ByteWriter& out, ZoneIndex zone) const;
   void read_zones(ByteReader& in);
@@ -66,6 +81,8 @@ class SiteState {
   ZoneCounts zones_;
   KnownPeople people_{zones_.zones, zones_.counts};
   SensorCounts sensors_{zones_.zones, zones_.counts};
+  std::size_t zones_kept_ = 0;  ///< By the last drop_finished_zones.
+  Instant zones_reviewed_ = kMinTime;
   // The zones that have changed since the last copy_changes_to.
   bool all_changed_ = true;
   std::vector<ZoneIndex> changed_;

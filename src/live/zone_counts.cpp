@@ -36,7 +36,8 @@ std::vector<bool> ZoneCounts::listed_zones(Instant now) const {
   std::vector<ZoneIndex> emptied;
   for (ZoneIndex zone = 0; zone < zones.end(); ++zone) {
     listed[zone] = counts.count(zone) > 0 || counts.identified(zone) != 0;
-    if (listed[zone] || zone >= seen.size() || seen[zone].active_at == kMinTime) continue;
+    if (listed[zone] || zones.today()[zone].rule || zone >= seen.size() || seen[zone].active_at == kMinTime)
+      continue;
     if (!since) since = zones.rulebook().period_before(std::max(now, kMinTime + kMaxStay)).from;
     if (seen[zone].active_at < *since) continue;
     listed[zone] = zone == kSite || zones.today()[zone].declared != nullptr;

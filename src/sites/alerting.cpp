@@ -1,6 +1,6 @@
 #include "sites/alerting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "sites/fault.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "sites/live_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"

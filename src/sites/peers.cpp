@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "formats/ids.hpp"
+#include "sites/redis_needs.hpp"
 
 namespace headcount {
 namespace {
@@ -14,11 +15,12 @@ namespace {
 constexpr std::chrono::seconds kLease{3};
 constexpr std::string_view kNewsChannel = "news";
 
-std::shared_ptr<void> in_redis(const std::function<std::shared_ptr<void>()>& work) {
+std::shared_ptr<void> in_redis(const redkit::Client& client,
+                               const std::function<std::shared_ptr<void>()>& work) {
   try {
     return work();
   } catch (const redkit::Error& error) {
-    throw StoreError(std::string("Redis: ") + error.what());
+    throw_explained(error, client);
   }
 }
 
@@ -31,9 +33,8 @@ Peers::Peers(const redkit::Client& client, std::string name)
       election_(client, "leader", {.candidate = name_, .lease = kLease}) {}
 
 std::shared_ptr<void> Peers::claim(const std::string& job) {
-  return in_redis([&]() -> std::shared_ptr<void> {
-    redkit::Attempt hold =
-        redkit::Lock(client_, job, {.lease = kLease, .reentrant = false, .label = name_}).try_acquire();
+  return in_redis(client_, [&]() -> std::shared_ptr<void> {
+    redkit::Attempt hold = redkit::Lock(client_, job, {.lease = kLease, .label = name_}).try_acquire();
     return hold ? std::make_shared<redkit::Hold>(*std::move(hold)) : nullptr;
   });
 }
@@ -55,8 +56,9 @@ std::shared_ptr<void> Peers::listen(std::function<void(News)> heard) {
     for (std::pair<SiteKey, Position> item; in >> item.first >> item.second;) news.push_back(item);
     tell(news);
   };
-  return in_redis(
-      [&] { return std::make_shared<redkit::Subscription>(client_.subscribe(kNewsChannel, {on_message})); });
+  return in_redis(client_, [&] {
+    return std::make_shared<redkit::Subscription>(client_.subscribe(kNewsChannel, {on_message}));
+  });
 }
 
 }  // namespace headcount

@@ -22,6 +22,7 @@ class Peers {
 
   /// This node's name.
   const std::string& name() const { return name_; }
+  const redkit::Client& client() const { return client_; }
   /// Whether this node is the leader, which does the work that only one node should do. It does no I/O.
   bool leads() const { return election_.is_leader(); }
   /// Lets another node lead, if there is one.

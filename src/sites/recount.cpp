@@ -1,6 +1,6 @@
 #include "sites/recount.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/allocator.hpp"
 #include "base/log.hpp"

@@ -1,6 +1,6 @@
 #include "sites/server_clock.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "counting/bytes.hpp"
 #include "formats/durations.hpp"

@@ -3,10 +3,14 @@
 // The journal's events, as rows of the table `blocks`.
 //
 // The indexes of `blocks` are ordered by site, so in SQLite each site of a commit would dirty two pages of
-// its own. A commit of many sites therefore appends its small records to `buffered_blocks`, which has no
-// index. When that table is full, all its rows are *filed*: moved into `blocks` at once, where each page
-// takes many. Readers merge the two tables. `sites.buffered` spares them the second while a site has no row
-// in it.
+// its own, and a third in `sites`. A commit of many sites therefore only appends its small records to
+// `buffered_blocks`, which has no index. When that table is full or no longer growing, all its rows are
+// *filed*: moved into `blocks` at once, where each page takes many, and added to their sites' rows. Readers
+// merge the buffer with those two tables.
+//
+// Filing joins the blocks of a site's consecutive records into one row, a *bundle*, where they have the same
+// minute and kinds. That row has the last record's position. Above its low eight bits, `kinds` says how many
+// records come before that one, so the indexes alone show which records a row holds.
 
 #include <functional>
 #include <span>
@@ -16,9 +20,16 @@
 
 namespace headcount::sql {
 
+inline constexpr int kBundleShift = 8;
+inline constexpr std::int64_t kLongestBundle = 128;
+
 inline std::int64_t number_of(Minute minute) { return minute.time_since_epoch().count(); }
+inline Minute minute_numbered(std::int64_t number) { return Minute{std::chrono::minutes{number}}; }
 
 void insert_block(Connection& db, SiteKey site, Position position, const Block& block);
+
+/// Moves each head, as read from `sites`, on by the site's buffered records.
+void add_buffered_records(Connection& db, std::span<SiteHead> heads);
 
 /// Code that changes or deletes blocks must call one of these first. The second starts a transaction if
 /// needed.

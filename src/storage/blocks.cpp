@@ -26,6 +26,8 @@ constexpr unsigned kHasSession = 1U << 12;
 constexpr unsigned kHasExpiry = 1U << 13;
 constexpr unsigned kNewTimeZone = 1U << 14;
 constexpr unsigned kNewProvenance = 1U << 15;
+constexpr unsigned kHasTtl = 1U << 16;
+constexpr unsigned kInferred = 1U << 17;
 
 void write_provenance(ByteWriter& out, const Provenance::Facts& facts) {
   out.text(facts.key);
@@ -61,6 +63,8 @@ unsigned head_of(const Event& event, const Event& previous) {
     set(kByCard, pass->by_card);
     set(kHasSession, !pass->session_id.empty());
     set(kHasExpiry, pass->expires_at.has_value());
+    set(kHasTtl, pass->has_ttl);
+    set(kInferred, pass->inferred);
   }
   return head;
 }
@@ -106,13 +110,15 @@ void read_pass(ByteReader& in, unsigned head, Event& event) {
   pass.id = in.text();
   pass.direction = head & kOut ? Direction::out : Direction::in;
   pass.by_card = head & kByCard;
+  pass.has_ttl = head & kHasTtl;
+  pass.inferred = head & kInferred;
   pass.session_id = head & kHasSession ? in.text() : "";
   pass.expires_at = head & kHasExpiry ? std::optional(event.timestamp + in.duration()) : std::nullopt;
 }
 
 /// Turns `event` from the previous one into the next.
 void read_event(ByteReader& in, Event& event) {
-  const auto head = static_cast<unsigned>(in.below(kNewProvenance << 1));
+  const auto head = static_cast<unsigned>(in.below(kInferred << 1));
   event.timestamp += in.duration();
   event.stamped = head & kStamped;
   if (head & kNewZone) event.zone_id = in.text();
@@ -205,6 +211,19 @@ bool unpack_block(std::string_view bytes, const std::function<bool(const Event&)
   return true;
 }
 
+std::string pack_bundle(std::span<const std::string> blocks) {
+  ByteWriter out;
+  for (const std::string& block : blocks) out.text(block);
+  return with_checksum(out.take());
+}
+
+std::vector<std::string_view> unpack_bundle(std::string_view bytes, std::size_t blocks) {
+  std::vector<std::string_view> found;
+  for (ByteReader in(checked(bytes)); !in.done();) found.push_back(in.text());
+  if (found.size() != blocks) throw DamagedData("a bundle has the wrong number of blocks");
+  return found;
+}
+
 std::optional<std::string> edit_block(std::string_view bytes, const std::function<bool(Event&)>& edit) {
   ByteWriter out;
   out.number(kFormat);
@@ -217,6 +236,18 @@ std::optional<std::string> edit_block(std::string_view bytes, const std::functio
     return true;
   });
   return changed ? std::optional(with_checksum(out.take())) : std::nullopt;
+}
+
+std::optional<std::string> edit_bundle(std::string_view bytes, std::size_t blocks,
+                                       const std::function<bool(Event&)>& edit) {
+  std::vector<std::string> edited;
+  bool changed = false;
+  for (const std::string_view block : unpack_bundle(bytes, blocks)) {
+    const std::optional<std::string> other = edit_block(block, edit);
+    changed |= other.has_value();
+    edited.emplace_back(other ? *other : block);
+  }
+  return changed ? std::optional(pack_bundle(edited)) : std::nullopt;
 }
 
 }  // namespace headcount

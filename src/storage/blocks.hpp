@@ -32,4 +32,13 @@ std::optional<std::string> edit_block(std::string_view bytes, const std::functio
 /// DamagedData, before any visit if the checksum is wrong.
 bool unpack_block(std::string_view bytes, const std::function<bool(const Event&)>& visit);
 
+/// A *bundle* holds the blocks of consecutive records, one of each, so that small records share a row.
+std::string pack_bundle(std::span<const std::string> blocks);
+/// Returns views into `bytes`. Throws DamagedData.
+std::vector<std::string_view> unpack_bundle(std::string_view bytes, std::size_t blocks);
+
+/// As edit_block, for each block of a bundle.
+std::optional<std::string> edit_bundle(std::string_view bytes, std::size_t blocks,
+                                       const std::function<bool(Event&)>& edit);
+
 }  // namespace headcount

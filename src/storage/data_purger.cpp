@@ -1,6 +1,8 @@
 #include "storage/data_purger.hpp"
 
+#include "base/thread.hpp"
 #include "storage/block_rows.hpp"
+#include "storage/feeds.hpp"
 #include "storage/lessons.hpp"
 #include "storage/rollup_rows.hpp"
 #include "storage/table_rules.hpp"
@@ -47,6 +49,7 @@ void purge_details(Connection& db, std::int64_t slice) {
   }
   for (const std::string& id : people)
     db.run("DELETE FROM rollups WHERE slice = ? AND door = 1 AND subject = ?", slice, id);
+  db.run("DELETE FROM hindsights WHERE slice = ?", slice);
   db.run("UPDATE rollups SET details = ? WHERE slice = ? AND length(details) > 0", Blob{}, slice);
 }
 
@@ -63,10 +66,9 @@ bool purge_slice(Connection& db, SiteKey site, Instant kept_from) {
   return slice.has_value();
 }
 
-/// Deletes a few of a deleted site's rows from the tables that can be large. False if none was left.
+/// Deletes a few of a deleted site's rows from the other tables that can be large. False if none was left.
 bool purge_large_tables(Connection& db, SiteKey site) {
-  return purge_blocks(db, site, kNever) ||
-         db.number(
+  return db.number(
              "DELETE FROM slices WHERE slice IN (SELECT slice FROM slices WHERE site = ? ORDER BY ends LIMIT "
              "4) RETURNING 1",
              site) ||
@@ -74,7 +76,19 @@ bool purge_large_tables(Connection& db, SiteKey site) {
              "DELETE FROM roster WHERE site = ?1 AND person_id IN (SELECT person_id FROM roster WHERE site = "
              "?1 ORDER BY person_id LIMIT 2000) RETURNING 1",
              site) ||
-         purge_oldest_lessons(db, site, kMaxDate);
+         purge_oldest_lessons(db, site, kMaxDate) || purge_feed_chunks(db, site, INT64_MAX);
+}
+
+/// Deleting is never urgent, and a burst of it fills the disk's queue, behind which every site's commit
+/// waits.
+/// `work` returns whether it deleted blocks, which is quick and yet has whole pages written to the log.
+void write_gently(Database& database, const std::function<bool(Connection&)>& work) {
+  using std::chrono::milliseconds;
+  const Steady::time_point began = Steady::now();
+  bool blocks = false;
+  database.write(Database::Commit::lazy, [&](Connection& db) { blocks = work(db); });
+  std::this_thread::sleep_for(std::clamp<Steady::duration>(3 * (Steady::now() - began),
+                                                           milliseconds{blocks ? 50 : 0}, milliseconds{200}));
 }
 
 void expire_rows(Connection& db, Expiry::When when, const SiteHead& site, Instant time) {
@@ -89,12 +103,14 @@ DataPurger::DataPurger(Database& database) : database_(database) { table_rules()
 
 bool DataPurger::purge_truncated(const SiteHead& site) const {
   bool more = false;
-  database_.write(Database::Commit::lazy, [&](Connection& db) {
+  write_gently(database_, [&](Connection& db) {
     const Instant kept_from{Duration{db.number("SELECT kept_from FROM sites WHERE site = ?", site.key)
                                          .value_or(kMinTime.time_since_epoch().count())}};
     db.set_timeout(std::chrono::minutes{5});
-    more = purge_blocks(db, site.key, kept_from) || purge_slice(db, site.key, kept_from);
+    const bool blocks = purge_blocks(db, site.key, kept_from);
+    more = blocks || purge_slice(db, site.key, kept_from);
     if (!more) expire_rows(db, Expiry::When::with_events, site, kept_from);
+    return blocks;
   });
   return more;
 }
@@ -103,10 +119,12 @@ bool DataPurger::purge_deleted_site() const {
   const std::optional<SiteKey> site =
       database_.read()->number("SELECT site FROM sites WHERE deleted = 1 LIMIT 1");
   if (!site) return false;
-  database_.write(Database::Commit::lazy, [&](Connection& db) {
+  write_gently(database_, [&](Connection& db) {
     db.set_timeout(std::chrono::minutes{5});
     db.guard(Guarded::history, *site);
+    if (purge_blocks(db, *site, kNever)) return true;
     if (!purge_large_tables(db, *site)) db.run("DELETE FROM sites WHERE site = ?", *site);
+    return false;
   });
   return true;
 }

@@ -61,6 +61,9 @@ class Database {
   virtual void unlock_sites(std::span<const SiteKey> /*sites*/, std::int64_t /*connection_epoch*/) noexcept {}
   virtual std::int64_t connection_epoch() const { return 1; }
 
+  /// Files the buffered blocks if none has been added since the last call. For one thread.
+  virtual void file_idle_buffer() {}
+
   /// Moves the write-ahead log into the database, if that is this process's job. Once this has been called,
   /// commits no longer do it, so it must then be called many times a second. For one thread.
   virtual void checkpoint_log() {}

@@ -4,7 +4,9 @@
 
 #include "counting/bytes.hpp"
 #include "counting/limits.hpp"
+#include "storage/block_rows.hpp"
 #include "storage/blocks.hpp"
+#include "storage/feeds.hpp"
 #include "storage/lessons.hpp"
 #include "storage/rollup_rows.hpp"
 #include "storage/rulebook_rows.hpp"
@@ -22,7 +24,10 @@ void rename_in_blocks(Connection& db, SiteKey site, Minute minute, const Pseudon
     const std::string_view bytes = row->view(2);
     const auto spelled = [&](const std::string& id) { return bytes.find(id) != std::string_view::npos; };
     if (std::ranges::none_of(pseudonym.ids(), spelled)) continue;
-    if (auto renamed = edit_block(bytes, [&](Event& event) { return pseudonym.rename(event); }))
+    const auto rename = [&](Event& event) { return pseudonym.rename(event); };
+    const std::int64_t earlier_records = row->integer(3) >> kBundleShift;
+    if (auto renamed =
+            earlier_records > 0 ? edit_bundle(bytes, earlier_records + 1, rename) : edit_block(bytes, rename))
       edited.emplace_back(row->integer(0), row->integer(1), row->integer(3), *std::move(renamed));
   }
   for (const auto& [position, block, kinds, bytes] : edited)
@@ -33,12 +38,15 @@ void rename_in_rollups(Connection& db, std::int64_t slice, const Pseudonym& pseu
   std::vector<RollupRow> edited;
   for (const Query row = db.query("SELECT subject, door, details FROM rollups WHERE slice = ?", slice);
        row->next();) {
-    RollupRow rollup{.subject = {row->text(0), row->integer(1) != 0}, .details = row->text(2)};
+    RollupRow rollup{.subject = {row->text(0), row->integer(1) == RollupRow::kDoor},
+                     .details = row->text(2),
+                     .room = row->integer(1) == RollupRow::kRoom};
     if (auto renamed = rename_in_details(rollup, pseudonym.person_id(), pseudonym.alias()))
-      edited.push_back({.subject = std::move(rollup.subject), .details = *std::move(renamed)});
+      edited.push_back(
+          {.subject = std::move(rollup.subject), .details = *std::move(renamed), .room = rollup.room});
   }
   for (const RollupRow& row : edited) {
-    db.run(kUpdateRollup, Blob{row.details}, slice, row.subject.door, row.subject.id);
+    db.run(kUpdateRollup, Blob{row.details}, slice, row.kind(), row.subject.id);
   }
 }
 
@@ -121,6 +129,7 @@ std::int64_t write_erasure(Connection& db, SiteKey site, const Erasure& erasure)
   if (erasure.stand_in) change.put.push_back(*erasure.stand_in);
   write_roster(db, site, change, kNever);
   rename_in_lessons(db, site, pseudonym);
+  restart_feed(db, site);
   for (const char* theirs : {"DELETE FROM absence_notices WHERE site = ? AND person_id = ?",
                              "DELETE FROM devices WHERE site = ? AND device_id = ?",
                              "DELETE FROM device_clocks WHERE site = ? AND device_id = ?"}) {

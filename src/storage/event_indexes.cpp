@@ -1,4 +1,5 @@
 #include "storage/event_indexes.hpp"
+#include "counting/sessions.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -18,6 +19,11 @@ void EventIndexes::write(Connection& db, const Record& record, std::span<const E
   for (const Event& event : events) {
     if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->by_card)
       write_swipe(db, record.site, pass->id, event.timestamp);
+    if (const auto* pass = std::get_if<Pass>(&event.what);
+        pass && !leased_ && !pass->session_id.empty() && Lease::of_session(pass->session_id)) {
+      db.run("INSERT INTO leased_sites VALUES (?) ON CONFLICT DO NOTHING", record.site);
+      leased_ = true;
+    }
     if (!event.device_id.empty()) write_device_time(db, record.site, event);
     const std::string& upload = event.provenance.facts().upload;
     if (!upload.empty() && !record.rewrites() && !event.device_id.ends_with(kFarSide)) ++uploads[upload];

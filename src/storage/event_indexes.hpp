@@ -22,6 +22,7 @@ class EventIndexes {
 
   /// A rewrite, perhaps on another node, may have taken rows away.
   Position rewritten_ = 0;
+  bool leased_ = false;  ///< The site is in `leased_sites`.
   absl::flat_hash_map<std::string, Window> swipes_;
   absl::flat_hash_map<std::string, Instant> device_times_;
 };

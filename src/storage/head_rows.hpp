@@ -2,7 +2,7 @@
 
 // The sites' heads, as rows of the table `sites`.
 
-#include "storage/connection.hpp"
+#include "storage/block_rows.hpp"
 
 #define SELECT_HEADS                                                                                   \
   "SELECT site, site_id, position, clock, events, rules, mark, kept_from, rewritten FROM sites WHERE " \
@@ -20,6 +20,13 @@ inline std::vector<SiteHead> heads_of(const Query& row) {
                      row->integer(4), row->integer(5), static_cast<LogChecksum>(row->integer(6)),
                      row->instant(7), row->integer(8)});
   }
+  return heads;
+}
+
+/// Runs SELECT_HEADS, or a query that begins with it, and adds the records that are still buffered.
+std::vector<SiteHead> read_heads(Connection& db, const char* sql, const auto&... values) {
+  std::vector<SiteHead> heads = heads_of(db.query(sql, values...));
+  add_buffered_records(db, heads);
   return heads;
 }
 

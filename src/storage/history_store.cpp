@@ -132,15 +132,29 @@ Snapshot HistoryView::snapshot(const Slice& slice, bool people) {
   return {slice.window.to, row->text(1), row->text(0), slice.occupied, slice.digest};
 }
 
+std::optional<std::string> HistoryView::hindsight(const Slice& slice) {
+  const Query row =
+      db_->query("SELECT bytes FROM slices JOIN hindsights USING (slice) WHERE site = ? AND ends = ?", site_,
+                 slice.window.to);
+  return row->next() ? std::optional(row->text(0)) : std::nullopt;
+}
+
 void HistoryView::rollups(const Slice& slice, const std::optional<Subject>& subject, bool details,
-                          const std::function<void(const RollupRow&)>& visit) {
+                          const std::function<void(const RollupRow&)>& visit, bool with_rooms) {
 #define SELECT_ROLLUPS                                                                                      \
   "SELECT subject, door, figures, CASE WHEN ? = 1 THEN details END FROM slices JOIN rollups USING (slice) " \
   "WHERE site = ? AND ends = ? "
-  const Query row = subject ? db_->query(SELECT_ROLLUPS "AND door = ? AND subject = ?", details, site_,
-                                         slice.window.to, subject->door, subject->id)
-                            : db_->query(SELECT_ROLLUPS "AND door = 0", details, site_, slice.window.to);
-  while (row->next()) visit({{row->text(0), row->integer(1) != 0}, row->text(2), row->text(3)});
+  const auto read = [&](const Query& row) {
+    while (row->next())
+      visit({{row->text(0), row->integer(1) == RollupRow::kDoor}, row->text(2), row->text(3)});
+  };
+  const auto read_kind = [&](std::int64_t kind) {
+    read(subject ? db_->query(SELECT_ROLLUPS "AND door = ? AND subject = ?", details, site_, slice.window.to,
+                              kind, subject->id)
+                 : db_->query(SELECT_ROLLUPS "AND door = ?", details, site_, slice.window.to, kind));
+  };
+  read_kind(subject && subject->door ? RollupRow::kDoor : 0);
+  if (with_rooms) read_kind(RollupRow::kRoom);
 }
 
 std::optional<std::string> HistoryView::archive(Window period) {
@@ -176,7 +190,7 @@ bool HistoryStore::advance(SiteKey site, Position cursor, Position next, std::sp
 }
 
 bool HistoryStore::put_slice(SiteKey site, Position cursor, const Slice& slice, const Snapshot& snapshot,
-                             std::span<const RollupRow> rows) const {
+                             std::span<const RollupRow> rows, std::string_view hindsight) const {
   const std::string pieces = pack_pieces(slice.pieces);
   return change_history(database_, site, cursor, [&](Connection& db) {
     const Window window = slice.window;
@@ -200,9 +214,10 @@ bool HistoryStore::put_slice(SiteKey site, Position cursor, const Slice& slice, 
               Blob{pieces}, slice.revised_until, slice.revise_at)
             .value();
     db.run("INSERT INTO closings VALUES (?, ?, ?)", key, Blob{snapshot.sensors}, Blob{snapshot.people});
+    if (!hindsight.empty()) db.run("INSERT INTO hindsights VALUES (?, ?)", key, Blob{hindsight});
     for (const RollupRow& row : rows) {
-      db.run("INSERT INTO rollups VALUES (?, ?, ?, ?, ?)", key, row.subject.door, row.subject.id,
-             Blob{row.figures}, Blob{row.details});
+      db.run("INSERT INTO rollups VALUES (?, ?, ?, ?, ?)", key, row.kind(), row.subject.id, Blob{row.figures},
+             Blob{row.details});
     }
     return true;
   });

@@ -57,6 +57,12 @@ struct RollupRow {
   Subject subject;
   std::string figures;
   std::string details;
+  /// The zone is a room without sensors. There may be millions, so they are read only when asked for.
+  bool room = false;
+
+  static constexpr std::int64_t kDoor = 1, kRoom = 2;
+  /// The value of the column `door`.
+  std::int64_t kind() const { return room ? kRoom : subject.door ? kDoor : 0; }
 };
 
 /// A consistent read of one site's stored history. Not thread-safe.
@@ -79,11 +85,13 @@ class HistoryView {
 
   /// If `people` is false, Snapshot::people is left empty.
   Snapshot snapshot(const Slice& slice, bool people);
+  /// Returns what Hindsight::pack gave for the slice. Those from before schema 2 have none.
+  std::optional<std::string> hindsight(const Slice& slice);
 
   /// Visits the subject's row, if any, or without a subject every zone's row. Details are read only if asked
   /// for.
   void rollups(const Slice& slice, const std::optional<Subject>& subject, bool details,
-               const std::function<void(const RollupRow&)>& visit);
+               const std::function<void(const RollupRow&)>& visit, bool with_rooms = false);
 
   /// Returns what put_archive stored for exactly this window.
   std::optional<std::string> archive(Window period);
@@ -113,7 +121,7 @@ class HistoryStore {
   /// remainder and the digests differ, the next slice becomes dirty. Overlapping archives are deleted.
   /// Returns false if the slice does not fit, or if events have been rewritten since the cursor.
   bool put_slice(SiteKey site, Position cursor, const Slice& slice, const Snapshot& snapshot,
-                 std::span<const RollupRow> rows) const;
+                 std::span<const RollupRow> rows, std::string_view hindsight = {}) const;
 
   /// Stores the figures of a period, or of any other window whose periods are archived.
   bool put_archive(SiteKey site, Position cursor, Window period, std::string_view figures) const;

@@ -1,7 +1,7 @@
 #include "storage/sql_journal.hpp"
 
 #include <absl/container/flat_hash_set.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
@@ -95,14 +95,14 @@ class SqlJournal final : public Journal {
 
   std::vector<SiteHead> sites() override {
     const Database::Borrowed db = database_.read();
-    std::vector<SiteHead> sites = heads_of(db->query(SELECT_HEADS "ORDER BY site"));
+    std::vector<SiteHead> sites = read_heads(*db, SELECT_HEADS "ORDER BY site");
     for (SiteHead& site : sites) site.rulebook = read_rulebook(*db, site.key);
     return sites;
   }
 
   std::optional<SiteHead> site(SiteKey key) override {
     const Database::Borrowed db = database_.read();
-    std::vector<SiteHead> found = heads_of(db->query(SELECT_HEADS "AND site = ?", key));
+    std::vector<SiteHead> found = read_heads(*db, SELECT_HEADS "AND site = ?", key);
     if (found.empty()) return std::nullopt;
     found.front().rulebook = read_rulebook(*db, key);
     return found.front();
@@ -111,8 +111,8 @@ class SqlJournal final : public Journal {
   std::vector<SiteHead> heads(std::span<const std::string> ids) override {
     const Database::Borrowed db = database_.read();
     db->set_timeout(2s);
-    return heads_of(ids.size() == 1 ? db->query(SELECT_HEADS "AND site_id = ?", ids.front())
-                                    : db->query(SELECT_HEADS));
+    return ids.size() == 1 ? read_heads(*db, SELECT_HEADS "AND site_id = ?", ids.front())
+                           : read_heads(*db, SELECT_HEADS);
   }
 
   WriteLocks lock(std::span<const SiteKey> sites, bool wait_for_first) override {
@@ -152,6 +152,7 @@ class SqlJournal final : public Journal {
       db.set_timeout(5min);
       db.guard(Guarded::site_ids, 0);
       db.guard(Guarded::history, site);
+      flush_buffered_blocks(db);
       db.run(
           "INSERT INTO deleted_sites SELECT site_id, position FROM sites WHERE site = ? AND deleted = 0 "
           "ON CONFLICT (site_id) DO UPDATE SET position = excluded.position",

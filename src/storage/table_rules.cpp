@@ -4,6 +4,7 @@
 
 #include "counting/invariant.hpp"
 #include "storage/erasing_notes.hpp"
+#include "storage/feeds.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -50,6 +51,13 @@ void expire_devices(Connection& db, const SiteHead& site, Instant time) {
   }
   for (const std::string& id : gone)
     db.run("DELETE FROM devices WHERE site = ? AND device_id = ? AND last_contact < ?", site.key, id, time);
+}
+
+/// The erasure's record has already cut the chunks off. They repeat the journal, so they are not counted.
+std::int64_t erase_from_feed(Database& database, SiteKey site, const Pseudonym& /*pseudonym*/) {
+  while (FeedStore(database).purge(site)) {
+  }
+  return 0;
 }
 
 /// Only the entries about events expire.
@@ -102,6 +110,7 @@ std::vector<TableRules> declared_rules() {
       {"source_cursors", kNamesNobody, kKept, 100},
       {"buffered_blocks", kErasedByRecord, kPurgedInSteps},  // Its rows are filed first.
       {"staged_writes", kErasedByRecord, kKept, 16},         // It is emptied before either.
+      {"hindsights", kNamesNobody, kPurgedInSteps, 16},
       {"former_classes", kNamesNobody, kKept},
       {"lesson_changes", kNamesNobody, kPurgedWithLessons},
       {"lesson_swipes", kErasedByRecord, kPurgedWithLessons, 500},
@@ -110,6 +119,13 @@ std::vector<TableRules> declared_rules() {
       {"phones", kErasedByRecord, kKept},    // A row goes when its person leaves the roster.
       {"absences", kErasedByRecord, kKept},  // These two hold two weeks at most.
       {"absence_notices", kErasedByRecord, kKept},
+      {"chat_bots", kNamesNobody, kKept},
+      {"feeds", kNamesNobody, kKept},
+      {"feed_chunks", erase_from_feed, kKept, 200},  // The feed's own job follows retention.
+      {"feed_checkpoints", kErasedByRecord, kKept, 16},
+      {"feed_deliveries", kNamesNobody, kKept},
+      {"leased_sites", kNamesNobody, kKept},
+      {"nodes", kNamesNobody, kKept},
   };
 }
 

@@ -6,8 +6,10 @@
 #include "storage/data_purger.hpp"
 #include "storage/devices.hpp"
 #include "storage/excuses.hpp"
+#include "storage/feeds.hpp"
 #include "storage/history_store.hpp"
 #include "storage/keys.hpp"
+#include "storage/lease_store.hpp"
 #include "storage/lessons.hpp"
 #include "storage/marks.hpp"
 #include "storage/musters.hpp"
@@ -42,6 +44,8 @@ struct Tables {
   Checkpoints checkpoints{database};
   HistoryStore history{database};
   SketchStore sketches{database};
+  FeedStore feeds{database};
+  LeaseStore leases{database};
   DataPurger purger{database};
 };
 

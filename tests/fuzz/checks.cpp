@@ -1,6 +1,6 @@
 #include "checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unicode/ustring.h>
 
 #include <algorithm>
@@ -101,9 +101,14 @@ void check_event(const Event& event) {
   require(*again == event, "an event reads back as itself", text);
 }
 
-void check_log(std::string_view bytes, const files::LogOptions& options) {
-  Result<files::Log> log =
-      files::read_log({"log"}, [&](const std::string&) { return std::string(bytes); }, options, site(), kNow);
+void check_log(std::string_view bytes, const files::LogOptions& options,
+               const std::vector<files::Layout>* layouts) {
+  static const std::vector<files::Layout> built_in = files::load_layouts("").value();
+  files::Advice advice;
+  Result<files::Log> log = files::read_log(
+      {"log"}, [&](const std::string&) { return std::string(bytes); }, options, site(), kNow,
+      layouts ? *layouts : built_in, &advice);
+  for (const files::Answer& answer : advice.answers) check_note(answer.when + '.');
   if (!accepted(log)) return;
   require(log->skipped + log->rejected.size() <= log->rows, "every row is counted once");
   std::ranges::for_each(log->notes, check_note);

@@ -40,7 +40,8 @@ const SiteSettings& site();
 void check_event(const Event& event);
 
 /// Reads a file as a log. Every event is timely and in order, and every rejected row has a message.
-void check_log(std::string_view bytes, const files::LogOptions& options);
+void check_log(std::string_view bytes, const files::LogOptions& options,
+               const std::vector<files::Layout>* layouts = nullptr);
 
 /// Reads a file as a roster. Every member reads back from JSON as the same.
 void check_roster(std::string_view bytes, const std::vector<std::string>& map);

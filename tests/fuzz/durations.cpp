@@ -3,6 +3,7 @@
 #include "formats/durations.hpp"
 
 #include "checks.hpp"
+#include "formats/files/written_duration.hpp"
 #include "targets.hpp"
 
 namespace headcount::fuzz {
@@ -15,6 +16,8 @@ void try_durations(std::string_view input) {
     require(*duration >= 0s && *duration <= std::chrono::years{100}, "a duration is 0 to 100 years", text);
     require(parse_duration(text, "max_stay") == duration, "a duration reads back as itself", text);
   }
+  if (const std::optional<Duration> written = files::scan_duration(input, 1min))
+    require(*written >= 0s, "a file's duration is not negative");
   const Result<Step> step = parse_step(input, "by");
   const bool by_length = accepted(step) && step->unit == Step::Unit::duration;
   require(by_length == (duration && *duration >= 1s), "a step may be any duration of a second or more");

@@ -1,6 +1,6 @@
 // One program for all targets. `--target=NAME` chooses one; the other arguments are libFuzzer's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -20,7 +20,8 @@ Target chosen = nullptr;
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   using namespace headcount::fuzz;
   const std::map<std::string_view, Target> targets{
-      {"durations", try_durations}, {"events", try_events},         {"mappings", try_mappings},
+      {"durations", try_durations}, {"events", try_events},         {"formulas", try_formulas},
+      {"gzip", try_gzip},           {"layouts", try_layouts},       {"mappings", try_mappings},
       {"profiles", try_profiles},   {"settings", try_settings},     {"tables", try_tables},
       {"times", try_times},         {"timetables", try_timetables}, {"workbooks", try_workbooks}};
   for (const std::string_view argument : std::span(*arguments, *count)) {

@@ -49,10 +49,14 @@ void try_mappings(std::string_view input) {
   const files::LogOptions options = options_of(take_part(input));
   if (const auto mapping = files::Mapping::of(options.mapping, files::log_vocabulary()); accepted(mapping)) {
     std::ranges::for_each(mapping->splits, check_split);
+    // One word may hold another that has stars around it.
+    const bool starred =
+        std::ranges::any_of(mapping->directions, [](const auto& one) { return one.first.starts_with('*'); });
     for (const std::string& word : options.mapping.in)
-      require(mapping->direction_of(files::trimmed(word)) == Direction::in, "--in means in", word);
+      require(starred || mapping->direction_of(files::trimmed(word)) == Direction::in, "--in means in", word);
     for (const std::string& word : options.mapping.out)
-      require(mapping->direction_of(files::trimmed(word)) == Direction::out, "--out means out", word);
+      require(starred || mapping->direction_of(files::trimmed(word)) == Direction::out, "--out means out",
+              word);
     check_log(input, options);
   }
   check_roster(input, options.mapping.map);

@@ -9,6 +9,9 @@ namespace headcount::fuzz {
 
 void try_durations(std::string_view input);
 void try_events(std::string_view input);
+void try_formulas(std::string_view input);
+void try_gzip(std::string_view input);
+void try_layouts(std::string_view input);
 void try_mappings(std::string_view input);
 void try_profiles(std::string_view input);
 void try_settings(std::string_view input);

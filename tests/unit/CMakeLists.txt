@@ -5,7 +5,8 @@ add_subdirectory(files)
 
 headcount_tests(rules
   SOURCES counting/calendar_test.cpp counting/distinct_test.cpp counting/estimates_test.cpp counting/rules_test.cpp
-          formats/formats_test.cpp formats/plain_events_test.cpp live/person_record_test.cpp
+          formats/formats_test.cpp formats/plain_events_test.cpp live/change_tracker_test.cpp
+          live/person_record_test.cpp
   USES headcount_formats headcount_live)
 
 add_library(test_servers STATIC support/servers.cpp)
@@ -21,7 +22,7 @@ headcount_tests(stores AS_ONE
 headcount_tests(server
   SOURCES base/threads_test.cpp
           server/clock_history_test.cpp server/clock_test.cpp server/every_call_test.cpp server/faults_test.cpp
-          server/decisions_test.cpp server/histories_test.cpp server/isolation_test.cpp
+          server/decisions_test.cpp server/histories_test.cpp server/isolation_test.cpp server/leases_test.cpp
           server/model.cpp server/node.cpp server/peers_test.cpp server/revisions_test.cpp
           server/upkeep_test.cpp
   USES headcount_jobs test_servers)

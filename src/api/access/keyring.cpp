@@ -17,16 +17,22 @@ SharedCredential Keyring::find(const std::string& hash, Instant now) const {
   return found->second;
 }
 
+SharedCredential Keyring::named(const std::string& name) const {
+  const MutexLock lock(mutex_);
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
+}
+
 void Keyring::refresh() {
   const MutexLock alone(refresh_mutex_);
   if (store_.version() == version_) return;
   const KeyStore::Contents contents = store_.contents();
-  decltype(by_hash_) fresh;
+  decltype(by_hash_) fresh, names;
   std::map<std::int64_t, const Key*> good;
   for (const Key& key : contents.keys) {
     if (key.revoked) continue;
     good[key.id] = &key;
-    fresh[key.hash] = std::make_shared<const Credential>(Credential{key});
+    names[key.name] = fresh[key.hash] = std::make_shared<const Credential>(Credential{key});
   }
   for (const Ticket& ticket : contents.tickets) {
     if (good.contains(ticket.key))
@@ -35,6 +41,7 @@ void Keyring::refresh() {
   {
     const MutexLock lock(mutex_);
     by_hash_.swap(fresh);
+    by_name_.swap(names);
   }
   if (!contents.keys.empty()) locked_ = true;
   version_ = contents.version;

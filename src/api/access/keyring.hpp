@@ -39,6 +39,9 @@ class Keyring {
   /// Returns null if the secret with this hash is unknown, revoked or expired.
   SharedCredential find(const std::string& hash, Instant now) const;
 
+  /// Returns null unless a key that is not revoked has this name.
+  SharedCredential named(const std::string& name) const;
+
   /// Loads changed keys. It also runs as a job every kPoll. Throws StoreError.
   void refresh();
 
@@ -50,6 +53,7 @@ class Keyring {
   std::atomic<bool> locked_ = false;
   mutable Mutex mutex_;
   absl::flat_hash_map<std::string, SharedCredential> by_hash_ ABSL_GUARDED_BY(mutex_);
+  absl::flat_hash_map<std::string, SharedCredential> by_name_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace headcount

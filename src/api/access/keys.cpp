@@ -1,6 +1,6 @@
 #include "api/access/keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/secrets.hpp"
 #include "formats/ids.hpp"

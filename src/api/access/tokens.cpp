@@ -1,5 +1,7 @@
 #include "api/access/tokens.hpp"
 
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
 #include <jwt.h>
 #include <cstdlib>
 
@@ -39,11 +41,26 @@ Result<json::object> Tokens::read(const std::string& token, Instant now) const {
   const Jwt owned(decoded, jwt_free);
   if (failure != 0 || jwt_get_alg(decoded) != JWT_ALG_HS256)
     return refuse("bad_token", "this site did not sign that token");
-  if (now >= std::chrono::sys_seconds{std::chrono::seconds{jwt_get_grant_int(decoded, "exp")}})
-    return refuse("token_expired", "the token has expired");
-  return parse_json(take(jwt_get_grants_json(decoded, nullptr))).map([](json::value claims) {
-    return std::move(claims.as_object());
-  });
+  json::object claims = unchecked_claims(token);
+  // Some libraries write a time with a fraction.
+  const auto seconds_of = [&](std::string_view claim) {
+    const json::value* time = claims.if_contains(claim);
+    return time && time->is_number() ? std::optional(time->to_number<double>()) : std::nullopt;
+  };
+  const double seconds = std::chrono::duration<double>(now.time_since_epoch()).count();
+  if (!seconds_of("exp")) return refuse("bad_token", "the token needs the claim exp, in Unix seconds");
+  if (seconds >= seconds_of("exp")) return refuse("token_expired", "the token has expired");
+  if (constexpr double kSkew = 60; seconds + kSkew < seconds_of("nbf"))
+    return refuse("bad_token", "the token is not valid yet");
+  return claims;
+}
+
+json::object Tokens::unchecked_claims(std::string_view token) {
+  const std::vector<std::string> parts = absl::StrSplit(std::string(token), '.');
+  std::string text;
+  if (parts.size() != 3 || !absl::WebSafeBase64Unescape(parts[1], &text)) return {};
+  Result<json::value> claims = parse_json(text);
+  return claims && claims->is_object() ? std::move(claims->get_object()) : json::object();
 }
 
 }  // namespace headcount

@@ -12,6 +12,12 @@ class Tokens {
   Tokens(const Rulebook& site, std::string_view purpose)
       : key_(site.erasures().hash_of(Hashed::token_key, purpose)) {}
 
+  /// The secret of HS256, as text.
+  const std::string& secret() const { return key_; }
+
+  /// Returns a token's claims without any check, in order to find its key. It is empty for a malformed token.
+  static json::object unchecked_claims(std::string_view token);
+
   /// Adds `exp` to the claims.
   std::string sign(json::object claims, std::chrono::sys_seconds expires) const;
   /// Returns the claims. Refuses with "bad_token" or "token_expired".

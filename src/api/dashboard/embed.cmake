@@ -5,6 +5,7 @@ set(type.js "text/javascript; charset=utf-8")
 set(type.json "application/json")
 set(type.png "image/png")
 set(type.svg "image/svg+xml")
+set(type.ts "text/plain; charset=utf-8")
 set(type.txt "text/plain; charset=utf-8")
 set(type.woff2 "font/woff2")
 

@@ -1,6 +1,6 @@
 #include "cli/demo/school.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

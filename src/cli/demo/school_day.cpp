@@ -1,6 +1,6 @@
 #include "cli/demo/school_day.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

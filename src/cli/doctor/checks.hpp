@@ -39,7 +39,8 @@ bool check_contents(Report& report, sql::Database& database, bool on_a_server,
 
 void check_exposure(Report& report, const http::ListenAddress& listen, bool locked, const http::Tls* tls,
                     bool behind_proxy, Instant now);
-/// Checks only that the source's brokers accept a connection, since reading would take the server's messages.
+/// Checks that the source's brokers accept a connection, and for known obstacles. It reads nothing, since
+/// that would take the server's messages.
 void check_source(Report& report, const sources::Address& source);
 /// Sends the webhook an alert of the kind `test`.
 void try_webhook(Report& report, const alerts::Webhook& webhook, Instant now);

@@ -1,6 +1,6 @@
 // What the database says of keys, sites and devices.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/doctor/checks.hpp"
 #include "counting/limits.hpp"
@@ -40,7 +40,7 @@ void check_site_settings(Report& report, const SiteHead& site, const std::string
     report.add(Severity::note, "settings", fmt::format("{} counts its days in UTC.", name),
                "Set `timezone` if its people keep another time.");
   const auto check_zone = [&](const std::string& zone_id, const char* table, const std::string& id) {
-    if (zone_id.empty() || settings.zones.empty() || settings.zones.contains(zone_id)) return;
+    if (zone_id.empty() || settings.zones.empty() || settings.zone(zone_id)) return;
     report.add(
         Severity::warning, "settings",
         fmt::format("{}: {}.{} names the zone {}, which is not among its zones.", name, table, id,

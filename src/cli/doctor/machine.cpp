@@ -1,6 +1,6 @@
 // The disk and the clock.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/magic.h>
 #include <sys/statfs.h>
 #include <sys/timex.h>

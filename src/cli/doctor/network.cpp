@@ -1,11 +1,12 @@
 // Who can reach the server, and whom it can reach.
 
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/doctor/checks.hpp"
 #include "formats/files/words.hpp"
 #include "formats/times.hpp"
+#include "ingest/sources/consumer.hpp"
 #include "jobs/alerts/webhook_sender.hpp"
 
 namespace headcount::doctor {
@@ -70,6 +71,13 @@ void check_source(Report& report, const sources::Address& source) {
     report.add(failures.size() == hosts.size() ? Severity::problem : Severity::warning, "sources", failure,
                "Check its address, the firewall, and that the broker is up.");
   if (failures.empty()) report.pass(fmt::format("the broker of source {} takes connections", source.name()));
+  if (failures.size() == hosts.size()) return;
+  if (const std::optional<sources::Obstacle> obstacle = sources::obstacle_to(source)) {
+    report.add(obstacle->certain ? Severity::problem : Severity::warning, "sources",
+               fmt::format("Source {} {} be read: {}.", source.name(),
+                           obstacle->certain ? "cannot" : "may not", obstacle->cause),
+               "Its messages wait in the broker meanwhile.");
+  }
 }
 
 void try_webhook(Report& report, const alerts::Webhook& webhook, Instant now) {

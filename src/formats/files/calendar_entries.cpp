@@ -1,7 +1,7 @@
 #include "formats/files/calendar_entries.hpp"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libical/ical.h>
 
 #include <algorithm>

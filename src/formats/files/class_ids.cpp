@@ -1,6 +1,6 @@
 #include "formats/files/class_ids.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

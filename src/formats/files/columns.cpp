@@ -1,6 +1,6 @@
 #include "formats/files/columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -41,7 +41,51 @@ Result<Columns> Columns::of(const Mapping& mapping, Row header) {
     const Result<void> found = store(columns.filter_columns_.emplace_back(), columns.find(filter.column));
     if (!found) return refuse(found.error());
   }
-  return columns;
+  return columns.pair_sensors().map([&] { return std::move(columns); });
+}
+
+/// The first `in` goes with the first `out`, and so on.
+Result<void> Columns::pair_sensors() {
+  const auto times_given = [&](Field field) {
+    return std::ranges::count(mapping_->templates, field, &std::pair<Field, Template>::first);
+  };
+  if (std::ranges::none_of(filled_,
+                           [&](Field field) { return is_crossings(field) && times_given(field) > 1; }))
+    return {};
+  const auto most = [&](Field one, Field other) { return times_given(one) + times_given(other); };
+  const bool in_pairs = most(Field::in, Field::in_total) == most(Field::out, Field::out_total);
+  std::size_t ins = 0, outs = 0;
+  std::vector<std::size_t> taken;
+  for (const auto& [field, source] : mapping_->templates) {
+    if (!is_crossings(field)) continue;
+    if (source.pieces.size() != 1 || !source.pieces.front().is_name)
+      return refuse("bad_flag",
+                    fmt::format("with several sensors, each {} must be one column", name_of(field)));
+    const std::size_t column = find(source.pieces.front().text).value();
+    if (std::ranges::count(taken, column) > 0)
+      return refuse("bad_flag", fmt::format("column {} is given twice", column + 1));
+    taken.push_back(column);
+    const bool inwards = field == Field::in || field == Field::in_total;
+    const std::size_t sensor = in_pairs ? (inwards ? ins++ : outs++) : sensors_.size();
+    sensors_.resize(std::max(sensors_.size(), sensor + 1));
+    sensors_[sensor].emplace_back(field, column);
+  }
+  return {};
+}
+
+bool Columns::read_sensor(const Row& row, std::size_t sensor, Values& values) const {
+  if (sensors_.empty()) return true;
+  for (const Field field : {Field::in, Field::out, Field::in_total, Field::out_total})
+    values.text_[field] = {};
+  bool any = false;
+  for (const auto& [field, column] : sensors_[sensor]) {
+    values.text_[field] = row[column];
+    any |= !is_placeholder(row[column]);
+  }
+  const std::size_t first = sensors_[sensor].front().second;
+  values.sensor_ = header_[first];
+  if (values.sensor_.empty()) values.sensor_ = values.joined_[Field::name] = std::to_string(first + 1);
+  return any;
 }
 
 Result<std::size_t> Columns::find(std::string_view name) {
@@ -85,6 +129,32 @@ bool Columns::gives(std::size_t column) const {
   return std::ranges::count(split_columns_, column) > 0 || std::ranges::any_of(filled_, reads_it);
 }
 
+std::optional<std::pair<std::size_t, Field>> Columns::last_read() const {
+  std::optional<std::pair<std::size_t, Field>> last;
+  for (const Field field : filled_) {
+    for (const Piece& piece : sources_[field].pieces) {
+      if (piece.column) last = std::max(last, std::optional(std::pair(*piece.column, field)));
+    }
+  }
+  // These hold free text, as a name does.
+  for (const auto* columns : {&split_columns_, &filter_columns_}) {
+    for (const std::size_t column : *columns)
+      last = std::max(last, std::optional(std::pair(column, Field::name)));
+  }
+  return last;
+}
+
+void Columns::join(Field field, std::size_t first, std::size_t second) {
+  drop({field});
+  append(field, {{.column = first}, {.text = " "}, {.column = second}});
+}
+
+void Columns::move(Field from, Field to) {
+  sources_[to] = std::exchange(sources_[from], {});
+  std::erase(filled_, to);
+  std::ranges::replace(filled_, from, to);
+}
+
 void Columns::append(Field field, const std::vector<Piece>& pieces) {
   std::vector<Piece>& own = sources_[field].pieces;
   if (own.empty()) {
@@ -108,7 +178,8 @@ void Columns::drop(std::initializer_list<Field> fields) {
 bool Columns::keeps(const Row& row) const {
   for (std::size_t index = 0; index < filter_columns_.size(); ++index) {
     const std::string cell = folded(row[filter_columns_[index]]);
-    if (std::ranges::count(mapping_->filters[index].values, cell) == 0) return false;
+    const Filter& filter = mapping_->filters[index];
+    if ((std::ranges::count(filter.values, cell) > 0) == filter.excludes) return false;
   }
   return true;
 }
@@ -117,15 +188,16 @@ Result<void> Columns::read(const Row& row, Values& values) const {
   for (const Field field : filled_) {
     const std::vector<Piece>& pieces = sources_[field].pieces;
     if (pieces.size() == 1) {
-      values.text_[field] = pieces[0].column ? row[*pieces[0].column] : pieces[0].text;
+      values.text_[field] = pieces[0].column ? cell_of(row, *pieces[0].column, field) : pieces[0].text;
       continue;
     }
     std::string& joined = values.joined_[field];
     joined.clear();
     bool any_cell = false;
     for (const Piece& piece : pieces) {
-      joined += piece.column ? row[*piece.column] : piece.text;
-      any_cell |= piece.column && !row[*piece.column].empty();
+      const std::string_view text = piece.column ? cell_of(row, *piece.column, field) : piece.text;
+      joined += text;
+      any_cell |= piece.column && !text.empty();
     }
     values.text_[field] = any_cell ? trimmed(joined) : std::string_view{};
   }
@@ -133,7 +205,12 @@ Result<void> Columns::read(const Row& row, Values& values) const {
   for (std::size_t index = 0; index < split_columns_.size(); ++index) {
     const Split& split = mapping_->splits[index];
     const std::string_view cell = row[split_columns_[index]];
-    if (split.match(cell, values.text_)) continue;
+    if (split.match(cell, values.text_)) {
+      for (const Field field : split.fields) {
+        if (!literal_) values.text_[field] = value_in(values.text_[field], field);
+      }
+      continue;
+    }
     for (const Field field : split.fields) values.text_[field] = {};
     result = refuse("bad_value", fmt::format("{} does not fit the --split pattern {}", in_quotes(cell),
                                              in_quotes(split.pattern)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "counting/problem.hpp"
 #include "formats/files/fields.hpp"
 #include "formats/files/mapping.hpp"
+#include "formats/files/placeholders.hpp"
 #include "formats/files/table.hpp"
 
 namespace headcount::files {
@@ -16,11 +18,14 @@ namespace headcount::files {
 class Values {
  public:
   std::string_view operator[](Field field) const { return text_[field]; }
+  /// The heading of the sensor whose numbers these are, if a row has several sensors.
+  std::string_view sensor() const { return sensor_; }
 
  private:
   friend class Columns;
   PerField<std::string_view> text_;
   PerField<std::string> joined_;
+  std::string_view sensor_;
 };
 
 /// Converts a column number, counted from 1, to an index counted from 0.
@@ -51,6 +56,18 @@ class Columns {
   /// Whether a flag makes a field of this column.
   bool gives(std::size_t column) const;
 
+  /// The last column that any field is made of, and one such field.
+  std::optional<std::pair<std::size_t, Field>> last_read() const;
+  std::size_t filter_column(std::size_t filter) const { return filter_columns_[filter]; }
+  /// Whether a filter looks at this column.
+  bool filters(std::size_t column) const { return std::ranges::count(filter_columns_, column) > 0; }
+
+  /// Makes the field of two columns with a space between them, in place of what it had.
+  void join(Field field, std::size_t first, std::size_t second);
+  /// Gives `to` what `from` had.
+  void move(Field from, Field to);
+  /// From now on, cells are read with their placeholders and marks.
+  void read_literally() { literal_ = true; }
   /// If a field gets a second column, its text is appended after a line break.
   void assign(Field field, std::size_t column);
   /// Unassigns these fields, except for any that a flag gave.
@@ -61,7 +78,14 @@ class Columns {
   /// Fills every field that it can, even when it refuses the row. Use `values` with only one Columns object.
   Result<void> read(const Row& row, Values& values) const;
 
+  /// How many sensors have columns of their own. It is 1 unless flags give a number more than once.
+  std::size_t sensors() const { return std::max<std::size_t>(1, sensors_.size()); }
+  /// Puts one sensor's numbers into `values`, after `read`. Returns false if the row has none of them.
+  bool read_sensor(const Row& row, std::size_t sensor, Values& values) const;
+
  private:
+  /// The column of each of its numbers.
+  using Sensor = std::vector<std::pair<Field, std::size_t>>;
   struct Piece {
     std::optional<std::size_t> column;
     std::string_view text;
@@ -72,6 +96,10 @@ class Columns {
   };
 
   Result<std::size_t> find(std::string_view name);
+  Result<void> pair_sensors();
+  std::string_view cell_of(const Row& row, std::size_t column, Field field) const {
+    return literal_ ? row[column] : value_in(row[column], field);
+  }
   void append(Field field, const std::vector<Piece>& pieces);
 
   const Mapping* mapping_ = nullptr;
@@ -80,6 +108,8 @@ class Columns {
   PerField<Source> sources_;
   std::vector<Field> filled_;  ///< The fields that have pieces.
   std::vector<std::size_t> split_columns_, filter_columns_;
+  std::vector<Sensor> sensors_;
+  bool literal_ = false;
 };
 
 }  // namespace headcount::files

@@ -2,6 +2,8 @@
 
 #include <csv.h>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -123,6 +125,18 @@ Table parse(std::string_view text, char separator, std::uint32_t line) {
   return table;
 }
 
+/// Time clocks line their headings up with extra tabs, which the rows do not have. Returns the first line
+/// without those, or nothing if it has none.
+std::string header_without_padding(std::string_view text) {
+  const Table sample = parse(text.substr(0, kSampleBytes), '\t', 1);
+  const std::vector<std::string_view> headings = split(take_line(text), "\t");
+  if (sample.size() < 2 || sample[0].line() != 1 || headings.size() == sample[0].filled()) return "";
+  for (std::size_t index = 1; index < std::min<std::size_t>(sample.size(), 10); ++index) {
+    if (sample[index].filled() != headings.size() || sample[index].size() >= sample[0].filled()) return "";
+  }
+  return fmt::format("{}\n", fmt::join(headings, "\t"));
+}
+
 /// Greater for a likelier separator.
 auto fitness(const Table& sample, const KnownName& known) {
   std::size_t most_names = 0;
@@ -156,7 +170,8 @@ Table read_csv_table(std::string_view text, const KnownName& known) {
     const auto found = fitness(parse(text.substr(0, kSampleBytes), separator, 1), known);
     if (found > best_fitness) std::tie(best, best_fitness) = std::tie(separator, found);
   }
-  return parse(text, best, 1);
+  const std::string header = best == '\t' ? header_without_padding(text) : "";
+  return header.empty() ? parse(text, best, 1) : parse(header + std::string(rest), best, 1);
 }
 
 }  // namespace headcount::files

@@ -13,10 +13,10 @@ enum class Field : std::uint8_t {
   // clang-format off
   // The fields of an event.
   person_id, card_id, zone_id, device_id, direction, timestamp, in, out, in_total, out_total, count, present,
-  session_id, expires_at, seq, event_id, trace_id,
+  session_id, expires_at, ttl, seq, event_id, trace_id,
   // The fields that only a log has. `date` is the day of any time of day in its row, and `voided` is the flag
   // in an export of the journal.
-  date, start, end, people, voided,
+  date, start, end, duration, still_open_at, people, voided,
   // The fields that only a roster has.
   name, first_name, last_name, groups, from, until,
   // The fields that only a timetable has.
@@ -40,7 +40,7 @@ class PerField {
 };
 
 /// What the cells of a column must look like for a name to mean a field: "In" may head numbers or times.
-enum class Holds : std::uint8_t { anything, numbers, times, dates, clocks, directions };
+enum class Holds : std::uint8_t { anything, numbers, times, dates, clocks, durations, directions };
 
 /// The names that people give the column of one field.
 struct Synonyms {
@@ -61,6 +61,8 @@ struct Synonyms {
 /// The fields of one kind of file. A column that could be two fields is taken for the earlier one.
 using Vocabulary = std::span<const Synonyms>;
 Vocabulary log_vocabulary();
+/// The field must be one of a log.
+const Synonyms& log_synonyms(Field field);
 Vocabulary roster_vocabulary();
 Vocabulary timetable_vocabulary();
 

@@ -1,12 +1,13 @@
 #include "formats/files/header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "formats/files/lesson_cells.hpp"
 #include "formats/files/limits.hpp"
 #include "formats/files/words.hpp"
+#include "formats/files/written_duration.hpp"
 #include "formats/files/written_time.hpp"
 #include "formats/ids.hpp"
 
@@ -29,6 +30,19 @@ std::size_t rows_to_search(const Table& table) {
   return std::min(table.size(), table.format() == Table::Format::json ? 1 : kMaxRowsAboveHeader + 1);
 }
 
+/// Whether the cells that are read lie under their headings, though the row has more. A cell that was split
+/// in two would have pushed the last of them out of its column.
+bool is_in_place(const Section& section, const Row& row) {
+  const auto last = section.columns.last_read();
+  if (!last) return false;
+  const auto [column, field] = *last;
+  if (field == Field::direction) return direction_word(row[column]) && !direction_word(row[column + 1]);
+  if (field != Field::timestamp && field != Field::start && field != Field::end) return false;
+  const std::optional<WrittenTime> time = scan_time(row[column]);
+  return time && time->clock && !is_among(key_of(row[column + 1]), "am pm") &&
+         (column + 1 < section.columns.header().size() || !scan_time(row[column + 1]));
+}
+
 std::vector<std::string> headings_in(const Row& row) {
   std::vector<std::string> headings;
   for (std::size_t column = 0; column < std::min(row.filled(), kMaxNamedColumns); ++column)
@@ -44,14 +58,19 @@ std::string name_key(std::string_view cell) {
   const std::size_t remark = name.find_first_of("([");
   // "Time (UTC)" is not the site's time, so it must not pass for "Time".
   const bool names_zone = name.find("utc") != std::string::npos || name.find("gmt") != std::string::npos;
-  return key_of(remark == 0 || names_zone ? name : name.substr(0, remark));
+  return plain_key(remark == 0 || names_zone ? name : name.substr(0, remark));
+}
+
+std::size_t Section::width() const {
+  const std::size_t first = first_row < end() ? (*table)[first_row].size() : 0;
+  return std::min(columns.header().size() > 0 ? columns.header().size() : first, kMaxNamedColumns);
 }
 
 std::vector<std::string_view> Section::sample(std::size_t column) const {
   std::vector<std::string_view> cells;
-  const std::size_t end = std::min(table->size(), first_row + kSampleRows);
-  for (std::size_t index = first_row; index < end && cells.size() < kSampleCells; ++index) {
-    if (const std::string_view cell = (*table)[index][column]; !cell.empty()) cells.push_back(cell);
+  const std::size_t last = std::min(end(), first_row + kSampleRows);
+  for (std::size_t index = first_row; index < last && cells.size() < kSampleCells; ++index) {
+    if (const std::string_view cell = (*table)[index][column]; !is_placeholder(cell)) cells.push_back(cell);
   }
   return cells;
 }
@@ -60,7 +79,7 @@ Result<void> Section::check_shape(const Row& row) const {
   if (row.size() == 0) return refuse("bad_row", table->fault_of(row));
   const std::size_t width = columns.header().size();
   if (table->format() != Table::Format::text || width == 0 || row.size() <= width ||
-      columns.width() > width || row.filled() <= width) {
+      columns.width() > width || row.filled() <= width || is_in_place(*this, row)) {
     return {};
   }
   return refuse("bad_row",
@@ -72,7 +91,7 @@ Result<void> Section::check_shape(const Row& row) const {
 std::string Section::place_of(const Row& row) const {
   const std::string sheet =
       table->sheet().empty() ? "" : fmt::format("sheet {}, ", in_quotes(table->sheet()));
-  return fmt::format("{}line {}", sheet, row.line());
+  return sheet + row_name(row.line(), table->item_lines());
 }
 
 Result<void> Section::each_row(const std::function<Result<void>(const Row&, const Values&)>& visit) const {
@@ -100,10 +119,19 @@ std::string Section::describe(Vocabulary vocabulary) const {
   for (const Synonyms& synonyms : vocabulary) {
     if (!columns.has(synonyms.field) || columns.given(synonyms.field)) continue;
     const std::string_view name = columns.header()[columns.column_of(synonyms.field)];
-    if (name == name_of(synonyms.field)) continue;
+    if (name == name_of(synonyms.field) || name.empty()) continue;
     text += fmt::format("{}{} as {}", text.empty() ? "" : ", ", in_quotes(name), name_of(synonyms.field));
   }
   return text;
+}
+
+Problem rivalry(const Section& section, Field field, std::size_t other) {
+  const Row& header = section.columns.header();
+  const std::size_t one = section.columns.column_of(field);
+  return {"ambiguous",
+          fmt::format("both {0} (column {1}) and {2} (column {3}) could be {4}; choose with "
+                      "--map {4}={1} or --map {4}={3}",
+                      in_quotes(header[one]), one + 1, in_quotes(header[other]), other + 1, name_of(field))};
 }
 
 HeaderFinder::HeaderFinder(const Mapping& mapping, Vocabulary vocabulary, Settle settle)
@@ -131,6 +159,7 @@ std::size_t HeaderFinder::names_in(const Row& row) const {
 bool HeaderFinder::fits(std::string_view cell, Holds holds) const {
   if (holds == Holds::numbers) return whole_number(cell).has_value();
   if (holds == Holds::times) return scan_time(cell).has_value();
+  if (holds == Holds::durations) return scan_duration(cell, std::chrono::minutes{1}).has_value();
   if (holds == Holds::clocks) return is_lesson_time(cell);
   if (holds == Holds::dates) {
     const std::optional<WrittenTime> time = scan_time(cell);
@@ -150,7 +179,8 @@ std::vector<std::size_t> HeaderFinder::candidates(const Section& section, const 
     const bool shares =
         *rank == 0 && (synonyms.field == Field::zone_id || synonyms.field == Field::device_id);
     if (section.columns.gives(column) && !shares) continue;
-    const std::vector<std::string_view> cells = section.sample(column);
+    std::vector<std::string_view> cells = section.sample(column);
+    std::erase_if(cells, [&](std::string_view cell) { return value_in(cell, synonyms.field).empty(); });
     const bool fit =
         std::ranges::any_of(cells, [&](std::string_view cell) { return fits(cell, synonyms.holds); });
     const bool holds_times =
@@ -169,36 +199,30 @@ std::vector<std::size_t> HeaderFinder::candidates(const Section& section, const 
   return best;
 }
 
-Result<Section> HeaderFinder::section_at(const Table& table, Row header, std::size_t first_row) const {
+Result<Section> HeaderFinder::section_at(const Table& table, Row header, std::size_t first_row,
+                                         std::size_t end_row) const {
   Result<Columns> given = Columns::of(mapping_, header);
   if (!given) return refuse(given.error());
-  Section section{&table, first_row, *std::move(given)};
+  Section section{&table, first_row, *std::move(given), end_row};
   Columns& columns = section.columns;
 
   std::vector<std::string> keys;
   for (std::size_t column = 0; column < std::min(header.size(), kMaxNamedColumns); ++column) {
     keys.push_back(name_key(header[column]));
   }
-  std::vector<std::pair<Field, std::size_t>> rivals;
   for (const Synonyms& synonyms : vocabulary_) {
     if (columns.given(synonyms.field)) continue;
     for (const std::size_t column : candidates(section, synonyms, keys)) {
       if (columns.has(synonyms.field) && !synonyms.several) {
-        rivals.emplace_back(synonyms.field, column);
+        section.rivals.emplace_back(synonyms.field, column);
       } else {
         columns.assign(synonyms.field, column);
       }
     }
   }
   if (auto settled = settle_(section); !settled) return refuse(settled.error());
-  for (const auto& [field, other] : rivals) {
-    if (!columns.has(field)) continue;
-    const std::size_t one = columns.column_of(field);
-    return refuse(
-        "ambiguous",
-        fmt::format("both {0} (column {1}) and {2} (column {3}) could be {4}; choose with "
-                    "--map {4}={1} or --map {4}={3}",
-                    in_quotes(header[one]), one + 1, in_quotes(header[other]), other + 1, name_of(field)));
+  for (const auto& [field, other] : section.rivals) {
+    if (columns.has(field)) return refuse(rivalry(section, field, other));
   }
   return section;
 }
@@ -227,6 +251,10 @@ Result<Section> HeaderFinder::first_section(const Table& table) const {
     if (row[0].find('\0') != std::string_view::npos) problem.message += "; it may need --encoding utf-16le";
     return problem;
   });
+}
+
+std::vector<std::string> HeaderFinder::likeliest_headings(const Table& table) const {
+  return headings_in(table[likeliest_header(table)]);
 }
 
 MissingColumns HeaderFinder::missing_in(

@@ -24,10 +24,19 @@ struct Section {
   const Table* table = nullptr;
   std::size_t first_row = 0;
   Columns columns;
+  std::size_t end_row = SIZE_MAX;
+  /// Each further column that could as well be a field.
+  std::vector<std::pair<Field, std::size_t>> rivals;
+  /// What names a row's person where its own column is empty, the best first. Each is one column, or two to
+  /// join.
+  std::vector<std::vector<std::size_t>> stand_ins;
 
-  /// Returns the first few non-empty cells of a column.
+  std::size_t end() const { return std::min(end_row, table->size()); }
+  /// The number of columns, also where there is no header.
+  std::size_t width() const;
+  /// Returns the first few cells of a column that are neither empty nor placeholders.
   std::vector<std::string_view> sample(std::size_t column) const;
-  /// Refuses a row that could not be split, or whose cells have shifted past the header.
+  /// Refuses a row that could not be split, or whose cells may have shifted past the header.
   Result<void> check_shape(const Row& row) const;
   /// Returns "line 3", with the sheet's name if there is one.
   std::string place_of(const Row& row) const;
@@ -43,7 +52,8 @@ struct Section {
 /// Finds headers, and in them the columns of the fields that the mapping leaves open.
 class HeaderFinder {
  public:
-  /// Drops the fields that do not go with the rest. Refuses with the code "no_header" if some are missing.
+  /// Drops the fields and rivals that do not go with the rest. Refuses with the code "no_header" if some are
+  /// missing.
   using Settle = std::function<Result<void>(Section&)>;
 
   /// The mapping must outlive the finder and its sections.
@@ -60,7 +70,9 @@ class HeaderFinder {
   /// row lacks.
   Result<Section> first_section(const Table& table) const;
   /// Returns the section with this `header` and the rows from `first_row` on.
-  Result<Section> section_at(const Table& table, Row header, std::size_t first_row) const;
+  Result<Section> section_at(const Table& table, Row header, std::size_t first_row,
+                             std::size_t end_row = SIZE_MAX) const;
+  std::vector<std::string> likeliest_headings(const Table& table) const;
   /// For a table in which no section was found, returns the likeliest header and the fields that it lacks.
   MissingColumns missing_in(const Table& table,
                             const std::function<std::vector<Field>(const Section&)>& lacking) const;
@@ -78,6 +90,9 @@ class HeaderFinder {
   Settle settle_;
   std::vector<std::string> mapped_keys_;
 };
+
+/// Refuses because `other` could be the field as well as the section's column.
+Problem rivalry(const Section& section, Field field, std::size_t other);
 
 /// The key under which a cell is looked up as a column's name: "Name (in full)" is "name".
 std::string name_key(std::string_view cell);

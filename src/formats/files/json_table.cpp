@@ -1,6 +1,6 @@
 #include "formats/files/json_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
@@ -32,7 +32,7 @@ class Cursor {
 
   /// Stays where it is if no value is there.
   Result<json::value> take_value(json::parser& parser, json::storage_ptr storage = {}) {
-    json::error_code error;
+    boost::system::error_code error;
     parser.reset(std::move(storage));
     const std::size_t used = parser.write_some(rest_.data(), rest_.size(), error);
     if (error) return refuse("not_json", fmt::format("not JSON: {}", error.message()));
@@ -77,14 +77,18 @@ class JsonRows {
     if (const std::optional<Cursor> list = wrapped_list(in)) {
       in = *list;
       in.take('[');
+      numbers_items_ = true;
       if (auto done = read_list(in); !done) return refuse(done.error());
     } else {
+      numbers_items_ = in.at_list();
       while (!in.done()) {
         if (auto done = in.at_list() && in.take('[') ? read_list(in) : read_line(in); !done)
           return refuse(done.error());
       }
     }
-    if (names_.empty() && table_.size() > 0) return flaw(table_[0].line(), table_.fault_of(table_[0]));
+    if (names_.empty() && table_.size() > 0)
+      return refuse("not_json", fmt::format("{}: {}", row_name(table_[0].line(), table_.item_lines()),
+                                            table_.fault_of(table_[0])));
     if (names_.empty()) return std::move(table_);
     for (const std::string& name : names_) table_.add_cell(name);
     const std::size_t rows = table_.size();
@@ -136,10 +140,12 @@ class JsonRows {
     if (added.error().code != "not_json" || trimmed(in.rest_of_line()) == "{") {
       return flaw(line, added.error().message);
     }
-    table_.add_broken_row(line, added.error().message);
+    table_.add_broken_row(number_of_row(line), added.error().message);
     in.skip_line();
     return {};
   }
+
+  std::uint32_t number_of_row(std::uint32_t line) { return numbers_items_ ? table_.add_item(line) : line; }
 
   Result<void> add_row(Cursor& in) {
     const std::uint32_t line = in.line();
@@ -147,7 +153,7 @@ class JsonRows {
     const Result<json::value> value = in.take_value(parser_, &memory_);
     if (!value) return refuse(value.error());
     if (!value->is_object()) {
-      table_.add_broken_row(line, "a row must be a JSON object");
+      table_.add_broken_row(number_of_row(line), "a row must be a JSON object");
       return {};
     }
     cells_.clear();
@@ -156,7 +162,7 @@ class JsonRows {
       return refuse("too_large", "the objects have too many different keys to make a table");
     }
     for (const json::value* cell : cells_) add_cell(cell);
-    table_.end_row(line);
+    table_.end_row(number_of_row(line));
     return {};
   }
 
@@ -184,6 +190,7 @@ class JsonRows {
   }
 
   std::size_t most_bytes_;
+  bool numbers_items_ = false;
   std::array<unsigned char, 4096> buffer_{};
   json::monotonic_resource memory_{buffer_.data(), buffer_.size()};
   json::parser parser_{{}, parse_options()};

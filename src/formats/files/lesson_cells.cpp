@@ -1,7 +1,7 @@
 #include "formats/files/lesson_cells.hpp"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -19,10 +19,6 @@ namespace {
 
 constexpr std::size_t kLongestLessonCell = 200;
 constexpr std::chrono::hours kHalfDay{12};
-
-bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::count(split(words, " "), word) > 0;
-}
 
 /// Returns the cell folded, with a plain dash for each way to write a range.
 std::string with_plain_dashes(std::string_view cell) {

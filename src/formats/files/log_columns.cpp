@@ -1,14 +1,13 @@
 #include "formats/files/log_columns.hpp"
 
-#include <absl/container/flat_hash_set.h>
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "formats/files/limits.hpp"
+#include "formats/files/log_checks.hpp"
+#include "formats/files/persons.hpp"
+#include "formats/files/questions.hpp"
 #include "formats/files/words.hpp"
 #include "formats/files/written_time.hpp"
-#include "formats/ids.hpp"
 
 namespace headcount::files {
 namespace {
@@ -35,11 +34,6 @@ std::string_view title_of(const Columns& columns, Field field) {
 
 tl::unexpected<Problem> missing(std::string message) { return refuse("no_header", std::move(message)); }
 
-/// The rank of a column's name among those for a person.
-std::optional<int> person_rank(std::string_view name) {
-  return log_vocabulary().front().rank_of(name_key(name));
-}
-
 /// What flags say the rows are overrules what other columns are called.
 void follow_flags(Columns& columns, LogKind kind) {
   if (kind.anonymous || given_any(columns, kSensor)) columns.drop({person_id, card_id, start, end});
@@ -48,9 +42,15 @@ void follow_flags(Columns& columns, LogKind kind) {
   if (given_any(columns, {in_total, out_total, count})) columns.drop({in, out});
   if (given_any(columns, {person_id, card_id, start}) || kind.alternate) columns.drop(kSensor);
   if (given_any(columns, kPerson)) columns.drop(kPerson);
-  if (given_any(columns, kVisit)) columns.drop({timestamp, direction});
+  // The one time of a row with a duration is its start, and so is the first of a row with an end.
+  if (given_any(columns, {duration, end}) && !columns.given(start) && columns.has(timestamp) &&
+      (columns.given(timestamp) || !columns.has(start)))
+    columns.move(timestamp, start);
+  if (columns.given(duration)) columns.drop({end});
+  if (given_any(columns, {start, end, duration})) columns.drop({timestamp, direction});
   const bool passes = given_any(columns, {timestamp, direction}) || kind.alternate;
   if (passes && columns.has(end)) columns.drop(kVisit);
+  if (passes) columns.drop({duration});
   if (kind.alternate) columns.drop({direction});
   if (kind.anonymous && columns.has(direction)) {
     columns.drop(kSensor);
@@ -61,15 +61,18 @@ void follow_flags(Columns& columns, LogKind kind) {
 
 Result<void> settle_time(Section& section) {
   Columns& columns = section.columns;
-  const bool visits =
-      columns.given(start) || (columns.has(start) && columns.has(end) && has_any(columns, kPerson) &&
-                               !(columns.has(direction) && columns.has(timestamp)));
-  if (visits) {
-    columns.drop({timestamp, direction, expires_at, session_id, seq, event_id});
+  const bool ends = columns.has(end) || columns.has(duration);
+  const bool passes = columns.has(direction) && columns.has(timestamp);
+  if (columns.given(start) ||
+      (columns.has(start) && ends && !passes && (has_any(columns, kPerson) || !has_any(columns, kSensor)))) {
+    if (columns.has(end)) columns.drop({duration});
+    columns.drop({timestamp, direction, expires_at, ttl, session_id, seq, event_id});
     columns.drop(kSensor);
     return {};
   }
-  if (columns.given(end)) return missing("no column gives the start of a visit; add --map start=COLUMN");
+  columns.drop({duration});
+  if (given_any(columns, {end, duration}))
+    return missing("no column gives the start of a visit; add --map start=COLUMN");
   // A file of arrivals alone heads its times "Check In".
   if (!columns.has(timestamp) && columns.has(start) && !columns.has(end) && !has_any(columns, kSensor))
     columns.assign(timestamp, columns.column_of(start));
@@ -85,16 +88,26 @@ Result<void> settle_time(Section& section) {
   return {};
 }
 
-Result<void> settle_kind(Columns& columns, LogKind kind) {
-  const bool directed = columns.has(direction) || columns.has(start) || kind.alternate ||
-                        (kind.devices_give_direction && columns.has(device_id));
+Result<void> settle_kind(Section& section, const LogRules& rules, LazyQuestion& question) {
+  Columns& columns = section.columns;
+  const LogKind kind = rules.kind;
+  const bool devices_direct =
+      columns.has(device_id) && std::ranges::any_of(rules.settings.devices, [](const auto& one) {
+        return one.second.direction.has_value();
+      });
+  const bool directed =
+      columns.has(direction) || columns.has(start) || kind.alternate || kind.punches || devices_direct;
   if (!directed && has_any(columns, kSensor)) columns.drop(kPerson);
-  if (found_by_name(columns, person_id) && columns.has(card_id) &&
-      person_rank(title_of(columns, person_id)) > person_rank("user id")) {
-    columns.drop({person_id});  // A card is surer than a name.
-  }
+  // A phone punches wherever it is, so each punch has an address of its own.
+  if (kind.alternate && found_by_name(columns, zone_id) &&
+      is_among(name_key(title_of(columns, zone_id)), "打卡地点 考勤地点"))
+    columns.drop({zone_id});
+  const auto ask_direction = [&] {
+    question = [section, &rules] { return ask_for_direction(section, rules.mapping, rules.kind.anonymous); };
+  };
   if (has_any(columns, kPerson)) {
     if (directed) return {};
+    ask_direction();
     return missing(
         "no column gives the direction; add --map direction=COLUMN (with --in VALUE --out VALUE if "
         "it holds codes), or --set direction=in for a reader that sees only entries, or --alternate "
@@ -104,119 +117,55 @@ Result<void> settle_kind(Columns& columns, LogKind kind) {
       (columns.has(direction) ? kind.anonymous : has_any(columns, kSensor))) {
     return {};
   }
-  if (kind.anonymous)
+  if (kind.anonymous) {
+    ask_direction();
     return missing("no column gives the direction; add --map direction=COLUMN or --set direction=in");
+  }
+  question = [section] { return ask_for_subject(section); };
   return missing(
-      "no column says who passed; add --map person_id=COLUMN, or --anonymous if each row is a "
-      "crossing, or --map in=COLUMN --map out=COLUMN for a sensor's numbers");
+      columns.has(direction) || columns.has(start) || kind.alternate
+          ? "no column says who passed; add --map person_id=COLUMN" +
+                std::string(columns.has(direction) ? ", or --anonymous if each row is one crossing" : "")
+          : "no column says who passed, or how many; add --map person_id=COLUMN, or --map in=COLUMN or --map "
+            "count=COLUMN for a sensor's numbers");
 }
 
-/// Taking a date for the whole time would put every row at midnight.
-Result<void> check_time_of_day(const Section& section) {
-  const Columns& columns = section.columns;
-  if (!found_by_name(columns, timestamp)) return {};
-  const auto mostly = [&](std::size_t column, bool dated) {
-    const std::vector<std::string_view> cells = section.sample(column);
-    const auto fitting = std::ranges::count_if(cells, [&](std::string_view cell) {
-      const std::optional<WrittenTime> time = scan_time(cell);
-      return time && (dated ? !time->clock : time->clock.has_value());
-    });
-    return 2 * static_cast<std::size_t>(fitting) > cells.size();
-  };
-  const std::size_t dates = columns.column_of(timestamp);
-  if (!mostly(dates, true)) return {};
-  for (std::size_t column = 0; column < columns.header().size(); ++column) {
-    if (const std::string key = name_key(columns.header()[column]); key == "hour" || key == "小时") {
-      return refuse("ambiguous",
-                    fmt::format("the date and the hour are apart; add --map 'timestamp={{{}}} {{{}}}:00'",
-                                dates + 1, column + 1));
-    }
-    if (!mostly(column, false)) continue;
-    return refuse("ambiguous",
-                  fmt::format("{} holds only dates, and {} may hold their times; if so add --map "
-                              "timestamp={}, and if not --map timestamp={}",
-                              in_quotes(columns.header()[dates]), in_quotes(columns.header()[column]),
-                              column + 1, dates + 1));
+/// A time clock whose keys nobody presses gives nearly every punch the same direction.
+void drop_direction_unless_used(Section& section, const Mapping& mapping) {
+  if (!found_by_name(section.columns, direction)) return;
+  const std::size_t column = section.columns.column_of(direction);
+  constexpr std::size_t kMostRows = 100'000;
+  std::size_t entries = 0, exits = 0;
+  for (std::size_t index = section.first_row; index < std::min(section.end(), section.first_row + kMostRows);
+       ++index) {
+    const std::optional<Direction> said = mapping.direction_of((*section.table)[index][column]);
+    entries += said == Direction::in ? 1 : 0;
+    exits += said == Direction::out ? 1 : 0;
   }
-  return {};
-}
-
-/// "ID" often numbers the rows, and would make a new person of each.
-Result<void> check_row_numbers(const Section& section) {
-  const Columns& columns = section.columns;
-  if (!found_by_name(columns, person_id) || person_rank(title_of(columns, person_id)) != person_rank("id"))
-    return {};
-  const auto repeats = [&](std::size_t column) {
-    const std::vector<std::string_view> cells = section.sample(column);
-    return absl::flat_hash_set<std::string>(cells.begin(), cells.end()).size() < cells.size();
-  };
-  const std::size_t ids = columns.column_of(person_id);
-  if (repeats(ids)) return {};
-  for (std::size_t column = 0; column < columns.header().size(); ++column) {
-    if (!person_rank(columns.header()[column]) || !repeats(column)) continue;
-    return refuse("ambiguous",
-                  fmt::format("{} differs on every row while {} repeats, so it may only number the "
-                              "rows; choose with --map person_id={} or --map person_id={}",
-                              in_quotes(columns.header()[ids]), in_quotes(columns.header()[column]), ids + 1,
-                              column + 1));
-  }
-  return {};
-}
-
-/// Turnstiles head their running totals "Entries".
-Result<void> check_running_totals(const Section& section, Field field) {
-  constexpr std::int64_t kLeastTotal = 100;
-  constexpr std::int64_t kMostInOneRow = 100'000;
-  const Columns& columns = section.columns;
-  if (!found_by_name(columns, field) || title_of(columns, field) == name_of(field)) return {};
-  std::vector<std::int64_t> numbers;
-  for (const std::string_view cell : section.sample(columns.column_of(field))) {
-    if (const auto number = whole_number(cell)) numbers.push_back(*number);
-  }
-  if (numbers.empty()) return {};
-  const bool rising = numbers.size() >= 5 && std::ranges::is_sorted(numbers) &&
-                      numbers.front() >= kLeastTotal && numbers.front() < numbers.back();
-  if (!rising && std::ranges::max(numbers) <= kMostInOneRow) return {};
-  return refuse(
-      "ambiguous",
-      fmt::format("{0} looks like a running total; if so add --map {1}_total={2}, and if "
-                  "it counts the crossings of each row --map {1}={2}",
-                  in_quotes(title_of(columns, field)), name_of(field), columns.column_of(field) + 1));
+  if (4 * std::min(entries, exits) <= std::max(entries, exits)) section.columns.drop({direction});
 }
 
 }  // namespace
 
-Result<void> settle_log_columns(Section& section, LogKind kind) {
-  follow_flags(section.columns, kind);
-  return settle_time(section)
-      .and_then([&] { return settle_kind(section.columns, kind); })
-      .and_then([&] { return check_time_of_day(section); })
-      .and_then([&] { return check_row_numbers(section); })
-      .and_then([&] { return check_running_totals(section, in); })
-      .and_then([&] { return check_running_totals(section, out); });
-}
-
-std::optional<std::string> note_on_refused_swipes(const Section& section) {
-  const auto holds_any = [](const std::string& text, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words,
-                               [&](std::string_view word) { return text.find(word) != std::string::npos; });
-  };
-  const Row& header = section.columns.header();
-  for (std::size_t column = 0; column < std::min(header.size(), kMaxNamedColumns); ++column) {
-    if (!holds_any(name_key(header[column]),
-                   {"result", "access", "status", "event", "outcome", "结果", "状态", "事件"}))
-      continue;
-    std::string_view above;
-    for (std::size_t index = section.first_row; index < section.table->size(); ++index) {
-      const std::string_view cell = (*section.table)[index][column];
-      if (std::exchange(above, cell) == cell ||
-          !holds_any(folded(cell), {"denied", "refused", "rejected", "拒绝", "失败"}))
-        continue;
-      return fmt::format("rows with {} in {} are not left out; --where COLUMN=VALUE keeps only some rows",
-                         in_quotes(cell), in_quotes(header[column]));
-    }
+Result<void> settle_log_columns(Section& section, const LogRules& rules, LazyQuestion& question) {
+  question = nullptr;
+  Columns& columns = section.columns;
+  if (columns.has(voided)) columns.read_literally();
+  // Most rows that are tried as a header name no time.
+  if (has_any(columns, {timestamp, date, start}))
+    choose_person_columns(section, *std::ranges::find(rules.vocabulary, person_id, &Synonyms::field));
+  follow_flags(columns, rules.kind);
+  if (Result<void> timed = settle_time(section); !timed) {
+    question = [section] { return ask_for_time(section); };
+    return timed;
   }
-  return std::nullopt;
+  if (rules.kind.punches) drop_direction_unless_used(section, rules.mapping);
+  if (Result<void> kind = settle_kind(section, rules, question); !kind) return kind;
+  if (!has_any(columns, kPerson)) section.stand_ins.clear();
+  std::optional<Doubt> doubt = first_doubt(section, rules.settings);
+  if (!doubt) return {};
+  question = [asked = std::move(doubt->question)] { return asked; };
+  return refuse(std::move(doubt->problem));
 }
 
 bool has_time_digits(const Values& values) {

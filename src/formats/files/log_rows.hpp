@@ -9,6 +9,7 @@
 #include "counting/problem.hpp"
 #include "formats/files/event_queue.hpp"
 #include "formats/files/lookalikes.hpp"
+#include "formats/files/refused_rows.hpp"
 #include "formats/files/row_event.hpp"
 
 namespace headcount::files {
@@ -21,6 +22,8 @@ struct RowRules {
   Instant now;
   std::span<const Row> titles;  ///< The header and what stands above it, which each printed page may repeat.
   RowEvents events;             ///< Each thread takes a copy.
+  RefusedRows refused;          ///< And of this.
+  std::size_t most_rows;
   /// The section that starts at a row, if that row is a header with other columns.
   std::function<std::optional<Section>(std::size_t index)> section_at;
 };
@@ -28,7 +31,11 @@ struct RowRules {
 /// What a run of rows gave.
 struct LogRows {
   EventQueue events;
-  std::size_t skipped = 0;  ///< The rows skipped by --where, or as voided.
+  std::size_t counted = 0;  ///< The rows that gave events.
+  std::size_t skipped = 0;  ///< The rows left out by --where, as voided, or as one of the next two.
+  std::size_t refused = 0, absent = 0;
+  std::string first_refusal;  ///< The cell that marked the first refused row, and its column.
+  std::size_t stand_in_rows = 0;
   std::vector<std::pair<Place, Problem>> rejected;
   Lookalikes zones, people;
   bool used_main_zone = false;

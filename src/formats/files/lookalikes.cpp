@@ -1,7 +1,7 @@
 #include "formats/files/lookalikes.hpp"
 
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/files/words.hpp"
 #include "formats/ids.hpp"

@@ -1,6 +1,6 @@
 #include "formats/files/mapping.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -35,7 +35,16 @@ class MappingBuilder {
   Result<void> map(std::string_view field, std::string_view column) {
     if (column.empty()) return refuse("bad_flag", "it names no column");
     if (column.find('{') == std::string_view::npos) return add(field, {{{std::string(column), true}}});
-    return parse_template(column).and_then([&](Template parsed) { return add(field, std::move(parsed)); });
+    return parse_template(column).and_then([&](Template parsed) -> Result<void> {
+      const bool number = is_among(key_of(field), "in out intotal outtotal count people");
+      if (number && std::ranges::count(parsed.pieces, true, &Template::Piece::is_name) > 1) {
+        return refuse(
+            "bad_flag",
+            fmt::format("a template joins text and does not add; give --map {}=COLUMN once for each sensor",
+                        field));
+      }
+      return add(field, std::move(parsed));
+    });
   }
 
   Result<void> set(std::string_view field, std::string_view value) {
@@ -66,9 +75,15 @@ class MappingBuilder {
   }
 
   Result<void> where(std::string_view column, std::string_view value) {
+    const bool excludes = column.ends_with('!');
+    if (excludes) column = trimmed(column.substr(0, column.size() - 1));
+    if (column.empty() || std::string_view("<>~^*=").find(column.back()) != std::string_view::npos ||
+        value.starts_with('=') || value.starts_with('~'))
+      return refuse("bad_flag", "it must read COLUMN=VALUE or COLUMN!=VALUE; there is no other operator");
     std::vector<Filter>& filters = mapping_.filters;
-    auto filter = std::ranges::find(filters, column, &Filter::column);
-    if (filter == filters.end()) filter = filters.insert(filter, {std::string(column)});
+    auto filter = std::ranges::find_if(
+        filters, [&](const Filter& one) { return one.column == column && one.excludes == excludes; });
+    if (filter == filters.end()) filter = filters.insert(filter, {std::string(column), {}, excludes});
     filter->values.push_back(folded(value));
     return {};
   }
@@ -79,7 +94,9 @@ class MappingBuilder {
     for (const Synonyms& synonyms : vocabulary_) {
       known += fmt::format("{}{}", known.empty() ? "" : ", ", name_of(synonyms.field));
       if (key_of(name) != key_of(name_of(synonyms.field))) continue;
-      if (std::exchange(claimed_[synonyms.field], true) && !(may_repeat && synonyms.several)) {
+      if (std::exchange(claimed_[synonyms.field], true) &&
+          !(may_repeat &&
+            (synonyms.several || (is_crossings(synonyms.field) && synonyms.holds == Holds::numbers)))) {
         return refuse("bad_flag", fmt::format("{} is given twice", name_of(synonyms.field)));
       }
       return synonyms.field;
@@ -122,10 +139,11 @@ Result<Mapping> Mapping::of(const MappingFlags& flags, Vocabulary vocabulary) {
     MappingBuilder::Add add;
   };
   MappingBuilder builder(vocabulary);
-  for (const Kind& kind : {Kind{"--map", "FIELD=COLUMN", flags.map, &MappingBuilder::map},
-                           Kind{"--set", "FIELD=VALUE", flags.set, &MappingBuilder::set},
-                           Kind{"--split", "COLUMN=PATTERN", flags.split, &MappingBuilder::split},
-                           Kind{"--where", "COLUMN=VALUE", flags.where, &MappingBuilder::where}}) {
+  for (const Kind& kind :
+       {Kind{"--map", "FIELD=COLUMN", flags.map, &MappingBuilder::map},
+        Kind{"--set", "FIELD=VALUE", flags.set, &MappingBuilder::set},
+        Kind{"--split", "COLUMN=PATTERN", flags.split, &MappingBuilder::split},
+        Kind{"--where", "COLUMN=VALUE or COLUMN!=VALUE", flags.where, &MappingBuilder::where}}) {
     for (const std::string_view value : kind.values) {
       const std::size_t equals = value.find('=');
       const Result<void> added =
@@ -151,11 +169,20 @@ Result<Mapping> Mapping::of(const MappingFlags& flags, Vocabulary vocabulary) {
   return mapping;
 }
 
+bool Mapping::gives(Field field) const {
+  return std::ranges::count(templates, field, &std::pair<Field, Template>::first) > 0 ||
+         std::ranges::any_of(splits,
+                             [&](const Split& one) { return std::ranges::count(one.fields, field) > 0; });
+}
+
 std::optional<Direction> Mapping::direction_of(std::string_view text) const {
   if (!directions.empty()) {
     const std::string word = folded(text);
     for (const auto& [spelling, direction] : directions) {
-      if (spelling == word) return direction;
+      const bool anywhere = spelling.size() > 2 && spelling.starts_with('*') && spelling.ends_with('*');
+      if (anywhere ? word.find(std::string_view(spelling).substr(1, spelling.size() - 2)) != std::string::npos
+                   : spelling == word)
+        return direction;
     }
   }
 

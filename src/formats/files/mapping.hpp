@@ -17,6 +17,11 @@ struct MappingFlags {
   std::vector<std::string> map, set, split, in, out, where;
 };
 
+/// Whether the field is a sensor's number. Flags may give several columns for it, one for each sensor.
+inline bool is_crossings(Field field) {
+  return field == Field::in || field == Field::out || field == Field::in_total || field == Field::out_total;
+}
+
 /// Text with names in braces, such as "{Date} {Time}".
 struct Template {
   struct Piece {
@@ -41,12 +46,16 @@ struct Split {
 struct Filter {
   std::string column;
   std::vector<std::string> values;  ///< Case-folded. A row may have any of these values.
+  bool excludes = false;            ///< Then it may have none of them.
 };
 
 /// Says how to make fields from named values, wherever the values come from.
 struct Mapping {
   /// Refuses a flag that is malformed, names a field outside `vocabulary`, or gives a field twice.
   static Result<Mapping> of(const MappingFlags& flags, Vocabulary vocabulary);
+
+  /// Whether a flag gives the field.
+  bool gives(Field field) const;
 
   /// Reads a direction by the words of --in and --out, or else by the usual words.
   std::optional<Direction> direction_of(std::string_view text) const;

@@ -1,6 +1,6 @@
 #include "formats/files/name_index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 

@@ -1,6 +1,7 @@
 #include "formats/files/name_list.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "formats/files/oneroster_tables.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -90,7 +91,8 @@ Result<OneRosterFile> OneRosterFile::of(const Table& table, std::initializer_lis
       return std::move(file);
     });
   }
-  return refuse("bad_file", fmt::format("it needs the columns {}", fmt::join(needed, ", ")));
+  return refuse("bad_file",
+                fmt::format("it needs the columns {}", fmt::join(needed.begin(), needed.end(), ", ")));
 }
 
 std::optional<std::size_t> OneRosterFile::column(std::string_view name) const {

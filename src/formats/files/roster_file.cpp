@@ -1,6 +1,6 @@
 #include "formats/files/roster_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -47,6 +47,9 @@ void settle_name_columns(Section& section) {
 }
 
 Result<void> settle_roster_columns(Section& section) {
+  // The server's own export says exactly what it means.
+  const std::vector<std::string> exported{"person_id", "name", "groups", "card_id", "from", "until"};
+  if (section.headings() == exported) section.columns.read_literally();
   settle_name_columns(section);
   if (section.columns.has(Field::person_id)) return {};
   return refuse("no_header", "no column gives each person's id; add --map person_id=COLUMN");

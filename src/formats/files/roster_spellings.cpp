@@ -1,6 +1,6 @@
 #include "formats/files/roster_spellings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/files/words.hpp"
 #include "formats/ids.hpp"

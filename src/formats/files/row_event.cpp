@@ -1,11 +1,14 @@
 #include "formats/files/row_event.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
 #include "counting/limits.hpp"
+#include "counting/sessions.hpp"
+#include "formats/files/punches.hpp"
 #include "formats/files/words.hpp"
+#include "formats/files/written_duration.hpp"
 #include "formats/ids.hpp"
 
 namespace headcount::files {
@@ -26,7 +29,7 @@ Result<std::int64_t> read_number(const Values& values, Field field, std::int64_t
 /// Most ids are so, and need no cleaning.
 bool is_plain_id(std::string_view text) {
   return text.size() <= kMaxIdBytes &&
-         std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '+'; });
+         std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '+' && c != '#'; });
 }
 
 /// What a sensor or a roll call says.
@@ -50,15 +53,33 @@ bool has_readings(const EventFields& fields) {
 
 }  // namespace
 
-Result<void> RowEvents::read_ids(const Values& values, EventFields& to) {
-  // Where a row has both, the person's own id says more than their card.
-  const auto who = values[Field::person_id].empty() ? std::pair(Field::card_id, &to.card_id)
-                                                    : std::pair(Field::person_id, &to.person_id);
+RowEvents::RowEvents(const Section& section, const LogRules& rules, std::optional<DateOrder> order)
+    : columns_(section.columns),
+      mapping_(rules.mapping),
+      kind_(rules.kind),
+      settings_(rules.settings),
+      times_(section, order, Calendar(rules.settings).zone()),
+      persons_(section),
+      unit_(std::chrono::seconds{1}) {
+  if (const auto column = columns_.only_column(Field::duration))
+    unit_ = unit_in(columns_.header()[*column]).value_or(unit_);
+}
+
+Result<void> RowEvents::read_ids(const Row& row, const Values& values, EventFields& to) {
+  Persons::Who who = persons_.own(values);
+  const bool passes =
+      columns_.has(Field::start) || kind_.alternate || kind_.punches || !values[Field::direction].empty();
+  if (who.id.empty() && passes) {
+    who = persons_.stand_in(row);
+    stand_in_rows_ += who.id.empty() ? 0 : 1;
+  }
+  const auto person =
+      who.by_card ? std::pair(Field::card_id, &to.card_id) : std::pair(Field::person_id, &to.person_id);
   for (const auto& [field, id] :
-       {who, std::pair(Field::zone_id, &to.zone_id), std::pair(Field::device_id, &to.device_id),
+       {person, std::pair(Field::zone_id, &to.zone_id), std::pair(Field::device_id, &to.device_id),
         std::pair(Field::session_id, &to.session_id), std::pair(Field::event_id, &to.event_id),
         std::pair(Field::trace_id, &to.trace_id)}) {
-    const std::string_view text = values[field];
+    const std::string_view text = field == person.first ? who.id : values[field];
     if (text.empty()) continue;
     if (is_plain_id(text)) {
       *id = text;
@@ -83,9 +104,23 @@ Result<void> RowEvents::read_times(const Values& values, EventFields& fields) {
   if (auto read = store(fields.timestamp, times_.read(values, first)); !read) return read;
   if (!fields.timestamp) return empty(first);
   fields.local_time = times_.was_local();
-  if (first == Field::timestamp) return store(fields.expires_at, times_.read(values, Field::expires_at));
+  if (first == Field::start) return read_end(values, fields);
+  if (const std::string_view ttl = values[Field::ttl]; !ttl.empty()) {
+    if (auto read = store(fields.ttl, read_ttl(json::value(ttl), "ttl")); !read) return read;
+  }
+  return store(fields.expires_at, times_.read(values, Field::expires_at));
+}
 
+Result<void> RowEvents::read_end(const Values& values, EventFields& fields) {
   Result<std::optional<Instant>> end = times_.read(values, Field::end);
+  if (const std::string_view written = values[Field::duration];
+      values[Field::end].empty() && !written.empty()) {
+    const std::optional<Duration> length = scan_duration(written, unit_);
+    if (!length)
+      return refuse("bad_time",
+                    fmt::format("duration {} is not like 5400, 1:30:00 or 1 hr 30 min", in_quotes(written)));
+    end = *fields.timestamp + *length;
+  }
   if (end && *end && **end < *fields.timestamp) {
     end = times_.read(values, Field::end, /*days_later=*/1);
     if (end && **end < *fields.timestamp) {
@@ -95,10 +130,20 @@ Result<void> RowEvents::read_times(const Values& values, EventFields& fields) {
     ++overnight_visits_;
   }
   if (!end) return refuse(end.error());
-  if (!*end) return {};
+  if (!*end) return read_open_visit(values, fields);
   fields.expires_at = **end + kMoment;
   if (*fields.expires_at <= *fields.timestamp + kMaxStay) return {};
   return refuse("bad_time", fmt::format("the visit lasts {} days or more", kMaxStay.count()));
+}
+
+Result<void> RowEvents::read_open_visit(const Values& values, EventFields& fields) {
+  const Result<std::optional<Instant>> seen = times_.read(values, Field::still_open_at);
+  if (!seen) return refuse(seen.error());
+  // The zone's TTL covers a shorter one.
+  if (!*seen || **seen - *fields.timestamp <= settings_.max_stay / 2) return {};
+  fields.expires_at = std::min<Instant>(**seen + settings_.max_stay, *fields.timestamp + kMaxStay);
+  fields.session_id = open_visit_session(**seen);
+  return {};
 }
 
 Result<void> RowEvents::read_direction(const Values& values, EventFields& fields) const {
@@ -109,6 +154,10 @@ Result<void> RowEvents::read_direction(const Values& values, EventFields& fields
   if (const DeviceSettings* device = settings_.device(fields.device_id)) fields.direction = device->direction;
   const std::string_view word = values[Field::direction];
   if (!fields.direction) fields.direction = mapping_.direction_of(word);
+  if (kind_.punches) {
+    if (fields.direction) fields.seq = kDirectedPunch;
+    fields.direction = fields.direction.value_or(Direction::in);
+  }
   if (fields.direction) return {};
   if (word.empty()) return empty(Field::direction);
   return refuse("bad_direction",
@@ -117,9 +166,9 @@ Result<void> RowEvents::read_direction(const Values& values, EventFields& fields
                             in_quotes(word)));
 }
 
-Result<Event> RowEvents::event_of_row(const Values& values) {
+Result<Event> RowEvents::event_of_row(const Row& row, const Values& values) {
   EventFields fields;
-  Result<void> read = read_times(values, fields).and_then([&] { return read_ids(values, fields); });
+  Result<void> read = read_times(values, fields).and_then([&] { return read_ids(row, values, fields); });
   if (read && !values[Field::seq].empty()) {
     using Whole = std::numeric_limits<std::int64_t>;
     read = store(fields.seq, read_number(values, Field::seq, Whole::min(), Whole::max()));
@@ -152,10 +201,11 @@ Result<Event> RowEvents::event_of_row(const Values& values) {
   }
   // The direction of a device would turn both ends of a visit one way.
   if (columns_.has(Field::start)) fields.device_id.clear();
-  if ((fields.in_total || fields.out_total) && !columns_.has(Field::device_id)) {
-    return refuse("missing_field",
-                  "running totals need a device; add --map device_id=COLUMN, or --set "
-                  "device_id=NAME if each zone has one counter");
+  if (!values.sensor().empty()) {
+    const std::string name =
+        fields.device_id + (fields.device_id.empty() ? "" : "/") + std::string(values.sensor());
+    if (read = store(fields.device_id, clean_id(name, "a sensor's heading")); !read)
+      return refuse(read.error());
   }
   return event_of(std::move(fields), settings_);
 }

@@ -45,4 +45,9 @@ void Table::add_broken_row(std::uint32_t line, std::string fault) {
 
 void Table::move_last_row_first() { std::rotate(rows_.begin(), rows_.end() - 1, rows_.end()); }
 
+std::string row_name(std::uint32_t line, const std::vector<std::uint32_t>& item_lines) {
+  if (line == 0 || line > item_lines.size()) return "line " + std::to_string(line);
+  return "item " + std::to_string(line) + ", line " + std::to_string(item_lines[line - 1]);
+}
+
 }  // namespace headcount::files

@@ -24,7 +24,7 @@ class Row {
   std::size_t size() const { return size_; }
   /// Returns the size without the empty cells at the end.
   std::size_t filled() const;
-  /// Where the row starts in its file, from 1.
+  /// Where the row starts in its file, from 1. In a JSON array it is the number of the item.
   std::uint32_t line() const { return line_; }
 
   bool same_cells(const Row& other) const;
@@ -56,6 +56,14 @@ class Table {
   /// Why a row with no cells could not be read.
   const std::string& fault_of(const Row& row) const { return faults_.at(row.line()); }
 
+  /// The line on which each item starts, if the rows are the items of a JSON array.
+  const std::vector<std::uint32_t>& item_lines() const { return item_lines_; }
+  /// Notes an item that starts on this line, and returns its number.
+  std::uint32_t add_item(std::uint32_t line) {
+    item_lines_.push_back(line);
+    return static_cast<std::uint32_t>(item_lines_.size());
+  }
+
   std::size_t bytes() const { return text_.size() + bounds_.size() * sizeof(std::uint32_t); }
 
   /// Reserves generously for cells and rows, since untouched pages cost no memory.
@@ -83,7 +91,11 @@ class Table {
   std::vector<std::uint32_t> bounds_{0};  ///< Cell N is the text from bound N to bound N + 1.
   std::uint32_t open_row_ = 0;            ///< The first cell of the row being added.
   std::vector<Span> rows_;
+  std::vector<std::uint32_t> item_lines_;
   absl::flat_hash_map<std::uint32_t, std::string> faults_;
 };
+
+/// Returns "line 3" for a Row::line, or "item 3, line 1" in a table that has `item_lines`.
+std::string row_name(std::uint32_t line, const std::vector<std::uint32_t>& item_lines);
 
 }  // namespace headcount::files

@@ -1,6 +1,6 @@
 #include "formats/files/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unicode/ucnv.h>
 
@@ -12,6 +12,8 @@
 
 #include "formats/files/json_table.hpp"
 #include "formats/files/limits.hpp"
+#include "formats/files/words.hpp"
+#include "formats/files/xls_table.hpp"
 #include "formats/files/xlsx_table.hpp"
 #include "formats/ids.hpp"
 
@@ -25,6 +27,12 @@ tl::unexpected<Problem> too_large() {
 }
 
 Result<std::vector<Table>> read_text(std::string_view text, const KnownName& known) {
+  if (const std::string opening = folded(trimmed(text.substr(0, kMaxNameBytes)));
+      opening.starts_with('<') && holds_any(opening, "<html <table <!doctype <?xml <meta <style")) {
+    return refuse(
+        "bad_file",
+        "it is a web page or XML, whatever its name; open it in a spreadsheet and save it as xlsx or CSV");
+  }
   Result<Table> table = looks_like_json(text) ? read_json_table(text) : read_csv_table(text, known);
   if (!table) return refuse(table.error());
   std::vector<Table> tables;
@@ -37,9 +45,7 @@ Result<std::vector<Table>> read_any(std::string_view bytes, const std::string& e
   if (bytes.empty()) return {};
   if (bytes.size() > kMaxFileBytes) return too_large();
   if (is_zip(bytes)) return read_xlsx_tables(bytes);
-  if (bytes.starts_with("\xD0\xCF\x11\xE0")) {
-    return refuse("bad_file", "it is an old xls workbook, or has a password; save it as plain xlsx or CSV");
-  }
+  if (is_xls(bytes)) return read_xls_tables(bytes);
   if (bytes.starts_with("\x1F\x8B")) {
     return refuse("bad_file", "it is compressed; unpack it, or pipe it through zcat and give - as the file");
   }
@@ -80,7 +86,7 @@ Result<std::string> decode_text(std::string_view bytes, const std::string& encod
   return refuse(
       "bad_encoding",
       fmt::format("line {} is not {} text; name the file's encoding, as in --encoding gbk, "
-                  "--encoding windows-1252 or --encoding utf-16",
+                  "--encoding windows-1252 or, for Teams and Webex, --encoding utf-16",
                   std::ranges::count(bytes.substr(0, next - bytes.data()), '\n') + 1, printable(encoding)));
 }
 

@@ -1,6 +1,6 @@
 #include "formats/files/time_cells.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bitset>
@@ -12,8 +12,9 @@ namespace {
 
 constexpr std::array kOrders{DateOrder::ymd, DateOrder::dmy, DateOrder::mdy};
 constexpr std::array<std::string_view, 3> kOrderNames{"ymd", "dmy", "mdy"};
-constexpr std::array kTimeFields{Field::timestamp,  Field::date, Field::start, Field::end,
-                                 Field::expires_at, Field::from, Field::until, Field::last_day};
+constexpr std::array kTimeFields{Field::timestamp, Field::date,          Field::start,
+                                 Field::end,       Field::still_open_at, Field::expires_at,
+                                 Field::from,      Field::until,         Field::last_day};
 
 /// What a file's dates say about their order.
 class DateSurvey {
@@ -85,7 +86,7 @@ Result<std::optional<DateOrder>> parse_date_order(std::string_view text) {
 Result<DateOrder> TimeCells::survey() const {
   DateSurvey survey;
   Values values;
-  for (std::size_t index = section_.first_row; index < section_.table->size(); ++index) {
+  for (std::size_t index = section_.first_row; index < section_.end(); ++index) {
     const Row row = (*section_.table)[index];
     if (!section_.columns.read(row, values)) continue;
     for (const Field field : kTimeFields) {
@@ -119,7 +120,9 @@ Result<std::optional<Instant>> TimeCells::read(const Values& values, Field field
   if (!time->date) {
     dated = Field::date;
     if (values[dated].empty())
-      return bad_time(values, field, "has no date; --map date=COLUMN says where it is");
+      return refuse("no_date",
+                    fmt::format("{} {} has no date; give --set date=YYYY-MM-DD or --map date=COLUMN",
+                                name_of(field), in_quotes(values[field])));
     const std::optional<WrittenTime> other = scan_time(values[dated]);
     if (!other || !other->date) return bad_time(values, dated, "is not a date such as 2026-03-14");
     time->date = other->date;

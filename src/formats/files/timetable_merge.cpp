@@ -1,6 +1,6 @@
 #include "formats/files/timetable_merge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

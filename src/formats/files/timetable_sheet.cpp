@@ -1,6 +1,7 @@
 #include "formats/files/timetable_sheet.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

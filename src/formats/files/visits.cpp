@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "counting/calendar.hpp"
 #include "counting/limits.hpp"
+#include "counting/sessions.hpp"
 
 namespace headcount::files {
 namespace {
-
-constexpr std::chrono::minutes kRepeatWithin{1};
 
 // Within one instant a visit ends before the next begins, unless it is its own beginning that it follows.
 constexpr std::int64_t kOutSeq = 0;
@@ -51,6 +49,17 @@ void add_visit(const Visit& visit, EventQueue& events) {
 
 }  // namespace
 
+std::optional<Instant> end_of_visit(const Event& event) {
+  const auto* pass = std::get_if<Pass>(&event.what);
+  if (!pass || event.stamped || !event.device_id.empty() ||
+      (!pass->session_id.empty() && !is_visit_session(pass->session_id)))
+    return std::nullopt;
+  if (pass->direction == Direction::out)
+    return event.seq == kOutSeq || event.seq == kInstantOutSeq ? std::optional(event.timestamp)
+                                                               : std::nullopt;
+  return event.seq == kInSeq && pass->expires_at ? std::optional(*pass->expires_at - kMoment) : std::nullopt;
+}
+
 void add_visits(EventQueue& visits, EventQueue& events) {
   std::vector<Visit> latest;  // Apart from the map, whose order changes from run to run.
   absl::flat_hash_map<std::string, std::size_t> index_of;
@@ -60,7 +69,7 @@ void add_visits(EventQueue& visits, EventQueue& events) {
     const auto found = index_of.find(key);
     Visit* before = found == index_of.end() ? nullptr : &latest[found->second];
     const bool overlaps = before && (event.timestamp < before->end || event.timestamp == before->start);
-    if (!pass.expires_at) {
+    if (!pass.expires_at || is_open_visit_session(pass.session_id)) {
       event.seq = kInSeq;
       if (!overlaps || before->start == before->end) events.add(event, place, EventQueue::Seq::kept);
       return true;
@@ -79,37 +88,6 @@ void add_visits(EventQueue& visits, EventQueue& events) {
     return true;
   });
   for (const Visit& visit : latest) add_visit(visit, events);
-}
-
-std::size_t add_punches(EventQueue& punches, const SiteSettings& settings, EventQueue& events) {
-  struct Punch {
-    Instant time;
-    Direction direction = Direction::out;
-  };
-  const Calendar calendar(settings);
-  absl::flat_hash_map<std::string, Punch> latest;
-  Window period{kMinTime, kMinTime};
-  std::size_t repeats = 0;
-  punches.for_each([&](Event& event, Place place, bool /*alone*/) {
-    if (!period.contains(event.timestamp)) period = calendar.period_at(event.timestamp);
-    const auto [found, first] = latest.try_emplace(person_and_zone(event));
-    Punch& before = found->second;
-    Pass& pass = std::get<Pass>(event.what);
-    const DeviceSettings* device = settings.device(event.device_id);
-    if (!device || !device->direction) {
-      if (!first && event.timestamp - before.time <= kRepeatWithin) {
-        ++repeats;
-        return true;
-      }
-      const bool inside = before.direction == Direction::in && period.contains(before.time);
-      pass.direction = inside ? Direction::out : Direction::in;
-    }
-    if (pass.direction == Direction::out) pass.expires_at.reset();
-    before = {event.timestamp, pass.direction};
-    events.add(event, place, EventQueue::Seq::numbered);
-    return true;
-  });
-  return repeats;
 }
 
 }  // namespace headcount::files

@@ -1,10 +1,5 @@
 #pragma once
 
-// Rows that become passes only in the light of the same person's other rows.
-
-#include <cstddef>
-
-#include "counting/settings.hpp"
 #include "formats/files/event_queue.hpp"
 
 namespace headcount::files {
@@ -14,9 +9,7 @@ namespace headcount::files {
 /// long as the result stays within kMaxStay. Visits that only touch stay separate.
 void add_visits(EventQueue& visits, EventQueue& events);
 
-/// Adds each punch of a time clock to `events` as in, out, in, for each person and zone, starting afresh in
-/// each period. A device whose settings give a direction keeps it. Returns how many punches were left out as
-/// repeats, for coming within a minute of the last that counted.
-std::size_t add_punches(EventQueue& punches, const SiteSettings& settings, EventQueue& events);
+/// If the event looks like the `in` or the `out` of a visit that has an end, returns that end.
+std::optional<Instant> end_of_visit(const Event& event);
 
 }  // namespace headcount::files

@@ -1,7 +1,7 @@
 #include "formats/files/words.hpp"
 
 #include <absl/container/flat_hash_map.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
@@ -11,6 +11,7 @@
 #include <charconv>
 
 #include "formats/csv.hpp"
+#include "formats/files/placeholders.hpp"
 #include "formats/ids.hpp"
 #include "formats/json.hpp"
 
@@ -20,13 +21,21 @@ namespace {
 constexpr std::string_view kInWords =
     "in i entry enter entered entering entrance inbound ingress incoming inward arrive arrived arrival join "
     "joined checkin checkedin cin clockin clockedin signin signedin punchin swipein badgein timein login "
-    "logon dutyon onduty breakin overtimein "
+    "logon dutyon onduty breakin overtimein otin outback joinedbefore rejoined "
+    "entrada entrar entro ingreso ingresar ingressou llegada chegada unido seunio seunioantes unidoantesde "
+    "entrou "
+    "entrouantes entrouantesde ment marcentrada eingang eintritt kommen kommt ankunft zutritt ein "
+    "beigetreten bereitsbeigetreten "
+    "vorherbeigetreten beigetretenvor entree arrivee rejoint arejoint arejointavant rejointavant 已加入 加入 "
     "进 入 进入 进门 入门 进场 入场 进馆 入馆 进校 入校 进站 入站 进闸 入闸 入口 进口 签到 上班 上班签到 "
     "上班打卡 到达 到校 進 進入 進門 進場 入場 入館 簽到";
 constexpr std::string_view kOutWords =
     "out o exit exited exiting outbound egress outgoing outward leave leaving left depart departed departure "
     "checkout checkedout cout clockout clockedout signout signedout punchout swipeout badgeout timeout "
-    "logout logoff dutyoff offduty breakout overtimeout "
+    "logout logoff dutyoff offduty breakout overtimeout otout "
+    "salida salir salio egreso abandono saida sair saiu msal marcsalida ausgang austritt gehen geht abgang "
+    "aus verlassen "
+    "sortie sorti quitte aquitte aquittelappel 已离开 "
     "出 离 离开 出门 外出 出去 出场 离场 出馆 离馆 出校 离校 出站 出闸 出口 退出 签退 下班 下班签退 "
     "下班打卡 離 離開 出門 出場 離場 出館 簽退";
 
@@ -105,6 +114,34 @@ std::string key_of(std::string_view text) {
   return key;
 }
 
+std::string plain_key(std::string_view text) {
+  std::string key = key_of(text);
+  if (std::ranges::all_of(key, is_ascii)) return key;
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString letters =
+      icu::Normalizer2::getNFDInstance(status)->normalize(icu::UnicodeString::fromUTF8(key), status);
+  icu::UnicodeString plain;
+  for (std::int32_t at = 0; at < letters.length(); at = letters.moveIndex32(at, 1)) {
+    if (u_isalnum(letters.char32At(at))) plain.append(letters.char32At(at));
+  }
+  key.clear();
+  return plain.toUTF8String(key);
+}
+
+bool holds_any(std::string_view text, std::string_view words) {
+  return std::ranges::any_of(
+      split(words, " "), [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
+}
+
+bool is_among(std::string_view word, std::string_view words) {
+  for (std::size_t at = 0; !word.empty() && (at = words.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return word.find(' ') == std::string_view::npos;
+  }
+  return false;
+}
+
 std::string joined_words(std::string_view text, char separator) {
   const icu::UnicodeString letters = icu::UnicodeString::fromUTF8(folded(text));
   icu::UnicodeString joined;
@@ -168,6 +205,8 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
 }
 
 Result<std::string> id_of_cell(std::string_view text, std::string_view field) {
+  if (is_error_cell(text))
+    return refuse("bad_value", fmt::format("{} {} is a spreadsheet's error", field, in_quotes(text)));
   if (!is_rounded_number(text)) return clean_id(text, field);
   return refuse("bad_value", fmt::format("{} {} was rounded by a spreadsheet; export the column as text",
                                          field, in_quotes(text)));
@@ -181,8 +220,21 @@ std::optional<Direction> direction_word(std::string_view text) {
     return words;
   }();
   auto found = kWords.find(absl::string_view(text.data(), text.size()));
-  if (found == kWords.end()) found = kWords.find(key_of(text));
+  if (found == kWords.end()) found = kWords.find(plain_key(text));
   return found == kWords.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Direction> direction_within(std::string_view text) {
+  if (const std::optional<Direction> whole = direction_word(text)) return whole;
+  const std::string words = joined_words(text, ' ');
+  std::optional<Direction> found;
+  for (const std::string_view word : split(words, " ")) {
+    // A lone letter is more often a numeral or an initial.
+    const std::optional<Direction> direction = word.size() > 1 ? direction_word(word) : std::nullopt;
+    if (direction && found && found != direction) return std::nullopt;
+    if (direction) found = direction;
+  }
+  return found;
 }
 
 }  // namespace headcount::files

@@ -28,6 +28,14 @@ std::string folded(std::string_view text);
 /// Returns the text folded, without spaces and punctuation: "Card No." and "card_no" have the same key.
 std::string key_of(std::string_view text);
 
+/// As key_of, and also without accents: "Dirección" and "Nº" are "direccion" and "no".
+std::string plain_key(std::string_view text);
+
+/// Whether `text` holds any of `words`, which are separated by spaces.
+bool holds_any(std::string_view text, std::string_view words);
+/// Whether `word` is one of `words`, which are separated by spaces.
+bool is_among(std::string_view word, std::string_view words);
+
 /// Returns the folded words of the text, joined by `separator`. Punctuation parts words, as spaces do.
 std::string joined_words(std::string_view text, char separator);
 
@@ -44,7 +52,9 @@ std::optional<std::int64_t> whole_number(std::string_view text);
 /// would merge many people into one.
 Result<std::string> id_of_cell(std::string_view text, std::string_view field);
 
-/// The direction that an English or Chinese word means. Numbers mean none.
+/// The direction that a word means, in any of the manual's six languages. Numbers mean none.
 std::optional<Direction> direction_word(std::string_view text);
+/// The direction of a text such as "North gate (entry)", if its words name exactly one.
+std::optional<Direction> direction_within(std::string_view text);
 
 }  // namespace headcount::files

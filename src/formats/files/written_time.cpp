@@ -1,5 +1,6 @@
 #include "formats/files/written_time.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -22,6 +23,34 @@ constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "mar
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
 
+/// The months in Spanish, Portuguese, German and French, whole and short.
+constexpr std::array<std::string_view, 12> kOtherMonths{"enero ene janeiro januar janner janvier janv",
+                                                        "febrero fevereiro fev februar fevrier fevr",
+                                                        "marzo marco marz maerz mrz mars",
+                                                        "abril abr avril avr",
+                                                        "mayo maio mai",
+                                                        "junio junho juni juin",
+                                                        "julio julho juli juillet juil",
+                                                        "agosto ago aout",
+                                                        "septiembre setiembre setembro set septembre",
+                                                        "octubre outubro out oktober okt octobre",
+                                                        "noviembre novembro novembre",
+                                                        "diciembre dic dezembro dezember dez decembre"};
+/// Their weekdays, and the small words that join a date.
+constexpr std::string_view kOtherWords =
+    "de del as las um uhr le hs hrs lunes martes miercoles jueves viernes sabado domingo segunda terca "
+    "quarta quinta "
+    "sexta feira montag dienstag mittwoch donnerstag freitag samstag sonntag lundi mardi mercredi jeudi "
+    "vendredi "
+    "samedi dimanche lun mie jue vie sab dom seg ter qua qui sex mo di mi do fr sa so mer jeu ven sam dim";
+
+/// Folds the text, and takes the accents off the letters that those words have.
+std::string plain_letters(std::string_view text) {
+  std::string plain = folded(text);
+  if (std::ranges::all_of(plain, is_ascii)) return plain;
+  return absl::StrReplaceAll(plain, {{"á", "a"}, {"à", "a"}, {"ä", "a"}, {"ç", "c"}, {"é", "e"}, {"û", "u"}});
+}
+
 int full_year(int year) { return year + (year < 69 ? 2000 : 1900); }
 
 int number_of(std::string_view digits) {
@@ -35,6 +64,13 @@ int place_among(std::span<const std::string_view> names, std::string_view word) 
   const auto found =
       std::ranges::find_if(names, [&](std::string_view name) { return name.starts_with(word); });
   return word.size() < 3 || found == names.end() ? 0 : static_cast<int>(found - names.begin()) + 1;
+}
+
+int month_named(std::string_view word) {
+  if (const int month = place_among(kMonths, word)) return month;
+  const auto* found =
+      std::ranges::find_if(kOtherMonths, [&](std::string_view names) { return is_among(word, names); });
+  return found == kOtherMonths.end() ? 0 : static_cast<int>(found - kOtherMonths.begin()) + 1;
 }
 
 WrittenTime written(LocalTime time, std::optional<Duration> offset) {
@@ -147,7 +183,7 @@ class TimeScanner {
       minutes = take_digits();
       if (take("分")) seconds = take_digits();
       if (!seconds.empty() && !take("秒")) return false;
-    } else if (const char mark = rest_.empty() ? ' ' : rest_.front(); take_mark(":.")) {
+    } else if (const char mark = rest_.empty() ? ' ' : rest_.front(); take_mark(":.h")) {
       minutes = take_digits();
       if (take_mark({&mark, 1})) seconds = take_digits();
       if (mark == '.' && minutes.size() != 2) return false;
@@ -172,6 +208,7 @@ class TimeScanner {
       for (const char digit : take_digits()) clock += (unit /= 10) * (digit - '0');
     }
     time_.clock = clock;
+    exact_ |= !seconds.empty();
     in_date_ = false;
     return number_of(minutes) < 60 && number_of(seconds) <= 60 && clock <= chrono::hours{24};
   }
@@ -181,6 +218,7 @@ class TimeScanner {
     rest_.remove_prefix(1);
     std::string_view hours = take_digits();
     std::string_view minutes;
+    const bool has_colon = rest_.starts_with(':');
     if (hours.size() == 4) {
       minutes = hours.substr(2);
       hours.remove_suffix(2);
@@ -190,29 +228,38 @@ class TimeScanner {
     if (hours.empty() || hours.size() > 2 || minutes.size() > 2) return false;
     if (time_.offset.value_or(Duration::zero()) != Duration::zero()) return false;
     const Duration offset = chrono::hours{number_of(hours)} + chrono::minutes{number_of(minutes)};
+    // Programs that write an offset also write seconds, or ISO 8601's T.
+    const bool casual = behind && has_colon && !exact_ && !time_.offset;
+    if (casual && (!has_date() || offset > *time_.clock || offset > chrono::hours{14})) {
+      time_.starts_range = true;
+      return number_of(minutes) < 60 && offset <= chrono::hours{24};
+    }
     time_.offset = behind ? -offset : offset;
     if (rest_.starts_with(" (") && rest_.ends_with(')')) rest_ = {};  // The offset's name.
     return number_of(minutes) < 60 && offset <= chrono::hours{14};
   }
 
   bool scan_word() {
-    if (take("a.m")) return set_half_day(HalfDay::am);
-    if (take("p.m")) return set_half_day(HalfDay::pm);
+    if (take_any({"a.m", "a. m"})) return set_half_day(HalfDay::am);
+    if (take_any({"p.m", "p. m"})) return set_half_day(HalfDay::pm);
     const std::string_view word = take_between('a', 'z');
+    exact_ |= word == "t";
     if (word == "t" || word == "at" || word == "of") return true;
+    if (word == "a" && !time_.clock) return true;  // French and Spanish for "at".
     if (word == "am" || word == "a") return set_half_day(HalfDay::am);
     if (word == "pm" || word == "p") return set_half_day(HalfDay::pm);
     if (word == "z" || word == "utc" || word == "gmt") {
       time_.offset = time_.offset.value_or(Duration::zero());
       return true;
     }
-    if (const int month = place_among(kMonths, word)) {
+    if (place_among(kWeekdays, word) || (word == "mar" && has_date())) return true;
+    if (const int month = month_named(word)) {
       if (month_ || has_date()) return false;
       month_ = month;
       in_date_ = !has_date();
       return true;
     }
-    return word == "st" || word == "nd" || word == "rd" || word == "th" || place_among(kWeekdays, word);
+    return word == "st" || word == "nd" || word == "rd" || word == "th" || is_among(word, kOtherWords);
   }
 
   bool scan_chinese() {
@@ -267,6 +314,7 @@ class TimeScanner {
   bool in_date_ = false;  ///< Then a dash is no offset.
   bool year_first_ = false;
   bool bare_hour_ = false;
+  bool exact_ = false;  ///< It has seconds or a T.
   HalfDay half_day_ = HalfDay::none;
 };
 
@@ -287,7 +335,7 @@ std::optional<WrittenTime> scan_time(std::string_view text) {
   if (text.size() > kLongestTime) return std::nullopt;
   if (std::optional<WrittenTime> time = scan_counter(text)) return time;
   const bool plain = std::ranges::all_of(text, [](char c) { return c > 0 && c < 'A'; });
-  return plain ? TimeScanner(text).scan() : TimeScanner(folded(text)).scan();
+  return plain ? TimeScanner(text).scan() : TimeScanner(plain_letters(text)).scan();
 }
 
 }  // namespace headcount::files

@@ -31,6 +31,7 @@ struct WrittenTime {
   std::optional<WrittenDate> date;
   std::optional<Duration> clock;
   std::optional<Duration> offset;
+  bool starts_range = false;  ///< As 09:00 does in "09:00-10:00".
 };
 
 /// Reads the spellings of spreadsheets and time clocks, which docs/files.md lists. Every character must

@@ -1,7 +1,7 @@
 #include "formats/files/xlsx_table.hpp"
 
 #include <absl/strings/numbers.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <chrono>
@@ -58,6 +58,7 @@ class RichText {
 
 struct NumberFormat {
   bool date = false;
+  bool elapsed = false;  ///< As in [h]:mm:ss.
   std::size_t least_digits = 0;
 };
 
@@ -66,6 +67,7 @@ NumberFormat format_of(std::string_view code) {
   if (code.find_first_not_of('0') == std::string_view::npos) {
     return {.least_digits = std::min(code.size(), kMostPadding)};
   }
+  if (code.starts_with("[h") || code.starts_with("[H")) return {.elapsed = true};
   for (std::size_t at = 0; at < code.size(); ++at) {
     if (std::string_view("ymdhsYMDHS").find(code[at]) != std::string_view::npos) return {.date = true};
     if (code[at] == '"' || code[at] == '[') {
@@ -76,6 +78,8 @@ NumberFormat format_of(std::string_view code) {
   }
   return {};
 }
+
+constexpr unsigned kElapsedFormat = 46;
 
 /// The formats that a workbook need not spell out, the East Asian ones among them.
 bool is_built_in_date(unsigned id) {
@@ -172,7 +176,9 @@ class Workbook {
       if (path == "/numFmts/numFmt") {
         own[id] = format_of(tag["formatCode"]);
       } else if (path == "/cellXfs/xf") {
-        formats_.push_back(own.contains(id) ? own[id] : NumberFormat{.date = is_built_in_date(id)});
+        formats_.push_back(own.contains(id)
+                               ? own[id]
+                               : NumberFormat{.date = is_built_in_date(id), .elapsed = id == kElapsedFormat});
       } else {
         return {};
       }
@@ -226,7 +232,7 @@ class Workbook {
 
   std::string text_of_cell(Cell& cell) const {
     if (cell.type == "inlineStr") return std::string(trimmed(cell.own_text.take()));
-    if (cell.value.empty() || cell.type == "e") return {};
+    if (cell.value.empty()) return cell.type == "e" ? "#ERROR!" : "";
     if (cell.type == "s") {
       const std::size_t index = number_or(cell.value, UINT32_MAX);
       return index < strings_.size() ? strings_[index] : "";
@@ -237,13 +243,18 @@ class Workbook {
   }
 
   std::string text_of_number(std::string_view written, NumberFormat format) const {
-    constexpr double kLastDay = 2'958'465;  // 9999-12-31
+    constexpr double kLastDay = 2'958'465;    // 9999-12-31
+    constexpr double kLongestElapsed = 1000;  // More days than these are a date.
     constexpr double kExactBelow = 1e15;
     double number = 0;
     if (std::from_chars(written.data(), written.data() + written.size(), number).ec != std::errc{}) {
       return std::string(written);
     }
-    if (format.date && number >= 0 && number <= kLastDay) return text_of_date(number);
+    if (format.elapsed && number >= 0 && number <= kLongestElapsed) {
+      const std::int64_t seconds = std::llround(number * 86'400);
+      return fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    }
+    if ((format.date || format.elapsed) && number >= 0 && number <= kLastDay) return text_of_date(number);
     if (std::ranges::all_of(written, is_digit)) return fmt::format("{:0>{}}", written, format.least_digits);
     if (number != std::floor(number)) return fmt::format("{}", number);
     // A spreadsheet keeps 15 digits. Spelling out more would pass off a rounded id as a whole one.

@@ -1,7 +1,7 @@
 #include "formats/files/xml_stream.hpp"
 
 #include <expat.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <memory>

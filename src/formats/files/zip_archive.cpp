@@ -1,6 +1,6 @@
 #include "formats/files/zip_archive.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zip.h>
 
 #include <utility>

@@ -1,6 +1,7 @@
 #include "formats/profiles/catalogue.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <set>

@@ -1,7 +1,7 @@
 #include "formats/profiles/path.hpp"
 
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/ids.hpp"
 
@@ -46,33 +46,36 @@ Result<Path> Path::of(std::string_view text) {
   return path;
 }
 
-void Path::descend(std::span<const Step> steps, Scope& scope, std::vector<Scope>& found, Budget& budget) {
+void Path::descend(std::span<const Step> steps, Scope& scope, Search& search, Budget& budget) {
   constexpr std::size_t kBytesForItem = 16;
-  if (steps.empty()) return found.push_back(scope);
+  if (steps.empty()) return search.found.push_back(scope);
   const Step& step = steps.front();
   const json::value* member = member_of(*scope.back(), step.name);
   if (!member) return;
   const json::array* list = member->if_array();
+  search.met_empty_list |= list && list->empty();
   for (const json::value& item : list ? std::span(list->data(), list->size()) : std::span(member, 1)) {
     const json::value* key = step.key.empty() ? nullptr : member_of(item, step.key);
+    // An XML element is a list of one item.
+    if (key && key->is_array() && key->get_array().size() == 1) key = &key->get_array().front();
     const std::string value = key ? text_of(*key) : "";
     if (!budget.spend(kBytesForItem + value.size())) return;
     if (item.is_null() || (!step.key.empty() && (!key || value != step.value))) continue;
     scope.push_back(&item);
-    descend(steps.subspan(1), scope, found, budget);
+    descend(steps.subspan(1), scope, search, budget);
     scope.pop_back();
   }
 }
 
-std::vector<Scope> Path::follow(const Scope& scope, Budget& budget) const {
-  std::vector<Scope> found;
+Path::Search Path::search(const Scope& scope, Budget& budget) const {
+  Search search;
   for (const std::vector<Step>& steps : choices_) {
     Scope from = scope;
     while (!from.empty() && !member_of(*from.back(), steps.front().name)) from.pop_back();
-    if (!from.empty()) descend(steps, from, found, budget);
-    if (!found.empty()) break;
+    if (!from.empty()) descend(steps, from, search, budget);
+    if (!search.found.empty()) break;
   }
-  return found;
+  return search;
 }
 
 }  // namespace headcount::profiles

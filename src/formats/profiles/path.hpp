@@ -41,7 +41,14 @@ class Path {
 
   /// Follows the path from the innermost value of `scope` that has the path's first name. Nulls are left out.
   /// It stops early when `budget` is used up.
-  std::vector<Scope> follow(const Scope& scope, Budget& budget) const;
+  std::vector<Scope> follow(const Scope& scope, Budget& budget) const { return search(scope, budget).found; }
+
+  struct Search {
+    std::vector<Scope> found;
+    bool met_empty_list = false;  ///< The document has the path's shape, as far as a list with no items.
+  };
+  /// Like `follow`, but also tells an empty list from a missing one.
+  Search search(const Scope& scope, Budget& budget) const;
 
  private:
   struct Step {
@@ -49,7 +56,7 @@ class Path {
     std::string key, value;  ///< The step's filter, if it has one.
   };
 
-  static void descend(std::span<const Step> steps, Scope& scope, std::vector<Scope>& found, Budget& budget);
+  static void descend(std::span<const Step> steps, Scope& scope, Search& search, Budget& budget);
 
   std::vector<std::vector<Step>> choices_;
 };

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -18,6 +18,24 @@ std::vector<std::string> texts_of(const json::value& value) {
   for (const json::value& item : list ? std::span(list->data(), list->size()) : std::span(&value, 1))
     texts.push_back(text_of(item));
   return texts;
+}
+
+std::vector<std::string> folded_texts_of(const json::value& value) {
+  std::vector<std::string> texts = texts_of(value);
+  std::ranges::transform(texts, texts.begin(), files::folded);
+  return texts;
+}
+
+Result<void> read_format(Syntax& syntax, const json::value& value) {
+  const std::vector<std::string> names = folded_texts_of(value);
+  const auto has = [&](std::string_view name) { return std::ranges::find(names, name) != names.end(); };
+  syntax.json = has("json");
+  syntax.xml = has("xml");
+  syntax.text = has("text");
+  if (names.size() == 1 ? syntax.json || syntax.xml || syntax.text
+                        : names.size() == 2 && syntax.json && (syntax.xml || syntax.text))
+    return {};
+  return refuse("bad_value", R"(format must be "json", "xml", "text", ["json", "xml"] or ["json", "text"])");
 }
 
 files::Vocabulary event_vocabulary() {
@@ -53,22 +71,57 @@ class ProfileBuilder {
       const std::size_t end = message.find("\": ");
       return refuse("bad_value", where + ": " + message.substr(end == std::string::npos ? 0 : end + 3));
     }
-    if (mapping->templates.empty() && mapping->splits.empty())
-      return refuse("missing_field", where + " needs a map");
     read_.mapping = *std::move(mapping);
-    return std::move(read_);
+    return settle_kind(where).map([&] { return std::move(read_); });
   }
 
  private:
+  Result<void> settle_kind(const std::string& where) {
+    const files::Columns columns = files::Columns::of(read_.mapping, {}).value();
+    const bool names_device = columns.has(files::Field::device_id);
+    const bool gives_more = std::ranges::any_of(event_vocabulary(), [&](const files::Synonyms& each) {
+      return each.field != files::Field::device_id && columns.has(each.field);
+    });
+    if (!read_.reason.empty()) read_.kind = Kind::rejected;
+    if (gives_more && !read_.makes_events())
+      return refuse("bad_value", where + " makes no event, so it can map only device_id");
+    if (gives_more || read_.kind == Kind::ignored || read_.kind == Kind::rejected) return {};
+    if (!names_device || read_.kind == Kind::area || read_.kind == Kind::view)
+      return refuse("missing_field", where + " needs a map");
+    const bool describes = read_.each || read_.needs || !read_.only.empty() || !read_.when.empty() ||
+                           !read_.mapping.filters.empty() || !read_.mapping.splits.empty();
+    if (read_.kind == Kind::event) read_.kind = describes ? Kind::status : Kind::sender;
+    return {};
+  }
+
   Result<void> add(std::string_view key, const json::value& value, const std::string& path) {
     if (key == "each") return store(read_.each, read_path(value, path));
     if (key == "needs") return store(read_.needs, read_path(value, path));
+    if (key == "kind") {
+      constexpr std::array<std::string_view, 8> kKinds{"event",   "area",   "state",   "view",
+                                                       "ignored", "camera", "offline", "online"};
+      return store(read_.kind, read_choice<Kind>(value, path, kKinds));
+    }
+    if (key == "reject") return store(read_.reason, read_text(value, path));
+    if (key == "interval_start") return store(read_.interval_start, column_for(text_of(value), path));
+    if (key == "only") {
+      read_.only = texts_of(value);
+      return {};
+    }
+    if (key == "alternate") {
+      read_.alternate = folded_texts_of(value);
+      return {};
+    }
     if (key == "in" || key == "out") {
       (key == "in" ? flags_.in : flags_.out) = texts_of(value);
       return {};
     }
-    if (std::ranges::count(std::array{"map", "set", "default", "split", "where", "unless"}, key) == 0)
-      return unknown_field(path, "each, needs, where, unless, map, set, split, in, out and default");
+    if (std::ranges::count(std::array{"map", "set", "default", "split", "when", "where", "unless"}, key) ==
+        0) {
+      return unknown_field(path,
+                           "each, needs, only, when, where, unless, map, set, split, in, out, alternate, "
+                           "default, interval_start, kind and reject");
+    }
     return read_fields(
         value, path, [&](auto name, const json::value& given, const auto& where) -> Result<void> {
           if (given.is_object())
@@ -100,13 +153,11 @@ class ProfileBuilder {
       return {};
     }
     return column_for(name, where).map([&](std::size_t column) {
-      std::vector<std::string> values = texts_of(value);
-      if (key == "unless") {
-        std::ranges::transform(values, values.begin(), files::folded);
-        read_.unless.emplace_back(column, std::move(values));
+      if (key == "when" || key == "unless") {
+        (key == "when" ? read_.when : read_.unless).emplace_back(column, folded_texts_of(value));
         return;
       }
-      for (const std::string& each : values)
+      for (const std::string& each : texts_of(value))
         (key == "split" ? flags_.split : flags_.where).push_back(fmt::format("{}={}", column + 1, each));
     });
   }
@@ -153,17 +204,10 @@ Result<Profile> Profile::of(std::string_view toml) {
   Profile profile;
   const Result<void> done =
       read_fields(*document, "", [&](auto key, const json::value& value, const auto& path) -> Result<void> {
-        if (key == "format") {
-          constexpr std::array kFormats{"json", "xml", "text"};
-          const auto* found = std::ranges::find(kFormats, files::folded(text_of(value)));
-          if (found == kFormats.end())
-            return refuse("bad_value", R"(format must be "json", "xml" or "text")");
-          profile.format_ = static_cast<Format>(found - kFormats.begin());
-          return {};
-        }
-        if (key == "separator") return store(profile.separator_, read_text(value, path));
+        if (key == "format") return read_format(profile.syntax_, value);
+        if (key == "separator") return store(profile.syntax_.separator, read_text(value, path));
         if (key == "columns") {
-          profile.columns_ = texts_of(value);
+          profile.syntax_.columns = texts_of(value);
           return {};
         }
         if (key != "read") return unknown_field(path, "format, separator, columns and [[read]]");
@@ -175,7 +219,12 @@ Result<Profile> Profile::of(std::string_view toml) {
       });
   if (!done) return refuse(done.error());
   if (profile.reads_.empty()) return refuse("missing_field", "a profile needs a [[read]]");
-  if (profile.separator_.empty()) return refuse("bad_value", "separator is empty");
+  if (profile.syntax_.separator.empty()) return refuse("bad_value", "separator is empty");
+  std::ranges::stable_partition(profile.reads_, [](const Read& read) { return read.kind != Kind::rejected; });
+  // A profile that does nothing but name the sender is for heartbeats.
+  if (std::ranges::all_of(profile.reads_, [](const Read& read) { return read.kind == Kind::sender; })) {
+    for (Read& read : profile.reads_) read.kind = Kind::status;
+  }
   return profile;
 }
 

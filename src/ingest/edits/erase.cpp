@@ -1,7 +1,7 @@
 #include "ingest/edits/erase.hpp"
 
 #include <absl/strings/match.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"

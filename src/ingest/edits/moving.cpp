@@ -1,6 +1,6 @@
 #include "ingest/edits/moving.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "counting/limits.hpp"

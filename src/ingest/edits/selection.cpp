@@ -1,6 +1,6 @@
 #include "ingest/edits/selection.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

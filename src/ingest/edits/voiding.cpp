@@ -1,7 +1,7 @@
 #include "ingest/edits/voiding.hpp"
 
 #include <absl/container/flat_hash_set.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"

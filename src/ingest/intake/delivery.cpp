@@ -1,12 +1,13 @@
 #include "ingest/intake/delivery.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "formats/event_json.hpp"
 #include "formats/files/row_event.hpp"
 #include "formats/files/words.hpp"
+#include "formats/ids.hpp"
 #include "ingest/submission.hpp"
 
 namespace headcount {
@@ -53,8 +54,32 @@ Result<Event> event_of_entry(const profiles::Contents::Entry& entry, const Ruleb
   if (!entry.event) return refuse(entry.event.error());
   Result<EventFields> fields = read_event_fields(*entry.event, rulebook.timezone());
   if (!fields) return refuse(std::move(fields.error()));
+  if (entry.beside_areas && fields->zone_id.empty()) {
+    // In one zone, the areas' counts would overwrite each other.
+    const std::string_view declared = rulebook.settings().declared_as(entry.device_id);
+    if (!declared.empty() && declared != entry.device_id &&
+        !rulebook.settings().device(declared)->zone_id.empty()) {
+      return refuse(
+          std::string(profiles::kUnknownPayload),
+          fmt::format("device {} counts several areas; give {} a zone_id of its own in the settings",
+                      in_quotes(declared), in_quotes(entry.device_id)));
+    }
+    fields->zone_id = entry.device_id;
+  }
   if (by_profile && fields->zone_id.empty()) fields->zone_id = files::kMainZone;
   return event_of(*std::move(fields), rulebook.settings());
+}
+
+bool is_left_to_lines(const profiles::Contents::Entry& entry, const SiteSettings& settings) {
+  const bool is_part = entry.device_id.find('/') != std::string::npos;
+  return entry.beside_lines && !(is_part && settings.devices.contains(entry.device_id));
+}
+
+bool needs_direction(const profiles::Contents::Entry& entry, const Event& event,
+                     const SiteSettings& settings) {
+  if (!entry.undirected || !std::holds_alternative<Pass>(event.what)) return false;
+  const DeviceSettings* device = settings.device(event.device_id);
+  return !device || !device->direction;
 }
 
 bool is_stale_retained(const Delivery& delivery, const Event& event) {
@@ -69,7 +94,7 @@ void identify(Event& event, const Delivery& delivery, std::size_t place) {
   if (event.stamped && delivery.received) {
     // One that has its device's time is known by that, however often it was rejected.
     event.stamped = event.device_time.has_value();
-    event.timestamp = *delivery.received + static_cast<std::int64_t>(place) * kMoment;
+    set_time(event, *delivery.received + static_cast<std::int64_t>(place) * kMoment);
   }
 }
 

@@ -35,6 +35,14 @@ Result<profiles::Contents> contents_of(const Delivery& delivery, const profiles:
 Result<Event> event_of_entry(const profiles::Contents::Entry& entry, const Rulebook& rulebook,
                              bool by_profile);
 
+/// Whether the entry is an area's count that is left out, because lines in the same payload count its people.
+bool is_left_to_lines(const profiles::Contents::Entry& entry, const SiteSettings& settings);
+
+/// Whether the entry's event is a pass to which neither its record nor its device's settings give a
+/// direction.
+bool needs_direction(const profiles::Contents::Entry& entry, const Event& event,
+                     const SiteSettings& settings);
+
 /// Whether the event is one that a retained message must not bring again.
 bool is_stale_retained(const Delivery& delivery, const Event& event);
 

@@ -39,7 +39,8 @@ class Intake {
   Result<Receipt> take(const std::shared_ptr<Site>& site, std::span<const Delivery> deliveries,
                        const Origin& origin, std::span<const std::int64_t> replaced = {});
 
-  /// Like `take` for one delivery, but does not wait for the commit. `done` is called once, on any thread.
+  /// Like `take` for one delivery, but waits for the commit only if a punch needs a direction. It may read
+  /// the database. `done` is called once, on any thread.
   void take_later(const std::shared_ptr<Site>& site, Delivery delivery, Origin origin,
                   std::function<void(Result<Receipt>)> done);
 

@@ -1,7 +1,8 @@
 #include "ingest/intake/replay_rejected.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "ingest/intake/device_alerts.hpp"
 #include "ingest/original.hpp"
 
 namespace headcount {
@@ -80,6 +81,7 @@ Result<Replayed> replay_rejected(Intake& intake, const std::shared_ptr<Site>& si
     ids.push_back(id);
   }
   if (const Result<void> taken = flush(); !taken) return refuse(taken.error());
+  review_unknown_payloads(intake.stores(), site->key());
   if (options.id && sum.replayed == 0)
     return refuse("not_found",
                   fmt::format("there is no rejected message {} that can be replayed", *options.id));

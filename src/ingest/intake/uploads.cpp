@@ -1,10 +1,17 @@
 #include "ingest/intake/uploads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "formats/files/visits.hpp"
 #include "formats/ids.hpp"
 
 namespace headcount {
+
+void VisitSpan::add(const Event& event) {
+  const std::optional<Instant> end = files::end_of_visit(event);
+  if (end && std::get<Pass>(event.what).direction == Direction::in)
+    window = {std::min(window.from, event.timestamp), std::max(window.to, *end + kMoment)};
+}
 
 Upload upload_of(files::Log& log, const TimeZone& zone) {
   return {.rows_digest = fmt::format("{:016x}", log.rows_digest),

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -40,7 +41,7 @@ constexpr std::string_view kCommonOptions =
     "site name user password password_file ca_file cert_file key_file";
 /// In the order of Broker.
 constexpr std::array<std::string_view, 4> kOwnOptions{
-    "group profile", "queue profile", "group client_id profile",
+    "group profile", "queue profile", "group client_id version profile",
     "stream list group pushed lease sentinel_user sentinel_password profile"};
 
 tl::unexpected<Problem> bad(std::string message) { return refuse("bad_value", std::move(message)); }
@@ -111,6 +112,8 @@ Result<void> check_origin(const Address& address) {
       break;
     case Broker::mqtt:
       if (address.path.empty()) return bad("its URL needs a topic filter: mqtt://host/doors/#");
+      if (address.option("version", "5") != "5" && address.option("version") != "3.1.1")
+        return bad("version must be 5 or 3.1.1");
       break;
     case Broker::redis:
       if (address.option("stream").empty() == address.option("list").empty())

@@ -1,9 +1,15 @@
 #include "ingest/sources/amqp_connection.hpp"
 
+#if __has_include(<rabbitmq-c/amqp.h>)
+#include <rabbitmq-c/amqp.h>
+#include <rabbitmq-c/ssl_socket.h>
+#include <rabbitmq-c/tcp_socket.h>
+#else
 #include <amqp.h>
 #include <amqp_ssl_socket.h>
 #include <amqp_tcp_socket.h>
-#include <fmt/core.h>
+#endif
+#include <fmt/format.h>
 #include <openssl/ssl.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "ingest/sources/consumer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -28,6 +28,12 @@ Result<void> check_with_library(const Address& address) {
   if (address.broker == kafka) return check_kafka(address);
   if (address.broker == amqp) return {};
   return address.broker == mqtt ? check_mqtt(address) : check_redis(address);
+}
+
+std::optional<Obstacle> obstacle_to(const Address& address) {
+  using enum Address::Broker;
+  if (address.broker == kafka) return obstacle_to_kafka(address);
+  return address.broker == redis ? obstacle_to_redis(address) : std::nullopt;
 }
 
 std::string as_identity(std::string_view text) {

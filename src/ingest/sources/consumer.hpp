@@ -69,6 +69,9 @@ class Consumer {
   virtual std::optional<std::int64_t> lag() = 0;
   /// Returns the current error of a client library that retries by itself, or an empty string.
   virtual std::string trouble() { return {}; }
+  /// Says what can be lost or miscounted because this broker offers less than usual, or returns an empty
+  /// string.
+  virtual std::string warning() const { return {}; }
 };
 
 /// Connects. `node` names this server among those that share a subscription, and is the same after a restart.
@@ -82,6 +85,15 @@ std::optional<std::string> cursor_name_of(const Address& address, const std::str
 /// Validates the address with the broker's client library, without connecting.
 Result<void> check_with_library(const Address& address);
 
+/// Something that keeps a source from reading.
+struct Obstacle {
+  std::string cause;
+  bool certain = true;  ///< False if the source may read all the same.
+};
+
+/// Looks for an obstacle in versions and rights, without taking a message. It may wait for the broker.
+std::optional<Obstacle> obstacle_to(const Address& address);
+
 /// Encodes text of any length and content for use as part of an id.
 std::string as_identity(std::string_view text);
 
@@ -94,5 +106,7 @@ std::string mqtt_client_id(const Address& address, const std::string& node);
 Result<void> check_kafka(const Address& address);
 Result<void> check_mqtt(const Address& address);
 Result<void> check_redis(const Address& address);
+std::optional<Obstacle> obstacle_to_kafka(const Address& address);
+std::optional<Obstacle> obstacle_to_redis(const Address& address);
 
 }  // namespace headcount::sources

@@ -1,7 +1,7 @@
 // An offset is stored only by `acknowledge`. librdkafka commits stored offsets in the background, before it
 // gives up a partition, and when it closes. It also sends heartbeats and reconnects by itself.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <librdkafka/rdkafka.h>
 
 #include <array>
@@ -66,7 +66,8 @@ Result<Configuration> configuration_of(const Address& address) {
 
 class KafkaConsumer final : public Consumer {
  public:
-  explicit KafkaConsumer(const Address& address) : topic_(address.path), stem_(as_identity(topic_)) {
+  explicit KafkaConsumer(const Address& address)
+      : topic_(address.path), stem_(as_identity(topic_)), obstacle_(obstacle_to_kafka(address)) {
     Configuration configuration = configuration_of(address).value();
     rd_kafka_conf_set_opaque(configuration.get(), this);
     rd_kafka_conf_set_error_cb(configuration.get(),
@@ -75,7 +76,7 @@ class KafkaConsumer final : public Consumer {
                                  consumer.fatal_ |= code == RD_KAFKA_RESP_ERR__FATAL;
                                  // That all are down says less than why the last one is.
                                  if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || consumer.trouble_.empty())
-                                   consumer.trouble_ = reason;
+                                   consumer.trouble_ = consumer.explained(code, reason);
                                });
     std::array<char, 512> error{};
     kafka_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, configuration.get(), error.data(), error.size()));
@@ -170,6 +171,16 @@ class KafkaConsumer final : public Consumer {
  private:
   using Polled = std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)>;
 
+  /// A broker answers the faulty SCRAM exchange as it does a wrong password, so both causes are named.
+  std::string explained(int code, std::string_view reason) const {
+    if (!obstacle_ || code != RD_KAFKA_RESP_ERR__AUTHENTICATION ||
+        reason.find("invalid credentials") == std::string_view::npos)
+      return std::string(reason);
+    return fmt::format(
+        "the broker refused the sign-in: {}. If the broker is older, check the user and the password",
+        obstacle_->cause);
+  }
+
   Partitions assignment() const {
     rd_kafka_topic_partition_list_t* list = nullptr;
     return rd_kafka_assignment(kafka_.get(), &list) ? partitions() : partitions(list);
@@ -181,6 +192,7 @@ class KafkaConsumer final : public Consumer {
 
   std::string topic_;
   std::string stem_;
+  std::optional<Obstacle> obstacle_;
   std::string trouble_ = "no broker has answered yet";
   std::string refusal_;
   bool fatal_ = false;
@@ -195,6 +207,19 @@ class KafkaConsumer final : public Consumer {
 
 Result<void> check_kafka(const Address& address) {
   return configuration_of(address).map([](const auto&) {});
+}
+
+// Before 2.6.1, librdkafka repeats its own part of the nonce in SCRAM's last message, which Kafka 4 refuses.
+std::optional<Obstacle> obstacle_to_kafka(const Address& address) {
+  constexpr int kFirstWithSoundScram = 0x02060100;
+  const std::string mechanism = address.option("sasl.mechanisms", address.option("sasl.mechanism"));
+  if (!mechanism.starts_with("SCRAM") || rd_kafka_version() >= kFirstWithSoundScram) return std::nullopt;
+  return Obstacle{
+      fmt::format("this machine has librdkafka {}, and before 2.6.1 that library cannot sign in to "
+                  "Kafka 4 with SCRAM, whatever the password; install a later librdkafka, or use "
+                  "sasl.mechanism=PLAIN over TLS",
+                  rd_kafka_version_str()),
+      false};
 }
 
 std::unique_ptr<Consumer> consume_kafka(const Address& address) {

@@ -4,12 +4,13 @@
 // MQTT does not answer an acknowledgement. A broker reads packets in order, so an UNSUBSCRIBE from a filter
 // that was never subscribed serves as a barrier: its answer confirms the acknowledgements before it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
 #include <poll.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -41,24 +42,49 @@ std::string message_id_in(const mosquitto_property* properties) {
   }
 }
 
+/// The broker took the connection, and then refused its version of MQTT or hung up without an answer.
+class NotUnderstood : public BrokerError {
+ public:
+  using BrokerError::BrokerError;
+};
+
+std::string filter_of(const Address& address) {
+  const std::string group = address.option("group");
+  return group.empty() ? address.path : fmt::format("$share/{}/{}", group, address.path);
+}
+
+/// A filter for Frigate's counts alone misses the topics that say which names are cameras, and that Frigate
+/// has stopped.
+std::vector<std::string> companion_filters_of(const Address& address) {
+  if (address.option("profile") != "frigate" || !address.path.ends_with("/person")) return {};
+  const std::string prefix = address.path.substr(0, address.path.find('/'));
+  if (address.path != prefix + "/+/person") return {prefix + "/available"};
+  return {prefix + "/+/detect/state", prefix + "/available"};
+}
+
 class MqttConsumer final : public Consumer {
  public:
-  MqttConsumer(const Address& address, const std::string& node) {
-    const std::string group = address.option("group");
+  /// `version` is MQTT_PROTOCOL_V5 or MQTT_PROTOCOL_V311.
+  MqttConsumer(const Address& address, const std::string& node, int version)
+      : filter_(filter_of(address)), speaks_5_(version == MQTT_PROTOCOL_V5) {
     client_ = new_mqtt_client(address, mqtt_client_id(address, node), false, this);
-    configure();
+    configure(version);
     connect(address);
-    const std::string filter =
-        group.empty() ? address.path : fmt::format("$share/{}/{}", group, address.path);
     // Before any read, after which writing would also acknowledge what the session has kept.
-    check_mosquitto(mosquitto_subscribe_v5(client_.get(), nullptr, filter.c_str(), 1,
-                                           MQTT_SUB_OPT_SEND_RETAIN_NEW, nullptr));
-    write_all();
+    subscribe(address);
     const auto deadline = std::chrono::steady_clock::now() + kPatience;
-    while (!connected_) {
-      if (std::chrono::steady_clock::now() > deadline) throw BrokerError("the broker does not answer");
-      if (wait_for(POLLIN, kWait)) read_packet();
-      if (!connected_) write_all();
+    // A session's messages may come before the answer to the subscription.
+    while (!subscribed_ && messages_.empty()) {
+      if (std::chrono::steady_clock::now() > deadline)
+        throw BrokerError(connected_ ? "the broker does not answer the subscription"
+                                     : "the broker does not answer");
+      try {
+        if (!connected_) write_all();
+        if (wait_for(POLLIN, kWait)) read_packet();
+      } catch (const BrokerError& error) {
+        if (connected_) throw;
+        throw NotUnderstood(error.what());
+      }
     }
   }
 
@@ -89,7 +115,7 @@ class MqttConsumer final : public Consumer {
   }
 
   void acknowledge() override {
-    if (before_barrier_ == confirmed_ && received_ > confirmed_) {
+    if (before_barrier_ == confirmed_ && through_last_qos_1_ > confirmed_) {
       check_mosquitto(mosquitto_unsubscribe_v5(client_.get(), nullptr, kBarrierFilter, nullptr));
       before_barrier_ = received_;
     }
@@ -99,25 +125,74 @@ class MqttConsumer final : public Consumer {
   std::int64_t confirmed() const override { return confirmed_; }
   std::optional<std::int64_t> lag() override { return std::nullopt; }
 
+  /// MQTT 3.1.1 has no shared subscriptions. Some brokers offer them anyway, and the others grant the filter
+  /// as an ordinary one that no topic matches. Only a message tells them apart.
+  std::string trouble() override {
+    if (speaks_5_ || !is_shared() || received_ > 0) return {};
+    return "no message has come by the shared subscription, which a broker of MQTT 3.1.1 may grant and not "
+           "honour; without group, one node reads and the others stand by";
+  }
+
+  std::string warning() const override {
+    if (qos_0_) {
+      return "gets messages at QoS 0, so those that are published while it is not connected, or not yet "
+             "stored when the server dies, are lost";
+    }
+    if (speaks_5_) return {};
+    return "reads by MQTT 3.1.1, so messages have no message_id, and the broker decides how long it keeps "
+           "them while the source is away";
+  }
+
  private:
   static MqttConsumer& of(void* self) { return *static_cast<MqttConsumer*>(self); }
 
-  void configure() {
+  bool is_shared() const { return filter_.starts_with("$share/"); }
+
+  /// The source's own filter comes last. The broker may refuse the others.
+  void subscribe(const Address& address) {
+    std::vector<std::string> filters;
+    // Their messages would hide that a shared subscription brings none.
+    if (speaks_5_ || !is_shared()) filters = companion_filters_of(address);
+    filters.push_back(filter_);
+    std::vector<char*> texts(filters.size());
+    std::ranges::transform(filters, texts.begin(), [](std::string& filter) { return filter.data(); });
+    check_mosquitto(mosquitto_subscribe_multiple(client_.get(), nullptr, static_cast<int>(texts.size()),
+                                                 texts.data(), 1, MQTT_SUB_OPT_SEND_RETAIN_NEW, nullptr));
+  }
+
+  void on_connect(int reason, int flags, const mosquitto_property* properties) {
+    connected_ = reason != (speaks_5_ ? int{MQTT_RC_UNSUPPORTED_PROTOCOL_VERSION}
+                                      : int{CONNACK_REFUSED_PROTOCOL_VERSION});
+    resumed_ = flags % 2 == 1;
+    std::uint8_t shares = 1;
+    mosquitto_property_read_byte(properties, MQTT_PROP_SHARED_SUB_AVAILABLE, &shares, false);
+    if (reason != 0) {
+      refusal_ = speaks_5_ ? mosquitto_reason_string(reason) : mosquitto_connack_string(reason);
+    } else if (is_shared() && shares == 0) {
+      refusal_ =
+          "the broker has no shared subscriptions; without group, one node reads and the others stand by";
+    }
+  }
+
+  void on_subscribe(int granted) {
+    subscribed_ = true;
+    qos_0_ |= granted == 0;
+    if (granted <= 2) return;
+    refusal_ = fmt::format("the broker refused the {}subscription to {}{}{}", is_shared() ? "shared " : "",
+                           filter_, speaks_5_ ? ": " : "", speaks_5_ ? mosquitto_reason_string(granted) : "");
+  }
+
+  void configure(int version) {
     mosquitto* client = client_.get();
     check_mosquitto(mosquitto_threaded_set(client, true));
-    check_mosquitto(mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, MQTT_PROTOCOL_V5));
+    check_mosquitto(mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION, version));
     check_mosquitto(mosquitto_int_option(client, MOSQ_OPT_RECEIVE_MAXIMUM, 2 * kBatch));
-    mosquitto_connect_v5_callback_set(client,
-                                      [](mosquitto*, void* self, int reason, int, const mosquitto_property*) {
-                                        of(self).connected_ = true;
-                                        if (reason != 0) of(self).refusal_ = mosquitto_reason_string(reason);
-                                      });
+    mosquitto_connect_v5_callback_set(
+        client, [](mosquitto*, void* self, int reason, int flags, const mosquitto_property* properties) {
+          of(self).on_connect(reason, flags, properties);
+        });
     mosquitto_subscribe_callback_set(client, [](mosquitto*, void* self, int, int count, const int* granted) {
-      if (count == 1 && *granted == 0)
-        of(self).refusal_ = "the broker grants only QoS 0, which loses messages";
-      if (count == 1 && *granted > 2)
-        of(self).refusal_ =
-            fmt::format("the subscription was refused: {}", mosquitto_reason_string(*granted));
+      of(self).on_subscribe(count > 0 ? granted[count - 1] : MQTT_RC_UNSPECIFIED);
     });
     mosquitto_disconnect_v5_callback_set(client,
                                          [](mosquitto*, void* self, int reason, const mosquitto_property*) {
@@ -143,13 +218,17 @@ class MqttConsumer final : public Consumer {
     const std::unique_ptr<mosquitto_property*, void (*)(mosquitto_property**)> owner(
         &properties, mosquitto_property_free_all);
     check_mosquitto(mosquitto_connect_bind_v5(client_.get(), address.host().c_str(), address.port(1883, 8883),
-                                              kKeepAliveSeconds, nullptr, properties));
+                                              kKeepAliveSeconds, nullptr, speaks_5_ ? properties : nullptr));
   }
 
   void take(const mosquitto_message& message, const mosquitto_property* properties) {
+    // MQTT 3.1.1 hands out the retained messages at each connection, though a session has had them.
+    if (!speaks_5_ && resumed_ && message.retain && (past_redeliveries_ || message.qos == 0)) return;
     const auto size = static_cast<std::size_t>(message.payloadlen);
     bytes_ += size;
     ++received_;
+    if (message.qos > 0) through_last_qos_1_ = received_;
+    qos_0_ |= message.qos == 0 && !message.retain;
     // What comes again comes first, with its old packet id and the DUP flag.
     const auto attempt = past_redeliveries_ ? Message::Attempt::first : Message::Attempt::maybe_repeated;
     if (past_redeliveries_) mosquitto_log_callback_set(client_.get(), nullptr);
@@ -181,13 +260,19 @@ class MqttConsumer final : public Consumer {
     }
   }
 
+  const std::string filter_;
+  const bool speaks_5_;
   std::vector<Message> messages_;
   std::size_t bytes_ = 0;
   // Numbers of messages: all so far, those before the last barrier, and those before the last that was
   // answered.
   std::int64_t received_ = 0, before_barrier_ = 0, confirmed_ = 0;
+  std::int64_t through_last_qos_1_ = 0;  ///< The messages after these have no acknowledgement to confirm.
   bool past_redeliveries_ = false;
-  bool connected_ = false;
+  bool connected_ = false;  ///< The broker has answered in this version of MQTT, if only to refuse the user.
+  bool resumed_ = false;    ///< The broker had kept a session.
+  bool subscribed_ = false;
+  bool qos_0_ = false;
   std::string refusal_;
   MqttClient client_{nullptr, mosquitto_destroy};
 };
@@ -212,7 +297,19 @@ Result<void> check_mqtt(const Address& address) {
 }
 
 std::unique_ptr<Consumer> consume_mqtt(const Address& address, const std::string& node) {
-  return std::make_unique<MqttConsumer>(address, node);
+  const auto by = [&](int version) { return std::make_unique<MqttConsumer>(address, node, version); };
+  if (const std::string version = address.option("version"); !version.empty())
+    return by(version == "5" ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311);
+  std::unique_ptr<Consumer> older;
+  // An older broker may just hang up on MQTT 5, but so does a proxy whose broker is still starting. So MQTT 5
+  // gets a second try once the broker is known to be up.
+  for (;; older = by(MQTT_PROTOCOL_V311)) {
+    try {
+      return by(MQTT_PROTOCOL_V5);
+    } catch (const NotUnderstood&) {
+      if (older) return older;
+    }
+  }
 }
 
 }  // namespace headcount::sources

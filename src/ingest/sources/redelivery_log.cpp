@@ -1,6 +1,6 @@
 #include "ingest/sources/redelivery_log.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <redkit/list_queue.hpp>
 #include <redkit/stream_queue.hpp>
@@ -7,6 +7,7 @@
 #include "formats/durations.hpp"
 #include "formats/ids.hpp"
 #include "ingest/sources/consumer.hpp"
+#include "sites/redis_needs.hpp"
 
 namespace headcount::sources {
 namespace {
@@ -15,8 +16,8 @@ namespace {
 constexpr std::size_t kTake = 1000;
 
 /// It connects at its first use.
-std::unique_ptr<redkit::Queue> queue_of(const Address& address) {
-  const redkit::Client client(
+redkit::Client client_of(const Address& address) {
+  return redkit::Client(
       fmt::format("{}://{}{}{}", address.scheme, address.hosts, address.path.empty() ? "" : "/",
                   address.path),
       {.timeout = std::chrono::seconds{2},
@@ -29,6 +30,9 @@ std::unique_ptr<redkit::Queue> queue_of(const Address& address) {
        .cert_file = address.option("cert_file"),
        .key_file = address.option("key_file"),
        .on_warning = [](std::string_view what) { log::warn("Redis: " + printable(what)); }});
+}
+
+std::unique_ptr<redkit::Queue> queue_of(const redkit::Client& client, const Address& address) {
   const auto lease =
       std::chrono::ceil<redkit::Duration>(parse_duration(address.option("lease", "10s"), "lease").value());
   // A message is only delivered again for want of a server or a journal, which is never its own fault.
@@ -45,12 +49,19 @@ std::unique_ptr<redkit::Queue> queue_of(const Address& address) {
           .lease = lease, .max_deliveries = kForEver, .pushed_right = address.option("pushed") == "right"});
 }
 
-auto from_broker(const auto& call) {
-  try {
-    return call();
-  } catch (const redkit::Error& error) {
-    throw BrokerError(error.what());
-  }
+RedisNeeds needs_of(const Address& address) {
+  if (const std::string stream = address.option("stream"); !stream.empty())
+    return RedisNeeds::of_stream(stream);
+  return RedisNeeds::of_list(address.option("list"), address.option("pushed") == "right");
+}
+
+/// Throws redkit::Error.
+std::optional<Obstacle> obstacle_in(const redkit::Client& client, const Address& address) {
+  RedisShortfall shortfall = shortfall_of(client, needs_of(address));
+  if (shortfall.cause.empty()) return std::nullopt;
+  // Redis 6.2 has all the commands for a list.
+  return Obstacle{std::move(shortfall.cause),
+                  shortfall.stops_work || (shortfall.too_old && address.option("list").empty())};
 }
 
 class RedisConsumer final : public Consumer {
@@ -58,7 +69,12 @@ class RedisConsumer final : public Consumer {
   explicit RedisConsumer(const Address& address)
       : key_(address.option("stream", address.option("list"))),
         stem_(as_identity(key_) + ":"),
-        queue_(queue_of(address)) {
+        needs_(needs_of(address)),
+        client_(client_of(address)),
+        queue_(queue_of(client_, address)) {
+    // Before any read, or a source that may read but not acknowledge would get the same messages for ever.
+    const std::optional<Obstacle> obstacle = from_broker([&] { return obstacle_in(client_, address); });
+    if (obstacle && obstacle->certain) throw BrokerError(obstacle->cause);
     from_broker([&] { return queue_->size(); });
   }
 
@@ -90,6 +106,15 @@ class RedisConsumer final : public Consumer {
   }
 
  private:
+  template <class Call>
+  std::invoke_result_t<Call> from_broker(const Call& call) const {
+    try {
+      return call();
+    } catch (const redkit::Error& error) {
+      throw BrokerError(explain(error, client_, needs_));
+    }
+  }
+
   /// An entry without the field `event` must not pass for an empty message, so it is its other fields, as
   /// text.
   static std::string payload_of(redkit::Job& job) {
@@ -101,6 +126,8 @@ class RedisConsumer final : public Consumer {
 
   std::string key_;
   std::string stem_;
+  RedisNeeds needs_;
+  redkit::Client client_;
   std::unique_ptr<redkit::Queue> queue_;
   std::vector<redkit::Job> taken_;
 };
@@ -109,10 +136,18 @@ class RedisConsumer final : public Consumer {
 
 Result<void> check_redis(const Address& address) {
   try {
-    queue_of(address);
+    queue_of(client_of(address), address);
     return {};
   } catch (const std::exception& error) {
     return refuse("bad_value", error.what());
+  }
+}
+
+std::optional<Obstacle> obstacle_to_redis(const Address& address) {
+  try {
+    return obstacle_in(client_of(address), address);
+  } catch (const redkit::Error& error) {
+    return Obstacle{error.what()};
   }
 }
 

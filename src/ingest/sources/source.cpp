@@ -1,6 +1,6 @@
 #include "ingest/sources/source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/backoff.hpp"
 #include "base/log.hpp"
@@ -117,6 +117,7 @@ void Source::drain(Session& session, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     std::vector<Message> messages = session.consumer->read();
     const bool busy = !messages.empty();
+    set_warning(session.consumer->warning());
     if (Cursor* cursor = acquired_cursor()) {
       cursor->log().confirm(session.consumer->confirmed());
       // No message waited in the broker, and none was on its way here.
@@ -234,6 +235,13 @@ std::optional<std::int64_t> Source::measure(Consumer& consumer) {
   }
   set_lag(lag);
   return lag;
+}
+
+void Source::set_warning(const std::string& warning) {
+  const MutexLock lock(mutex_);
+  if (warning == status_.warning) return;
+  status_.warning = warning;
+  if (!warning.empty()) log::warn(fmt::format("source=\"{}\" {}", printable(address_.name()), warning));
 }
 
 void Source::set_lag(std::optional<std::int64_t> lag) {

@@ -22,6 +22,7 @@ struct Status {
 
   State state = State::connecting;
   std::string error;
+  std::string warning;  ///< See Consumer::warning. It is that of the latest connection.
   std::optional<std::int64_t> lag;
   // The totals since this process started.
   std::int64_t messages = 0, accepted = 0, duplicates = 0, rejected = 0;
@@ -76,6 +77,7 @@ class Source {
   void hold_connection(Session& session, Steady::duration failing_for);
   /// Updates the status from the broker, and returns the lag.
   std::optional<std::int64_t> measure(Consumer& consumer);
+  void set_warning(const std::string& warning);
   void set_lag(std::optional<std::int64_t> lag);
   Origin origin() const { return {address_.name(), address_.option("profile")}; }
   std::string no_site() const;

@@ -1,6 +1,6 @@
 #include "jobs/alerts/alert_monitor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jobs/alerts/conditions.hpp"
 #include "jobs/alerts/corrections.hpp"

@@ -1,6 +1,6 @@
 #include "jobs/alerts/conditions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "jobs/alerts/corrections.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 #include "formats/ids.hpp"

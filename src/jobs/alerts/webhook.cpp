@@ -4,10 +4,12 @@
 #include <absl/strings/escaping.h>
 #include <curl/curl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/secrets.hpp"
+#include "counting/presence_change.hpp"
 #include "formats/files/tables.hpp"
 #include "formats/files/words.hpp"
 #include "formats/ids.hpp"
@@ -70,6 +72,7 @@ Result<void> read_option(Webhook& webhook, const std::string& key, const std::st
   if (!kinds) return refuse(kinds.error());
   for (const std::string& kind : *kinds) {
     if (std::ranges::count(AlertSettings::kOptional, kind) == 0 && kind != "roster_edit_refused" &&
+        kind != "changes" && std::ranges::count(PresenceChange::kNames, kind) == 0 &&
         kind != Absence::kAbsent && kind != Absence::kNotTaken && !is_about_a_fault({.kind = kind}))
       return refuse("bad_value", fmt::format("kinds: no alert is called {}", in_quotes(kind)));
     webhook.kinds.insert(kind);
@@ -86,6 +89,8 @@ Result<Webhook> Webhook::of(const Options& options) {
     if (read) read = read_option(webhook, key, value);
   }
   if (!read) return refuse(read.error());
+  if (webhook.format != Format::json && webhook.wants_changes())
+    return refuse("bad_value", "kinds: only a webhook in plain JSON can get the feed of changes");
   if (webhook.format != Format::json) return webhook;
   // As Standard Webhooks has it.
   if (webhook.secret.starts_with("whsec_") &&
@@ -99,6 +104,11 @@ Result<Webhook> Webhook::of(const Options& options) {
 bool Webhook::wants(const Notice& notice) const {
   return (site_id.empty() || site_id == notice.site_id) &&
          (kinds.empty() || kinds.contains(notice.alert.kind));
+}
+
+bool Webhook::wants_changes() const {
+  return std::ranges::any_of(PresenceChange::kNames,
+                             [&](std::string_view name) { return wants_change(name); });
 }
 
 std::string Webhook::name() const {

@@ -22,6 +22,11 @@ struct Webhook {
   bool wants_absences() const {
     return kinds.contains(std::string(Absence::kAbsent)) || kinds.contains(std::string(Absence::kNotTaken));
   }
+  /// Whether it gets this kind of change from the feed. Changes name people too.
+  bool wants_change(std::string_view name) const {
+    return kinds.contains("changes") || kinds.contains(std::string(name));
+  }
+  bool wants_changes() const;
   /// Returns the name of the webhook's queue, which is the same on every node and holds no secret.
   std::string name() const;
 

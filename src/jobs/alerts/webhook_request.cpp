@@ -1,12 +1,13 @@
 #include "jobs/alerts/webhook_request.hpp"
 
 #include <absl/strings/str_replace.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/secrets.hpp"
 #include "formats/ids.hpp"
 #include "formats/json.hpp"
 #include "formats/times.hpp"
+#include "jobs/alerts/chat_message.hpp"
 
 namespace headcount::alerts {
 namespace {
@@ -31,31 +32,10 @@ std::string message_of(const Notice& notice, const Rulebook& rulebook) {
                      notice.resolution ? "no longer counted as " : "", lesson);
 }
 
-/// Chat services read <...> as links and mentions, which a zone's name must not be.
-std::string sentence_of(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook) {
-  const char* ended = notice.absence ? "Retracted" : "Resolved";
-  const std::string text = fmt::format("[headcount] {} at {}: {}", notice.resolution ? ended : "Alert",
-                                       in_quotes(notice.site_id), message_of(notice, rulebook));
-  return webhook.format == Webhook::Format::slack
-             ? absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}})
-             : absl::StrReplaceAll(text, {{"<", "＜"}, {">", "＞"}});
-}
-
 json::object one_member(std::string_view key, std::string_view value) {
   json::object object;
   object[key] = value;
   return object;
-}
-
-/// Signed as Standard Webhooks says.
-WebhookRequest signed_request(const Webhook& webhook, const std::string& id, const json::object& document,
-                              Instant now) {
-  std::string body = to_text(document);
-  const std::string sent = unix_time<std::chrono::seconds>(now);
-  const std::string signature = signature_of(fmt::format("{}.{}.{}", id, sent, body), webhook.secret);
-  return {webhook.url,
-          {"webhook-id: " + id, "webhook-timestamp: " + sent, "webhook-signature: v1," + signature},
-          std::move(body)};
 }
 
 WebhookRequest absence_request(const Webhook& webhook, const Notice& notice, const Absence& absence,
@@ -108,40 +88,66 @@ std::string signed_for_dingtalk(const Webhook& webhook, Instant now) {
 
 }  // namespace
 
+WebhookRequest signed_request(const Webhook& webhook, const std::string& id, const json::object& document,
+                              Instant now) {
+  std::string body = to_text(document);
+  const std::string sent = unix_time<std::chrono::seconds>(now);
+  const std::string signature = signature_of(fmt::format("{}.{}.{}", id, sent, body), webhook.secret);
+  return {webhook.url,
+          {"webhook-id: " + id, "webhook-timestamp: " + sent, "webhook-signature: v1," + signature},
+          std::move(body)};
+}
+
+// Chat services read <...> as links and mentions, which a zone's name must not be.
+std::string sentence_of(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook) {
+  const char* ended = notice.absence ? "Retracted" : "Resolved";
+  const std::string text = fmt::format("[headcount] {} at {}: {}", notice.resolution ? ended : "Alert",
+                                       in_quotes(notice.site_id), message_of(notice, rulebook));
+  return webhook.format == Webhook::Format::slack
+             ? absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}})
+             : absl::StrReplaceAll(text, {{"<", "＜"}, {">", "＞"}});
+}
+
 WebhookRequest request_for(const Webhook& webhook, const Notice& notice, const Rulebook& rulebook,
                            Instant now) {
+  if (webhook.format != Webhook::Format::json)
+    return chat_request(webhook, sentence_of(webhook, notice, rulebook), now);
+  return notice.absence ? absence_request(webhook, notice, *notice.absence, rulebook, now)
+                        : alert_request(webhook, notice, rulebook.timezone(), now);
+}
+
+WebhookRequest chat_request(const Webhook& webhook, const std::string& text, Instant now) {
   using enum Webhook::Format;
-  if (webhook.format == json) {
-    return notice.absence ? absence_request(webhook, notice, *notice.absence, rulebook, now)
-                          : alert_request(webhook, notice, rulebook.timezone(), now);
-  }
-  const std::string sentence = sentence_of(webhook, notice, rulebook);
   const bool signs = !webhook.secret.empty();
   boost::json::object body;
   if (webhook.format == slack) {
-    body = {{"text", sentence}, {"mrkdwn", false}};
+    body = {{"text", text}, {"mrkdwn", false}};
   } else if (webhook.format == feishu) {
-    body = {{"msg_type", "text"}, {"content", one_member("text", sentence)}};
+    body = {{"msg_type", "text"}, {"content", one_member("text", text)}};
     const std::string sent = unix_time<std::chrono::seconds>(now);
     if (signs) body.insert({{"timestamp", sent}, {"sign", signature_of("", sent + "\n" + webhook.secret)}});
   } else {
-    body = {{"msgtype", "text"}, {"text", one_member("content", sentence)}};
+    body = {{"msgtype", "text"}, {"text", one_member("content", text)}};
   }
   return {webhook.format == dingtalk && signs ? signed_for_dingtalk(webhook, now) : webhook.url,
           {},
           to_text(body)};
 }
 
-std::string refusal_in(const Webhook& webhook, std::string_view body) {
-  if (webhook.format == Webhook::Format::json) return "";
+std::optional<Failure> refusal_in(const Webhook& webhook, std::string_view body) {
+  if (webhook.format == Webhook::Format::json) return std::nullopt;
   const json::value reply = parse_json(body).value_or(nullptr);
-  const bool feishu = webhook.format == Webhook::Format::feishu;
+  if (!reply.is_object()) return std::nullopt;
+  // DingTalk's gateway turns a busy address away with this, and no error code.
+  if (reply.get_object().contains("punish"))
+    return Failure{.cause = "it has barred this address", .too_fast = true};
   const json::value* code =
-      reply.is_object() ? reply.get_object().if_contains(feishu ? "code" : "errcode") : nullptr;
+      reply.get_object().if_contains(webhook.format == Webhook::Format::feishu ? "code" : "errcode");
+  if (!code || !code->is_int64() || code->get_int64() == 0) return std::nullopt;
   // Not its message, which may repeat the URL's token.
-  return code && code->is_int64() && code->get_int64() != 0
-             ? fmt::format("its error code {}", code->get_int64())
-             : "";
+  return Failure{
+      .cause = fmt::format("its error code {}", code->get_int64()),
+      .too_fast = std::ranges::count(ChatLimits::of(webhook.format).ban_codes, code->get_int64()) > 0};
 }
 
 }  // namespace headcount::alerts

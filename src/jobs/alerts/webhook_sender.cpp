@@ -1,11 +1,14 @@
 #include "jobs/alerts/webhook_sender.hpp"
 
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "base/log.hpp"
 #include "base/metrics.hpp"
-#include "base/thread.hpp"
+#include "base/secrets.hpp"
+#include "jobs/alerts/chat_message.hpp"
 
 namespace headcount::alerts {
 namespace {
@@ -16,6 +19,24 @@ constexpr std::chrono::seconds kLongestTry = 10s;
 constexpr std::chrono::seconds kLongestPause = 5min;
 constexpr auto kGivenUpAfter = 24h;
 constexpr std::int64_t kTriesWhenRefused = 3;
+constexpr std::chrono::seconds kLongestBan = 11min;
+/// How long the first notice of a burst waits for the others, before a chat service is sent them.
+constexpr auto kGathering = 500ms;
+
+bool is_hopeless(const Notice& notice, const Failure& failure, Instant now) {
+  const Instant happened = notice.resolution ? notice.alert.resolved.value_or(now) : notice.alert.raised;
+  return now - happened > kGivenUpAfter || (failure.permanent && notice.tries >= kTriesWhenRefused);
+}
+
+std::chrono::seconds pause_after(std::int64_t tries, const Failure& failure) {
+  const std::chrono::seconds doubled = 1s * (1 << std::min<std::int64_t>(tries - 1, 10));
+  return std::min(std::max(doubled, failure.retry_after), kLongestPause);
+}
+
+SharedRulebook rulebook_of(const Notice& notice, const Sites& sites) {
+  const std::shared_ptr<Site> site = sites.find(notice.site_id);
+  return site ? site->state()->head.rulebook : std::make_shared<const Rulebook>(SiteSettings{});
+}
 
 std::size_t keep_start(char* bytes, std::size_t /*one*/, std::size_t size, void* body) {
   auto& text = *static_cast<std::string*>(body);
@@ -61,61 +82,118 @@ std::optional<Failure> post(const Webhook& webhook, const WebhookRequest& reques
   curl_off_t pause = 0;
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
   curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &pause);
-  if (status / 100 != 2)
-    return Failure{fmt::format("status {}", status), status < 500 && status != 408 && status != 429,
-                   std::chrono::seconds{pause}};
-  const std::string refusal = refusal_in(webhook, answer);
-  return refusal.empty() ? std::nullopt : std::optional(Failure{refusal});
+  std::optional<Failure> failure = refusal_in(webhook, answer);
+  if (status / 100 != 2 && !(failure && failure->too_fast)) {
+    failure = {.cause = fmt::format("status {}", status),
+               .permanent = status < 500 && status != 408 && status != 429,
+               .too_fast = status == 429};
+  }
+  if (failure) failure->retry_after = std::chrono::seconds{pause};
+  return failure;
 }
 
-WebhookSender::WebhookSender(Webhook webhook, const Outbox& outbox, std::function<Instant()> now)
+WebhookSender::WebhookSender(Webhook webhook, const Stores& stores)
     : webhook_(std::move(webhook)),
       name_(webhook_.name()),
-      outbox_(outbox),
-      now_(std::move(now)),
-      registered_(now_()) {
-  outbox_.register_webhook(name_, registered_, webhook_.wants_absences());
+      stores_(stores),
+      // A service's limit is for the bot, which webhooks with different filters may share.
+      chat_(stores.database, name_, hash_of(webhook_.url).substr(0, 24)),
+      registered_(stores.now()) {
+  stores_.outbox.register_webhook(name_, registered_, webhook_.wants_absences());
 }
 
 void WebhookSender::deliver_due(const Sites& sites, const std::stop_token& stop) {
-  if (const Instant now = now_(); std::chrono::abs(now - registered_) > 1h) {
-    outbox_.register_webhook(name_, now, webhook_.wants_absences());
+  if (const Instant now = stores_.now(); std::chrono::abs(now - registered_) > 1h) {
+    stores_.outbox.register_webhook(name_, now, webhook_.wants_absences());
     registered_ = now;
   }
+  if (webhook_.format != Webhook::Format::json) return deliver_to_chat(sites, stop);
   while (!stop.stop_requested() && deliver_next(sites, stop)) {
   }
 }
 
 bool WebhookSender::deliver_next(const Sites& sites, const std::stop_token& stop) {
-  const std::optional<Notice> notice = outbox_.take(name_, now_(), now_() + 2 * kLongestTry);
+  const Outbox& outbox = stores_.outbox;
+  const std::optional<Notice> notice = outbox.take(name_, stores_.now(), stores_.now() + 2 * kLongestTry);
   if (!notice) return false;
   if (!webhook_.wants(*notice)) {
-    outbox_.remove(*notice);
+    outbox.remove(*notice);
     return true;
   }
-  const std::shared_ptr<Site> site = sites.find(notice->site_id);
-  const SharedRulebook rulebook =
-      site ? site->state()->head.rulebook : std::make_shared<const Rulebook>(SiteSettings{});
   const std::optional<Failure> failure =
-      post(webhook_, request_for(webhook_, *notice, *rulebook, now_()), stop);
-  const Instant happened = notice->resolution ? *notice->alert.resolved : notice->alert.raised;
-  const bool abandoned = failure && (now_() - happened > kGivenUpAfter ||
-                                     (failure->permanent && notice->tries >= kTriesWhenRefused));
+      post(webhook_, request_for(webhook_, *notice, *rulebook_of(*notice, sites), stores_.now()), stop);
+  const bool abandoned = failure && is_hopeless(*notice, *failure, stores_.now());
+  report(*notice, 1, failure, abandoned);
+  if (!failure || abandoned) {
+    outbox.remove(*notice);
+    return true;
+  }
+  outbox.put_back(*notice, stores_.now() + pause_after(notice->tries, *failure));
+  return false;
+}
+
+void WebhookSender::deliver_to_chat(const Sites& sites, const std::stop_token& stop) {
+  if (gathering_until_ && Steady::now() < *gathering_until_) return;
+  if (!chat_.has_due(stores_.now())) return gathering_until_.reset();
+  if (!gathering_until_) {
+    gathering_until_ = Steady::now() + kGathering;
+    return;
+  }
+  if (!chat_.take_turn(stores_.now(), 2 * kLongestTry)) return;
+  const Duration pause = use_turn(sites, stop);
+  chat_.end_turn(stores_.now(), pause);
+  // Longer than the bot's own pause, so that another webhook of the same bot gets the next turn.
+  gathering_until_ = Steady::now() + pause + kGathering;
+}
+
+Duration WebhookSender::use_turn(const Sites& sites, const std::stop_token& stop) {
+  const auto extract_if = [](std::vector<Notice>& notices, const auto& goes) {
+    const auto rest = std::ranges::stable_partition(notices, std::not_fn(goes));
+    std::vector<Notice> gone(rest.begin(), rest.end());
+    notices.erase(rest.begin(), rest.end());
+    return gone;
+  };
+  std::vector<Notice> waiting = chat_.waiting();
+  chat_.remove(extract_if(waiting, [&](const Notice& notice) { return !webhook_.wants(notice); }));
+  if (waiting.empty()) return {};
+
+  const ChatLimits limits = ChatLimits::of(webhook_.format);
+  auto [text, told] = join_notices(std::move(waiting), limits.text_bytes, [&](const Notice& notice) {
+    return sentence_of(webhook_, notice, *rulebook_of(notice, sites));
+  });
+  std::optional<Failure> failure = post(webhook_, chat_request(webhook_, text, stores_.now()), stop);
+  if (!failure) {
+    report(told.front(), told.size(), failure, false);
+    chat_.remove(told);
+    return limits.gap;
+  }
+  std::chrono::seconds ban{};
+  if (failure->too_fast) {
+    ban = failure->retry_after > 0s ? std::min(failure->retry_after, kLongestBan) : limits.ban;
+    failure->cause += fmt::format(", for too many messages; the next try is in {} s", ban.count());
+  }
+  const std::vector<Notice> abandoned =
+      extract_if(told, [&](const Notice& notice) { return is_hopeless(notice, *failure, stores_.now()); });
+  if (!abandoned.empty()) report(abandoned.front(), abandoned.size(), failure, true);
+  chat_.remove(abandoned);
+  if (!told.empty()) {
+    report(told.front(), told.size(), failure, false);
+    chat_.put_back(told,
+                   stores_.now() + pause_after(std::ranges::max(told, {}, &Notice::tries).tries, *failure));
+  }
+  return std::max<Duration>(limits.gap, ban);
+}
+
+void WebhookSender::report(const Notice& first, std::size_t notices, const std::optional<Failure>& failure,
+                           bool abandoned) const {
   metrics::count(!failure    ? metrics::Delivery::delivered
                  : abandoned ? metrics::Delivery::abandoned
                              : metrics::Delivery::failed);
-  if (failure) {
-    (abandoned ? log::error : log::warn)(fmt::format("alert={} id={} did not reach the webhook at {}{}: {}",
-                                                     notice->alert.kind, notice->alert.id, webhook_.host,
-                                                     abandoned ? ", and is given up" : "", failure->cause));
-  }
-  if (!failure || abandoned) {
-    outbox_.remove(*notice);
-    return true;
-  }
-  const std::chrono::seconds doubled = 1s * (1 << std::min<std::int64_t>(notice->tries - 1, 10));
-  outbox_.put_back(*notice, now_() + std::min(std::max(doubled, failure->retry_after), kLongestPause));
-  return false;
+  if (!failure) return;
+  (abandoned ? log::error : log::warn)(
+      fmt::format("alert={} id={}{} did not reach the webhook at {}{}: {}", first.alert.kind, first.alert.id,
+                  notices > 1 ? fmt::format(", with {} more,", notices - 1) : "", webhook_.host,
+                  abandoned ? ", and is given up" : "", failure->cause));
 }
 
 }  // namespace headcount::alerts

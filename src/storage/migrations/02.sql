@@ -101,9 +101,10 @@ CREATE TABLE buffered_blocks (
   minute INTEGER NOT NULL,
   kinds INTEGER NOT NULL,
   events INTEGER NOT NULL,
+  clock INTEGER NOT NULL,
+  mark INTEGER NOT NULL,
   bytes BLOB NOT NULL
 ) STRICT;
-ALTER TABLE sites ADD COLUMN buffered INTEGER NOT NULL DEFAULT 0;
 
 -- storage/staged_writes.hpp explains these.
 CREATE TABLE staged_writes (
@@ -118,6 +119,10 @@ CREATE INDEX staged_writes_by_site ON staged_writes (site, position, id);
 ALTER TABLE slices ADD COLUMN revised_until INTEGER NOT NULL DEFAULT -2208988800000000;
 ALTER TABLE slices ADD COLUMN revise_at INTEGER NOT NULL DEFAULT 221845392000000000;
 CREATE INDEX provisional_slices ON slices (site, ends) WHERE revise_at < 221845392000000000;
+CREATE TABLE hindsights (
+  slice INTEGER PRIMARY KEY REFERENCES slices ON DELETE CASCADE,
+  bytes BLOB NOT NULL
+) STRICT;
 
 -- Format 1 stored the default of `reset` like a choice. A server decides for each such site when it starts.
 ALTER TABLE sites ADD COLUMN old_defaults INTEGER NOT NULL DEFAULT 0;
@@ -226,3 +231,54 @@ ALTER TABLE webhooks ADD COLUMN wants_absences INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE excuses ADD COLUMN unlisted INTEGER NOT NULL DEFAULT 0;
 -- The default is 1 January 1900.
 ALTER TABLE sites ADD COLUMN lessons_kept_from INTEGER NOT NULL DEFAULT -25567;
+
+-- When each chat service's bot may next be sent a message. `webhook` is the last one that sent it any.
+CREATE TABLE chat_bots (
+  bot TEXT PRIMARY KEY,
+  webhook TEXT NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+  next_turn INTEGER NOT NULL
+) STRICT;
+
+-- storage/feeds.hpp explains these four.
+CREATE TABLE feeds (
+  site INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE,
+  revision INTEGER NOT NULL,
+  first_chunk INTEGER NOT NULL,
+  next_chunk INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  clock INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE feed_chunks (
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  chunk INTEGER NOT NULL,
+  tag INTEGER NOT NULL,
+  clock INTEGER NOT NULL,
+  bytes BLOB NOT NULL,
+  PRIMARY KEY (site, chunk)
+) STRICT;
+
+CREATE TABLE feed_checkpoints (
+  site INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE,
+  bytes BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE feed_deliveries (
+  webhook TEXT NOT NULL REFERENCES webhooks ON DELETE CASCADE,
+  site INTEGER NOT NULL REFERENCES sites ON DELETE CASCADE,
+  delivered TEXT NOT NULL,
+  batch INTEGER NOT NULL,
+  tries INTEGER NOT NULL,
+  due INTEGER NOT NULL,
+  PRIMARY KEY (webhook, site)
+) STRICT;
+
+-- storage/lease_store.hpp explains these two.
+CREATE TABLE leased_sites (
+  site INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE
+) STRICT;
+
+CREATE TABLE nodes (
+  node INTEGER PRIMARY KEY,
+  seen INTEGER NOT NULL
+) STRICT;

@@ -2,7 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <endian.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libpq-fe.h>
 #include <poll.h>
 

@@ -1,6 +1,6 @@
 #include "storage/postgres/database.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,11 +15,13 @@ using namespace std::chrono_literals;
 
 /// Every statement is written for an index, and a plan that is made while a table is empty must not skip it.
 /// A commit is acknowledged to senders, so it must be on disk whatever the server's default is. Keepalives
-/// free what a host held when it died.
+/// free what a host held when it died. Pages that a connection writes go to the disk as they come: the kernel
+/// would otherwise write a hundred megabytes at once, and every site's commit would wait behind them.
 constexpr std::string_view kSettings = R"sql(
 SET search_path = headcount; SET headcount.own = on; SET default_transaction_isolation = 'read committed';
 SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off; SET enable_bitmapscan = off;
 SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
+SET backend_flush_after = '256kB';
 SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_sort = off; SET jit = off; SET max_parallel_workers_per_gather = 0;
 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 )sql";

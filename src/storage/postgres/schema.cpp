@@ -1,7 +1,7 @@
 #include "storage/postgres/schema.hpp"
 #include "storage/migrations.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -19,6 +19,20 @@ std::int64_t version_of(Connection& connection) {
   if (tables->integer(0) == 0) return 0;
   if (tables->integer(1) == 0) throw StoreError("its schema \"headcount\" holds tables of another program's");
   return connection.number("SELECT version FROM schema").value_or(0);
+}
+
+/// Autovacuum leaves what it writes in the kernel's cache. The next checkpoint then syncs a hundred megabytes
+/// at once, and every site's commit waits behind them. Only a setting of the whole database reaches
+/// autovacuum.
+void have_vacuum_flush(Connection& connection) {
+  std::string name;
+  if (const sql::Query row = connection.query(
+          "SELECT quote_ident(datname) FROM pg_database, pg_settings WHERE datname = current_database() "
+          "AND pg_has_role(datdba, 'USAGE') AND name = 'backend_flush_after' AND reset_val = '0'");
+      row->next())
+    name = row->text(0);
+  if (!name.empty())
+    connection.script(fmt::format("ALTER DATABASE {} SET backend_flush_after = '256kB'", name));
 }
 
 }  // namespace
@@ -45,6 +59,7 @@ void prepare_schema(Connection& connection, bool must_exist) {
   for (std::int64_t version = found; version < std::ssize(kMigrations); ++version)
     connection.script(
         fmt::format("{}\n UPDATE schema SET version = {}", kMigrations.at(version), version + 1));
+  if (found < std::ssize(kMigrations)) have_vacuum_flush(connection);
   connection.commit();
 }
 

@@ -1,12 +1,13 @@
 #include "storage/sqlite/backup.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 
+#include "storage/head_rows.hpp"
 #include "storage/sqlite/database.hpp"
 #include "storage/sqlite/integrity.hpp"
 #include "storage/sqlite/schema.hpp"
@@ -58,16 +59,8 @@ class Draft {
   }
 
   std::vector<SiteHead> sites() const {
-    std::vector<SiteHead> heads;
     Connection connection = open_existing(path_);
-    for (const sql::Query row = connection.query(
-             "SELECT site_id, position, clock, events FROM sites WHERE deleted = 0 ORDER BY site_id");
-         row->next();)
-      heads.push_back({.id = row->text(0),
-                       .position = row->integer(1),
-                       .clock = row->instant(2),
-                       .events = row->integer(3)});
-    return heads;
+    return sql::read_heads(connection, SELECT_HEADS "ORDER BY site_id");
   }
 
   /// So that a service can use what root restores for it.

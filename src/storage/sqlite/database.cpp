@@ -1,14 +1,16 @@
 #include "storage/sqlite/database.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <exception>
 #include <filesystem>
 #include <system_error>
 #include <thread>
+#include <tuple>
 
 #include "counting/bytes.hpp"
 #include "storage/block_rows.hpp"
@@ -39,6 +41,12 @@ bool nearly_checkpoint(Connection& connection, const OpenFile& file) {
   return true;
 }
 
+/// So that a service can use a database that root makes in its folder. Where that is refused, root keeps it.
+void give_to_owner_of(const std::filesystem::path& folder, int descriptor) {
+  if (struct stat facts{}; geteuid() == 0 && stat(folder.c_str(), &facts) == 0 && facts.st_uid != 0)
+    std::ignore = fchown(descriptor, facts.st_uid, facts.st_gid);
+}
+
 /// The file gets its name only once it has its tables. So an empty file is never one that a first start left
 /// half made, and can be refused. If another process makes the database meanwhile, that one stands.
 void create_database(std::filesystem::path path) {
@@ -54,6 +62,7 @@ void create_database(std::filesystem::path path) {
   // This makes it for its owner only, as befits a file that says where named people were.
   const int descriptor = mkstemp(draft.data());
   if (descriptor < 0) throw StoreError(std::system_category().message(errno));
+  give_to_owner_of(path.parent_path(), descriptor);
   close(descriptor);
   const std::shared_ptr<void> remover(nullptr, [&](void*) { unlink(draft.c_str()); });
   {
@@ -115,12 +124,11 @@ void Database::open(OpenAs open_as) {
   mode->next();
   writer_->script(
       "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -16000");
-  // Flushing buffered blocks sorts them and keeps a statement journal, neither of which is worth a file.
+  // Statement journals and small sorts are not worth a file.
   writer_->script("PRAGMA temp_store = MEMORY");
   if (open_as != OpenAs::owner) return;
   if (const sql::Query row = writer_->query("SELECT identity FROM facts"); row->next())
     watermark_.emplace(path_, row->text(0));
-  // From here on, no reader depends on a `sites.buffered` that an earlier process wrote.
   writer_->script("BEGIN IMMEDIATE");
   sql::flush_buffered_blocks(*writer_);
   writer_->script("COMMIT");
@@ -159,40 +167,27 @@ void Database::write(Commit commit, const std::function<void(sql::Connection&)>&
     writer_->run("COMMIT");
   } catch (...) {
     writer_->abandon();
+    records_.forget();
     throw;
   }
 }
 
 void Database::append_rows(sql::Connection& db, std::span<const sql::RecordRow> records) {
-  constexpr std::size_t kFewSites = 4;
-  constexpr std::int64_t kSmallRecord = 32;
-  constexpr std::int64_t kFullBuffer = 4096;
-  bool any_buffered = false;
-  for (const auto& [site, position, clock, events, checksum, blocks] : records) {
-    const bool buffered = records.size() > kFewSites && events > 0 && events <= kSmallRecord;
-    any_buffered |= buffered;
-    db.demand(sql::kPositionTaken,
-              "UPDATE sites SET position = ?2, clock = ?3, events = events + ?4, mark = ?5, buffered = "
-              "buffered | ?6 "
-              "WHERE site = ?1 AND position = ?2 - 1 AND deleted = 0",
-              site, position, clock, events, checksum, buffered);
-    for (const Block& block : blocks) {
-      buffered ? db.run("INSERT INTO buffered_blocks VALUES (NULL, ?, ?, ?, ?, ?, ?)", site, position,
-                        sql::number_of(block.minute), block.kinds, block.events, sql::Blob{block.bytes})
-               : sql::insert_block(db, site, position, block);
-    }
-  }
-  if (any_buffered && db.number("SELECT max(block) FROM buffered_blocks") >= kFullBuffer)
-    sql::flush_buffered_blocks(db);
+  records_.append(db, records, watermark_.has_value());
 }
 
 WriteLocks Database::lock_sites(std::span<const SiteKey> sites, bool /*wait_for_first*/) {
   WriteLocks locks{.connection_epoch = connection_epoch()};
   const Borrowed db = read();
   for (const SiteKey site : sites)
-    std::ranges::move(sql::heads_of(db->query(SELECT_HEADS "AND site = ?", site)),
+    std::ranges::move(sql::read_heads(*db, SELECT_HEADS "AND site = ?", site),
                       std::back_inserter(locks.heads));
   return locks;
+}
+
+void Database::file_idle_buffer() {
+  const auto newest = read()->number("SELECT block FROM buffered_blocks ORDER BY block DESC LIMIT 1");
+  if (std::exchange(newest_buffered_, newest) == newest && newest) sql::flush_buffered_blocks(*this);
 }
 
 void Database::checkpoint_log() {

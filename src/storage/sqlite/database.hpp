@@ -9,6 +9,7 @@
 #include "base/mutex.hpp"
 #include "storage/database.hpp"
 #include "storage/sqlite/connection.hpp"
+#include "storage/sqlite/record_writer.hpp"
 #include "storage/sqlite/watermark.hpp"
 
 namespace headcount::sqlite {
@@ -40,6 +41,7 @@ class Database final : public sql::Database {
   void append_rows(sql::Connection& db, std::span<const sql::RecordRow> records) override;
   /// No other process writes to the journal, so this only reads the heads.
   WriteLocks lock_sites(std::span<const SiteKey> sites, bool wait_for_first) override;
+  void file_idle_buffer() override;
   void checkpoint_log() override;
   bool log_is_long() const override;
   bool stages_writes() const override { return true; }
@@ -64,6 +66,8 @@ class Database final : public sql::Database {
   Mutex turnstile_;
   std::unique_ptr<Connection> writer_ ABSL_GUARDED_BY(writer_mutex_);
   Commit commit_ ABSL_GUARDED_BY(writer_mutex_) = Commit::synced;
+  RecordWriter records_;                         ///< Used only within `write`.
+  std::optional<std::int64_t> newest_buffered_;  ///< What `file_idle_buffer` saw last.
   std::unique_ptr<Connection> checkpointer_;
   Mutex readers_mutex_;
   std::vector<std::unique_ptr<Connection>> idle_readers_ ABSL_GUARDED_BY(readers_mutex_);

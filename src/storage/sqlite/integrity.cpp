@@ -1,11 +1,12 @@
 #include "storage/sqlite/integrity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "counting/bytes.hpp"
+#include "storage/sqlite/record_writer.hpp"
 #include "storage/sqlite/schema.hpp"
 #include "storage/sqlite/watermark.hpp"
 
@@ -32,12 +33,17 @@ void check_outline(Connection& connection, const std::filesystem::path& database
     damaged(fmt::format("the definition of {} is not headcount's", *name));
   check_watermark(connection, database);
   // These columns change with every commit, for which a second copy would cost another page.
-  const sql::Query odd = connection.query(
-      "SELECT site_id FROM sites WHERE position < rules "
-      "OR position < (SELECT position FROM history_cursors WHERE site = sites.site) "
-      "OR position < (SELECT max(position) FROM blocks WHERE site = sites.site) "
-      "OR (events <= 0 AND EXISTS (SELECT 1 FROM blocks WHERE site = sites.site))");
-  if (odd->next()) damaged("a site's row does not agree with its journal");
+  constexpr const char* kDisagrees = "a site's row does not agree with its journal";
+  if (connection.number("SELECT 1 FROM sites WHERE position < rules "
+                        "OR position < (SELECT max(position) FROM blocks WHERE site = sites.site) "
+                        "OR (events <= 0 AND EXISTS (SELECT 1 FROM blocks WHERE site = sites.site))"))
+    damaged(kDisagrees);
+  for (const sql::Query ahead =
+           connection.query("SELECT site, c.position FROM history_cursors c JOIN sites USING (site) "
+                            "WHERE c.position > sites.position");
+       ahead->next();) {
+    if (last_buffered_position(connection, ahead->integer(0)) < ahead->integer(1)) damaged(kDisagrees);
+  }
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "storage/sqlite/schema.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

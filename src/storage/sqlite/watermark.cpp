@@ -1,7 +1,7 @@
 #include "storage/sqlite/watermark.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "counting/bytes.hpp"
+#include "storage/sqlite/record_writer.hpp"
 
 namespace headcount::sqlite {
 
@@ -42,6 +43,7 @@ void check_watermark(Connection& connection, const std::filesystem::path& databa
   } catch (const DamagedData&) {
     return;
   }
+  if (last_buffered_position(connection, site) >= position) return;
   // A site's number is never given twice, so one that was given and is gone has been deleted.
   if (!connection.number("SELECT 1 FROM facts WHERE identity = ?1 AND coalesce("
                          "(SELECT position < ?3 FROM sites WHERE site = ?2), "

@@ -322,6 +322,103 @@ TYPED_TEST(JournalContract, ManySitesThatShareEachCommitKeepTheirOwnEventsInOrde
   EXPECT_EQ(tail, expected);
 }
 
+TYPED_TEST(JournalContract, EachOfManySmallRecordsCanBeReadAloneAndRewritten) {
+  std::vector<SiteHead> sites;
+  sites.reserve(6);
+  for (int number = 0; number < 6; ++number)
+    sites.push_back(this->journal().create_site(std::to_string(number), {}, kStart));
+  std::map<Position, std::vector<Event>> expected;
+  for (int round = 0; round < 300; ++round) {
+    std::vector events{in(std::to_string(round), "r", round * 300ms)};
+    if (round % 7 == 6 && round < 100) events.push_back(crossings("r", 5min + round * 1s, 1));
+    std::vector<Record> records;
+    records.reserve(sites.size());
+    for (SiteHead& each : sites) records.push_back({each.key, ++each.position, kStart, events});
+    this->journal().append(records);
+    expected[sites[0].position] = events;
+  }
+  this->database.reopen();
+  const auto expect_records = [&] {
+    for (const auto& [position, events] : expected) {
+      this->site = this->journal().site(sites[0].key).value();
+      this->site.position = position;
+      std::map<Position, std::vector<Event>> tail;
+      this->journal().read_tail(this->site, std::max<Position>(1, position - 3),
+                                [&](Position at, auto record) {
+                                  EXPECT_TRUE(tail.empty() || tail.rbegin()->first < at);
+                                  tail[at].assign(record.begin(), record.end());
+                                });
+      ASSERT_EQ(tail, std::map(expected.upper_bound(position - 3), expected.upper_bound(position)));
+      ASSERT_EQ(std::ssize(this->scanned({.among = Among::people})), position - 1);
+      ASSERT_EQ(this->journal().changes(this->site, position - 1).minutes.size(), events.size());
+    }
+  };
+  expect_records();
+
+  const auto rename = [](Event& event) {
+    auto* pass = std::get_if<Pass>(&event.what);
+    return pass && pass->id == "150" && (pass->id = "renamed", true);
+  };
+  this->append(EventEdit{{{}, rename}});
+  rename(expected[152].front());
+  expect_records();
+
+  const Pseudonym pseudonym("250", this->site.rulebook);
+  this->site = this->journal().site(sites[0].key).value();
+  this->append(Erasure{pseudonym, {minute_of(expected[252].front().timestamp)}});
+  ASSERT_TRUE(pseudonym.rename(expected[252].front()));
+  expect_records();
+}
+
+TYPED_TEST(JournalContract, HeadsAreRightWhetherRecordsShareTheirCommitOrNot) {
+  std::vector<SiteHead> sites{this->site};
+  for (int number = 1; number < 8; ++number)
+    sites.push_back(this->journal().create_site(std::to_string(number), {}, kStart));
+  const auto records_for = [&](std::size_t count, Duration time) {
+    std::vector<Record> records;
+    for (const SiteHead& each : std::span(sites).first(count)) {
+      records.push_back({each.key, each.position + 1, kStart + time,
+                         std::vector{in("a", "r", time), in("b", "r", time - 1min)}, std::nullopt,
+                         static_cast<LogChecksum>(time.count())});
+    }
+    return records;
+  };
+  const auto append_to = [&](std::size_t count, Duration time) {
+    this->journal().append(records_for(count, time));
+    for (SiteHead& each : std::span(sites).first(count)) {
+      ++each.position;
+      each.events += 2;
+      each.clock = kStart + time;
+      each.checksum = static_cast<LogChecksum>(time.count());
+    }
+  };
+  const auto figures_of = [](const std::vector<SiteHead>& heads) {
+    std::map<SiteKey, std::tuple<Position, std::int64_t, Instant, LogChecksum>> figures;
+    for (const SiteHead& head : heads)
+      figures[head.key] = {head.position, head.events, head.clock, head.checksum};
+    return figures;
+  };
+
+  append_to(8, 1h);
+  append_to(2, 2h);
+  append_to(6, 3h);
+  append_to(1, 4h);
+  EXPECT_EQ(figures_of(this->journal().heads({})), figures_of(sites));
+
+  std::vector<Record> refused = records_for(8, 5h);
+  --refused.back().position;
+  EXPECT_THROW(this->journal().append(refused), StoreError);
+  append_to(7, 6h);
+  EXPECT_EQ(figures_of({this->journal().site(sites[3].key).value()}), figures_of({sites[3]}));
+
+  this->database.reopen();
+  EXPECT_EQ(figures_of(this->journal().sites()), figures_of(sites));
+  append_to(8, 7h);
+  this->journal().delete_site(sites[7].key);
+  EXPECT_THROW(this->journal().append(records_for(8, 8h)), StoreError);
+  EXPECT_EQ(this->journal().create_site("7", {}, kStart).position, sites[7].position + 1);
+}
+
 TYPED_TEST(JournalContract, AnAlertIsRaisedAndResolvedOnceAndMayThenComeAgain) {
   const auto alerts = this->database.tables().alerts;
   const Alert alert{.site = this->site.key, .kind = "kind", .message = "原因", .raised = kStart};

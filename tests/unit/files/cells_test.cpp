@@ -57,9 +57,10 @@ TEST(Tables, TextIsDecodedOnlyAsTheNamedEncoding) {
 }
 
 TEST(Tables, JsonObjectsBecomeRowsUnderAllTheirKeys) {
-  const std::string want = "1:a|b.c|d 2:1 3:|x|[2,3] ";
+  // The items of an array go by their numbers, and other objects by their lines.
+  const std::string want = "1:a|b.c|d 1:1 2:|x|[2,3] ";
   EXPECT_EQ(rows_of("[\n{\"a\":1},\n{\"b\":{\"c\":\"x\"},\"a\":null,\"d\":[2,3]}]"), want);
-  EXPECT_EQ(rows_of("\n{\"a\":1.0}\n{\"b\":{\"c\":\"x\"},\"d\":[2,3]}\n"), want);
+  EXPECT_EQ(rows_of("\n{\"a\":1.0}\n{\"b\":{\"c\":\"x\"},\"d\":[2,3]}\n"), "1:a|b.c|d 2:1 3:|x|[2,3] ");
   EXPECT_EQ(rows_of("{\"n\":2,\"events\":[\n{\"a\":1},\n{\"b\":{\"c\":\"x\"},\"d\":[2,3]}]}"), want);
 }
 
@@ -71,7 +72,7 @@ TEST(Tables, ABadLineOfNdjsonIsOneRowButACutArrayIsRefused) {
 
 TEST(Tables, FilesOfOtherKindsAreRefusedByName) {
   EXPECT_THAT(rows_of(""), HasSubstr("empty"));
-  EXPECT_THAT(rows_of("\xD0\xCF\x11\xE0 and so on"), HasSubstr("old xls"));
+  EXPECT_THAT(rows_of("\xD0\xCF\x11\xE0 and so on"), HasSubstr("not a readable xls"));
   EXPECT_THAT(rows_of("PK\x03\x04 and no more"), HasSubstr("not a readable xlsx"));
 }
 

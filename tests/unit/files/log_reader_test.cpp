@@ -1,6 +1,6 @@
 #include "formats/files/log_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "counting/overloaded.hpp"
@@ -45,7 +45,8 @@ Outcome read_all(const Lines& files, const LogOptions& options = {}, const SiteS
   Lines names;
   for (std::size_t index = 0; index < files.size(); ++index) names.push_back(std::to_string(index));
   Result<Log> log = read_log(
-      names, [&](const std::string& name) { return files[std::stoul(name)]; }, options, settings, kNow);
+      names, [&](const std::string& name) { return files[std::stoul(name)]; }, options, settings, kNow,
+      load_layouts("").value());
   if (!log) return {.refusal = log.error().message};
   Outcome outcome{.notes = log->notes, .rows = log->rows, .skipped = log->skipped, .repeats = log->repeats};
   for (const Rejection& row : log->rejected)
@@ -123,6 +124,11 @@ TEST(LogReader, AMalformedFlagIsRefusedWithItsCause) {
   const std::vector<std::pair<LogOptions, std::string>> cases{
       {{{.map = {"person_id"}}}, "FIELD=COLUMN"},
       {{{.map = {"colour=1"}}}, "is no field"},
+      {{{.map = {"in={1}{2}"}}}, "once for each sensor"},
+      {{{.where = {"zone_id>=2"}}}, "no other operator"},
+      {{{.where = {"zone_id==r"}}}, "no other operator"},
+      {{{.where = {"zone_id<>r"}}}, "COLUMN!=VALUE"},
+      {{.layout = "nobody's"}, "there is no layout"},
       {{{.map = {"zone_id=Floor"}}}, "no column is named \"Floor\""},
       {{{.map = {"timestamp={1"}}}, "needs a name and a }"},
       {{{.map = {"zone_id=1"}, .set = {"zone_id=r"}}}, "given twice"},
@@ -265,12 +271,13 @@ TEST(LogReader, DevicesFillInZoneAndDirectionButAnUntrustedClockRejectsItsRows) 
   EXPECT_THAT(outcome.rejected, ElementsAre(HasSubstr("clock = \"server\"")));
 }
 
-TEST(LogReader, RefusedSwipesAndLookalikeIdsArePointedOut) {
+TEST(LogReader, RefusedSwipesAreLeftOutAndLookalikeIdsArePointedOut) {
   EXPECT_THAT(read("person_id,zone_id,direction,timestamp,Result\n"
                    "ann,r 2,in,2026-03-14,OK\n"
-                   "Ann.,r\u00A02,in,2026-03-14,Access denied\n")
+                   "bob,r 2,in,2026-03-14,Access denied\n"
+                   "Ann.,r\u00A02,in,2026-03-14,OK\n")
                   .notes,
-              ElementsAre(HasSubstr("--where"), HasSubstr("two zones"),
+              ElementsAre(HasSubstr("left out 1 row "), HasSubstr("two zones"),
                           HasSubstr("\"ann\" and \"Ann.\" are counted as two people")));
 }
 

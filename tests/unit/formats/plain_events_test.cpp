@@ -1,6 +1,6 @@
 #include "formats/plain_events.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/events.hpp"

@@ -51,6 +51,14 @@ class Dice {
             read_opening_hours(json::value(pick<std::string>({"09:00-17:00", "20:00-06:00"})), "").value();
       if (one_in(8)) zone.count_from = CountFrom::sensors;
     }
+    // Rooms: the zone that is never declared, and perhaps the last that is.
+    if (one_in(3)) {
+      site.zone_rules["un*"] = site.zones.at("e");
+      if (one_in(2)) {
+        site.zone_rules["*"] = site.zones.at("d");
+        site.zones.erase("e");
+      }
+    }
     return site;
   }
 

@@ -316,7 +316,9 @@ class Trial {
     const bool never_joined =
         window.from < kStart && (step.unit == Step::Unit::hour || step.unit == Step::Unit::period);
     for (const Bucket& bucket : stats.buckets) {
-      if (never_joined || bucket.window.from >= kept_from()) {
+      // A room is in no archive, so its hours and periods may be joined from their slices.
+      const bool room = site_.settings_at(bucket.window.from).rule_for(zone) != nullptr;
+      if ((never_joined && !room) || bucket.window.from >= kept_from()) {
         ASSERT_FALSE(bucket.figures.lacks_details) << shown(bucket, bucket.figures);
       }
     }

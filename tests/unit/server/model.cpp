@@ -31,11 +31,23 @@ Instant ModelSite::period_end(Instant time) const {
   return hour;
 }
 
+namespace {
+
+const ZoneSettings& own_settings(const SiteSettings& site, const std::string& zone) {
+  static const ZoneSettings none;
+  if (const auto declared = site.zones.find(zone); declared != site.zones.end()) return declared->second;
+  for (std::size_t length = zone.size() + 1; !zone.empty() && !site.zone_rules.empty() && length-- > 0;) {
+    if (const auto rule = site.zone_rules.find(zone.substr(0, length) + "*"); rule != site.zone_rules.end())
+      return rule->second;
+  }
+  return none;
+}
+
+}  // namespace
+
 std::vector<std::string> Model::path_up(const std::string& zone, Instant time) const {
-  const auto& zones = site_.settings_at(time).zones;
   std::vector<std::string> path{zone};
-  while (!path.back().empty())
-    path.push_back(zones.contains(path.back()) ? zones.at(path.back()).parent_id : "");
+  while (!path.back().empty()) path.push_back(own_settings(site_.settings_at(time), path.back()).parent_id);
   return path;
 }
 
@@ -57,7 +69,7 @@ T Model::inherited(const std::string& zone, Instant time, std::optional<T> ZoneS
                    T SiteSettings::* site) const {
   const SiteSettings& settings = site_.settings_at(time);
   for (const std::string& id : path_up(zone, time)) {
-    if (settings.zones.contains(id) && settings.zones.at(id).*own) return *(settings.zones.at(id).*own);
+    if (const std::optional<T>& value = own_settings(settings, id).*own) return *value;
   }
   return settings.*site;
 }
@@ -326,9 +338,9 @@ std::int64_t Model::count_of(const std::string& zone, Instant time, Moment& mome
   for (const std::string& child : zones_) {
     if (path_up(child, time)[1] == zone) count += count_of(child, time, moment);
   }
-  const auto& zones = site_.settings_at(time).zones;
-  count = zones.contains(zone) && zones.at(zone).count_from == CountFrom::sensors ? sensor
-                                                                                  : std::max(sensor, count);
+  count = own_settings(site_.settings_at(time), zone).count_from == CountFrom::sensors
+              ? sensor
+              : std::max(sensor, count);
   if (count != 0) moment.counts[zone] = count;
   return count - identified;
 }

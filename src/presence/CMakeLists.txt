@@ -1,0 +1,1 @@
+headcount_part(presence USES headcount_ingest)
