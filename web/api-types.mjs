@@ -31,7 +31,6 @@ for (const name of (await readdir(sources)).filter((name) => name.endsWith(".tom
   }
 }
 
-// A field with a default may still be left out of a reply, so only `required` decides what is optional.
-const types = await openapiTS(document, { defaultNonNullable: false });
+const types = await openapiTS(document);
 await mkdir(join(web, "generated"), { recursive: true });
 await writeFile(join(web, "generated/api.ts"), COMMENT_HEADER + astToString(types));

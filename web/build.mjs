@@ -1,4 +1,4 @@
-// node build.mjs OUTDIR writes the dashboard there as flat files, for the server to embed.
+// node build.mjs OUTDIR writes the dashboard and the presence script there as flat files, for the server to embed.
 
 import { copyFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
@@ -25,19 +25,26 @@ if (process.argv.length !== 3) {
 const outdir = resolve(process.argv[2]);
 await mkdir(outdir, { recursive: true });
 
-const { metafile } = await build({
+const common = {
   absWorkingDir: web,
-  entryPoints: { app: "src/main.tsx", sw: "src/worker/sw.ts" },
   outdir,
   bundle: true,
   minify: true,
   charset: "utf8",
   target: ["chrome111", "firefox115", "safari16.4"],
+  logLevel: "warning",
+};
+
+await build({ ...common, entryPoints: { presence: "src/presence/main.ts" }, format: "esm" });
+await copyFile(join(web, "src/presence/presence.d.ts"), join(outdir, "presence.d.ts"));
+
+const { metafile } = await build({
+  ...common,
+  entryPoints: { app: "src/main.tsx", sw: "src/worker/sw.ts" },
   loader: { ".woff2": "file" },
   assetNames: "[name]",
   banner: { js: "/*! The licences of the libraries in here are in licences.txt. */" },
   metafile: true,
-  logLevel: "warning",
 });
 await writeFile(join(outdir, "licences.txt"), await licences(Object.keys(metafile.inputs)));
 for (const name of await readdir(join(web, "public"))) {

@@ -136,9 +136,9 @@ test("a door log is previewed with its bad rows, and counts once however often i
   ]) {
     await upload(page, "Upload a door log", log);
     await page.getByText("More options", { exact: true }).click();
-    await field(page, "Direction").fill("Way");
-    await field(page, "Direction").blur();
-    await expect(page.getByRole("alert")).toContainText("Choose their order");
+    await expect(page.getByRole("combobox", { name: "Direction", exact: true })).toBeVisible();
+    await field(page, "Direction").selectOption({ label: "Way" });
+    await expect(page.getByRole("radio")).toHaveCount(2);
     await field(page, "Order of dates").selectOption("dmy");
     await expect(card(page, "Preview")).toContainText("3 Apr 2024 08:30:001002LabIn");
     await expect(page.getByText("Line 4:")).toBeVisible();

@@ -32,7 +32,7 @@ const isChinese = (text: string) => /\p{Script=Han}/u.test(text);
 test("every error code of the server has a Chinese text", () => {
   const codes = wordsAt(
     /\b(?:refuse|Refusal|Problem)(?: \w+)?[({]+\s*"(\w+)",/g,
-    /\b(?:refuse|Refusal|Problem)[({]+\s*std::string\((k[A-Z]\w+)\)/g,
+    /\b(?:refuse|Refusal|Problem)[({]+\s*std::string\((?:\w+::)?(k[A-Z]\w+)\)/g,
     /\b(?:refuse|Refusal|Problem)[({][^;"]*\? "(\w+)" : "(\w+)",/g,
     /\bquestions\.push_back\(\s*\{\s*"(\w+)",/g,
     // A Problem in bare braces: as an argument, or as what a function returns.
@@ -49,7 +49,8 @@ test("every kind of alert of the server has a Chinese text, and is in the API's 
 }) => {
   const kinds = wordsAt(
     /\.kind = "(\w+)"/g,
-    /\.kind = std::string\((k[A-Z]\w+)\)/g,
+    /\bconst std::string kind = "(\w+)"/g,
+    /\.kind = std::string\((?:\w+::)?(k[A-Z]\w+)\)/g,
     /\bOpenAlerts \w+\([^;"]*"(\w+)"\)/g,
     /\breview\("(\w+)",/g,
     /\{"((?:live_state|journal)_\w+)",/g,

@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import type { Schemas } from "../src/api/types";
 import { card, expect, field, figure, follow, press, row, test } from "./harness/fixtures";
 import { pass } from "./harness/school";
 import { Redis } from "./harness/redis";
@@ -74,6 +75,13 @@ test("a silent device and a failing source show, and a recount can be run", asyn
   await expect(row(page, "Gym beam")).toContainText(/1 counted.*Silent/);
   await expect(row(page, "Spare reader")).toContainText("Never heard");
   await expect(card(page, "Sources")).toContainText("Trying again");
+  // Only a running broker causes a warning, so one is added to the server's reply.
+  await page.route("**/v1/sources", async (route) => {
+    const { sources } = await school.get<Schemas["Sources"]>("/v1/sources");
+    await route.fulfill({ json: { sources: sources.map((each) => ({ ...each, warning: "gets QoS 0" })) } });
+  });
+  await expect(card(page, "Sources")).toContainText("Messages from this broker can be lost.gets QoS 0");
+  await page.unrouteAll({ behavior: "wait" });
 
   await follow(page, "Checks");
   await press(page, "Recount now");

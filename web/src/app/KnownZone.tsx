@@ -16,6 +16,7 @@ function isNamed(site: Site, zoneId: string): boolean {
   const { classes, devices } = site.settings;
   return (
     site.tree.has(zoneId) ||
+    site.zones.isRoom(zoneId) ||
     Object.values(classes).some((weekly) => weekly.zone_id === zoneId) ||
     Object.values(devices).some((device) => device.zone_id === zoneId || device.other_zone_id === zoneId)
   );

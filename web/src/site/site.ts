@@ -22,10 +22,11 @@ import { now } from "../time/clock";
 import { dayAt, wallTime } from "../time/days";
 import { Live } from "./live";
 import { growTree } from "./tree";
+import { ZoneRules } from "./zoneRules";
 
 type LiveFigures = CountForms & Pick<ZoneCount, "silent" | "capacity">;
 
-const EMPTY_ZONE = { count: 0, low: 0, high: 0, counted: 0, identified: 0, silent: false, capacity: null };
+const EMPTY_ZONE = { count: 0, low: 0, high: 0, counted: 0, identified: 0, silent: false };
 
 /** The site that the page is about. Components that read from it follow its changes. */
 export class Site {
@@ -35,18 +36,20 @@ export class Site {
   private readonly document = signal<Settings | undefined>(undefined);
   private readonly minute = signal(now());
   private readonly day = computed(() => dayAt(Math.max(this.minute.value, now()), this.settings));
+  private readonly zoneRules = computed(() => new ZoneRules(this.settings.zones));
   /** As text, so that the tree is grown again only when the list differs. */
   private readonly undeclared = computed(() =>
     JSON.stringify(
-      [...(this.live.counts.value?.zones.keys() ?? [])].filter(
-        (id) => !Object.hasOwn(this.settings.zones, id),
-      ),
+      [...(this.live.counts.value?.zones.keys() ?? [])].filter((id) => !this.zones.declared.has(id)),
     ),
   );
   private readonly grown = computed(() =>
     growTree([
-      ...Object.entries(this.settings.zones).map(([id, zone]) => ({ id, ...zone })),
-      ...(JSON.parse(this.undeclared.value) as string[]).map((id) => ({ id })),
+      ...[...this.zones.declared].map(([id, zone]) => ({ id, ...zone })),
+      ...(JSON.parse(this.undeclared.value) as string[]).map((id) => ({
+        id,
+        parent_id: this.zones.settingsOf(id)?.parent_id,
+      })),
     ]),
   );
   private readonly loop = repeat(() => this.readSettings());
@@ -72,6 +75,10 @@ export class Site {
   get name(): string {
     return this.settings.name || (this.id === "default" ? t("My site") : this.id);
   }
+  get zones(): ZoneRules {
+    return this.zoneRules.value;
+  }
+  /** The declared zones, and the others that the live counts list. It has no rules. */
   get tree() {
     return this.grown.value;
   }
@@ -100,7 +107,10 @@ export class Site {
   occupancy(zoneId: string): LiveFigures | undefined {
     const counts = this.live.counts.value;
     if (!counts) return undefined;
-    return zoneId ? (counts.zones.get(zoneId) ?? EMPTY_ZONE) : { ...counts, capacity: null };
+    if (!zoneId) return { ...counts, capacity: null };
+    return (
+      counts.zones.get(zoneId) ?? { ...EMPTY_ZONE, capacity: this.zones.settingsOf(zoneId)?.capacity ?? null }
+    );
   }
 
   /** A time on the site's clock, with its date unless that is today's. */

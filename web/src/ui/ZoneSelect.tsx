@@ -9,14 +9,18 @@ interface Props extends Omit<SelectProps, "options"> {
   except?: string;
   /** Offers only the zones that have others inside them. */
   parentsOnly?: boolean;
+  /** Leaves out the rooms of rules, which come and go. */
+  lastingOnly?: boolean;
 }
 
-export function ZoneSelect({ none, except, parentsOnly, ...select }: Props) {
-  const { tree } = useSite();
+export function ZoneSelect({ none, except, parentsOnly, lastingOnly, ...select }: Props) {
+  const site = useSite();
+  const { tree } = site;
   const excepted = tree.get(except ?? "");
   const hidden = new Set(excepted && within(excepted));
   const zones = [...tree.values()]
     .filter((node) => !hidden.has(node) && (!parentsOnly || node.children.length > 0))
+    .filter((node) => !(lastingOnly && site.zones.isRoom(node.id)))
     .map((node): Option => [node.id, "\u2003".repeat(node.depth) + node.name]);
   return <Select {...select} options={none === undefined ? zones : [["", none], ...zones]} />;
 }

@@ -4,6 +4,9 @@ export const alerts = {
   "A correction in {zone} was far from the count": "{zone}的校正结果与系统人数相差过大",
   "A recount was far from the live count": "核算结果与实时人数相差过大",
   "The device {device} has gone silent": "设备“{device}”失去联系",
+  "The device {device} is offline": "设备“{device}”已离线",
+  "Messages from {source} are not understood, and are not counted":
+    "无法识别来自“{source}”的消息，未计入人数",
   "The source {source} is down": "数据源“{source}”已中断",
   "Many events are being rejected": "大量记录被拒收",
   "Staff see open alerts on every page, and the server’s webhooks get them.":

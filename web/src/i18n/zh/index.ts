@@ -9,6 +9,7 @@ import { corrections } from "./corrections";
 import { door } from "./door";
 import { estimates } from "./estimates";
 import { keys } from "./keys";
+import { logs } from "./logs";
 import { muster } from "./muster";
 import { people } from "./people";
 import { privacy } from "./privacy";
@@ -32,6 +33,7 @@ export const chinese = {
   ...door,
   ...estimates,
   ...keys,
+  ...logs,
   ...muster,
   ...people,
   ...privacy,

@@ -1,4 +1,6 @@
 export const problems = {
+  "One of the server’s layouts for files has a fault": "服务器上的某个文件格式定义有误",
+  "The file does not give the date": "文件中没有日期",
   "This can be read in more than one way": "内容有多种读法，无法确定",
   "The length of time is not readable": "时长无法识别",
   "The text’s encoding is not readable": "文字编码无法识别",

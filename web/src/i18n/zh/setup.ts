@@ -65,7 +65,7 @@ export const setup = {
   "If a column is not recognised, give its heading or its number.":
     "如果某一列没有被识别，请填写它的标题或列号。",
   automatic: "自动",
-  "CSV, Excel (.xlsx) or JSON.": "支持 CSV、Excel（.xlsx）和 JSON。",
+  "CSV, Excel (.xlsx, .xls) or JSON.": "支持 CSV、Excel（.xlsx、.xls）和 JSON。",
   "Nothing is stored until you have seen a preview.": "先预览，确认后才保存。",
   "GBK (Chinese Excel)": "GBK（中文 Excel）",
   "Big5 (Traditional Chinese)": "Big5（繁体中文）",
@@ -93,7 +93,6 @@ export const setup = {
   Time: "时间",
   "The file’s word for in": "文件中表示“进”的词",
   "The file’s word for out": "文件中表示“出”的词",
-  "Only rows with column=value": "只读取“列名=值”的行",
   "Only this sheet": "只读取此工作表",
   "Import {n} event|Import {n} events": "导入 {n} 条记录",
   "Door log": "门禁记录",
@@ -121,8 +120,6 @@ export const setup = {
   "{n} place|{n} places": "可容纳 {n} 人",
   "Lies within": "上级区域",
   "Leave it empty for no limit.": "留空表示不限。",
-  "What devices and files call it. Left empty, it is made from the name.":
-    "设备和文件中使用的编号。留空则根据名称生成。",
   "Left empty, it is that of the zone above, or the site’s.": "留空则沿用上级区域或场所的设置。",
   "Count from door counters only": "只按客流计数器计数",
   "For places where people badge in, but leave unread.": "适用于进门刷卡、出门不刷卡的地方。",

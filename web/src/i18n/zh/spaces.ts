@@ -73,6 +73,13 @@ export const spaces = {
   "Data, as JSON": "数据（JSON）",
   "The page, in your own website": "把网页嵌入你的网站",
   "A badge, in your own website": "把徽章嵌入你的网站",
+  "With no key, and never who is there.": "无需密钥即可查看，不会显示任何人员信息。",
+  "rule for every zone named {pattern}": "规则，适用于所有名为 {pattern} 的区域",
+  "What devices and files call it. Left empty, it is made from the name. An id such as match-* makes a rule for every zone that begins so.":
+    "设备和文件中使用的编号。留空则根据名称生成。写成 match-* 这样则是一条规则，适用于所有以此开头的区域。",
+  "Websites that may show who is online": "可显示在线情况的网站",
+  "Such as {example}, or * for any. Their visitors then count in any zone whose count is public.":
+    "例如 {example}，* 表示任何网站。这些网站的访客可计入任何公开人数的区域。",
   Copy: "复制",
   "Copy: {what}": "复制：{what}",
   "Copied.": "已复制。",

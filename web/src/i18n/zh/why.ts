@@ -69,6 +69,7 @@ export const why = {
   "No device has sent anything yet.": "还没有设备发送过记录。",
   Sources: "数据源",
   "The message brokers that the server reads events from.": "服务器从这些消息队列读取记录。",
+  "Messages from this broker can be lost.": "来自此消息队列的消息可能丢失。",
   "This site has none.": "本场所没有数据源。",
   "{n} still to read": "待读取 {n}",
   "Rejected events": "被拒收的记录",

@@ -2,7 +2,6 @@ import { CircleArrowRight, CircleHelp, Hand } from "lucide-preact";
 import { t } from "../../i18n/translate";
 import { useOutlook } from "../../site/forecast";
 import { useSite } from "../../site/hooks";
-import { pathTo } from "../../site/tree";
 import { Meter } from "../../ui/Meter";
 import { Count } from "./Count";
 import { Screen, useDoorZone } from "./Screen";
@@ -11,7 +10,7 @@ export function Sign() {
   const site = useSite();
   const zoneId = useDoorZone();
   const zone = site.occupancy(zoneId);
-  const isSetUp = Object.hasOwn(site.settings.zones, zoneId);
+  const isSetUp = site.zones.settingsOf(zoneId) !== undefined;
   const { change } = useOutlook(isSetUp ? zoneId : null);
 
   // Events keep a deleted zone among the live counts, so only the settings tell that it is gone.
@@ -43,7 +42,7 @@ export function Sign() {
     );
   }
   // As for `admit`: a room with places left is no use in a building that has none.
-  const full = pathTo(site.tree.get(zoneId)).findLast(({ id }) => {
+  const full = site.zones.pathTo(zoneId).findLast((id) => {
     const { count, capacity } = site.occupancy(id)!;
     return capacity !== null && count >= capacity;
   });
@@ -56,7 +55,7 @@ export function Sign() {
           {full ? <Hand /> : <CircleArrowRight />}
           {full ? t("Please wait") : t("Please enter")}
         </p>
-        {full && full.id !== zoneId && <p class="lead">{t("{zone} is full.", { zone: full.name })}</p>}
+        {full && full !== zoneId && <p class="lead">{t("{zone} is full.", { zone: site.zoneName(full) })}</p>}
         {change && <p class="lead">{change}</p>}
       </div>
     </Screen>

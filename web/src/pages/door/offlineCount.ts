@@ -5,7 +5,6 @@ import type { Receipt } from "../../api/types";
 import { waiting, type Letter } from "../../offline/outbox";
 import { keep, recall } from "../../offline/storage";
 import type { Site } from "../../site/site";
-import { pathTo } from "../../site/tree";
 import { now } from "../../time/clock";
 import { secondsIn } from "../../time/durations";
 
@@ -66,12 +65,12 @@ export class OfflineCount {
     }
     const counts = new Map(heard.counts);
     const isOver = (id: string) =>
-      (counts.get(id) ?? 0) + gained > (this.site.settings.zones[id]?.capacity ?? Infinity);
+      (counts.get(id) ?? 0) + gained > (this.site.zones.settingsOf(id)?.capacity ?? Infinity);
     return isEntry ? this.path().findLast(isOver) : undefined;
   }
 
   private path(): string[] {
-    return pathTo(this.site.tree.get(this.zoneId)).map((node) => node.id);
+    return this.site.zones.pathTo(this.zoneId);
   }
 
   /** What is older than the longest stay says nothing about who is inside. */

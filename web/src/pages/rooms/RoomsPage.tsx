@@ -55,7 +55,7 @@ function Ranking({ query }: { query: RoomQuery }) {
   // The server leaves out a room that had no open time.
   const listed = new Set(rooms.map((room) => room.zone_id));
   const shut = below(tree, query.zoneId).filter(
-    ({ id, children }) => !children.length && Object.hasOwn(site.settings.zones, id) && !listed.has(id),
+    ({ id, children }) => !children.length && site.zones.declared.has(id) && !listed.has(id),
   ).length;
   const download = () => attempt(downloadCsv(url, [query.zoneId || site.id, "rooms", ...days].join("-")));
   return (

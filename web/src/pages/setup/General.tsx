@@ -14,6 +14,7 @@ import { Presets } from "./Presets";
 import { HoursField, hoursIn, ResetField, resetIn } from "./rules";
 
 const EXAMPLE_DATES = "2026-12-25, 2027-02-15..2027-02-19";
+const EXAMPLE_ORIGINS = "https://app.example.com, https://*.example.com";
 
 const fieldsOf = (values: Values) => ({
   name: values.text("name"),
@@ -32,6 +33,10 @@ const fieldsOf = (values: Values) => ({
     .split(/[\s,;，；、]+/)
     .filter(Boolean),
   reject_unknown_cards: values.flag("reject_unknown_cards"),
+  allowed_origins: (values.text("allowed_origins") ?? "")
+    .normalize("NFKC")
+    .split(/[\s,;、]+/)
+    .filter(Boolean),
 });
 
 function DeleteSite() {
@@ -125,6 +130,16 @@ export function General() {
               label={t("Reject cards that belong to nobody")}
               name="reject_unknown_cards"
               initial={settings.reject_unknown_cards}
+            />
+            <TextArea
+              label={t("Websites that may show who is online")}
+              name="allowed_origins"
+              rows={2}
+              initial={settings.allowed_origins?.join("\n")}
+              hint={t(
+                "Such as {example}, or * for any. Their visitors then count in any zone whose count is public.",
+                { example: EXAMPLE_ORIGINS },
+              )}
             />
           </Advanced>
         </Form>

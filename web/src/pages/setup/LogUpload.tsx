@@ -1,19 +1,19 @@
-import { useState } from "preact/hooks";
+import { useEffect, useReducer, useState } from "preact/hooks";
 import { may } from "../../access/rights";
 import { change, explain, hasCode, Refusal } from "../../api/client";
 import type { LogImport, LogReading } from "../../api/types";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
 import { FormDialog } from "../../ui/Dialog";
-import { Advanced, Select } from "../../ui/fields";
 import { Form } from "../../ui/Form";
 import { Card, joined } from "../../ui/layout";
 import { Notice } from "../../ui/states";
-import { ZoneSelect } from "../../ui/ZoneSelect";
-import { Columns, mapOf, Questions, type Answers } from "./Columns";
+import { choicesIn, type Parameter } from "./choices";
 import { ImportOutcome, type Imported } from "./ImportOutcome";
+import { LogOptions, NO_OPTIONS, parametersOf, type Facts, type Options } from "./LogOptions";
 import { PastUploads } from "./PastUploads";
-import { FileDrop, PLAIN_READING, ReadingFields, Sample, Unread, usePreview } from "./upload";
+import { ReadingChoices } from "./ReadingChoices";
+import { FileDrop, Sample, Unread, usePreview } from "./upload";
 
 const MOST_NAME_BYTES = 256;
 
@@ -33,14 +33,20 @@ function whatOf(event: LogReading["sample"][number]): string {
   );
 }
 
+/** Without its advice on flags, for which the page has controls. */
+function plainNote(note: string, file: File): string {
+  return note.replace(/; --[^;]* changes that$/, "").replace(/^the file:/, () => `${file.name}:`);
+}
+
 function BadRows({ log }: { log: LogReading }) {
   if (!log.rejected_rows) return null;
   return (
     <Notice tone="warn">
       <p class="strong">{t("{n} row is left out.|{n} rows are left out.", { n: log.rejected_rows })}</p>
-      {log.rejected.slice(0, 10).map(({ line, code, message }, index) => (
+      {log.rejected.slice(0, 10).map(({ line, item, code, message }, index) => (
         <p key={index} class="small">
-          {t("Line {line}: {message}", {
+          {t(item ? "Item {item}, line {line}: {message}" : "Line {line}: {message}", {
+            item: String(item),
             line: String(line),
             message: explain(new Refusal(422, code, message)),
           })}
@@ -50,26 +56,23 @@ function BadRows({ log }: { log: LogReading }) {
   );
 }
 
-function Preview({ file, onDone }: { file: File; onDone: (done?: Imported) => void }) {
+interface ReadProps {
+  file: File;
+  parameters: Parameter[];
+  onDone: (done?: Imported) => void;
+}
+
+function paramsOf(parameters: Parameter[]): Record<string, string[]> {
+  const params: Record<string, string[]> = {};
+  for (const { name, value } of parameters) (params[name] ??= []).push(value);
+  return params;
+}
+
+function Import({ log, file, parameters, onDone }: ReadProps & { log: LogReading }) {
   const site = useSite();
-  const [reading, setReading] = useState(PLAIN_READING);
-  const [kind, setKind] = useState("");
-  const [zoneId, setZoneId] = useState("");
-  const [columns, setColumns] = useState<Answers>({});
-  const [answers, setAnswers] = useState<Answers>({});
   const [wasReadBefore, setWasReadBefore] = useState(false);
-  const set = mapOf({ zone_id: zoneId, direction: kind === "entries" ? "in" : "" });
-  const params = {
-    ...reading,
-    ...answers,
-    map: mapOf(columns),
-    set,
-    anonymous: kind === "anonymous",
-    alternate: kind === "alternate",
-  };
-  const { data, error } = usePreview<LogReading>(site.url("import", { ...params, preview: true }), file);
   const store = async (again: boolean): Promise<void> => {
-    const url = site.url("import", { ...params, name: shortName(file), again });
+    const url = site.url("import", { ...paramsOf(parameters), name: shortName(file), again });
     onDone({ log: await change<LogImport>("POST", url, file), importAgain: () => store(true) });
   };
   const save = () =>
@@ -79,70 +82,28 @@ function Preview({ file, onDone }: { file: File; onDone: (done?: Imported) => vo
     });
   return (
     <>
-      <div class="picker">
-        <ReadingFields value={reading} onChange={setReading} />
-        <ZoneSelect label={t("Zone")} none={t("Automatic")} value={zoneId} onChange={setZoneId} />
-        <Select
-          label={t("Each row is")}
-          value={kind}
-          onChange={setKind}
-          options={[
-            ["", t("Automatic")],
-            ["entries", t("An entry")],
-            ["alternate", t("In and out by turns")],
-            ["anonymous", t("An unnamed person")],
-          ]}
+      <Form
+        submit={t("Import {n} event|Import {n} events", { n: log.events })}
+        onSubmit={save}
+        onCancel={() => onDone()}
+      >
+        <div class="muted small">
+          {log.notes.map((note) => (
+            <p key={note}>{plainNote(note, file)}</p>
+          ))}
+          {log.skipped > 0 && <p>{t("{n} row is skipped.|{n} rows are skipped.", { n: log.skipped })}</p>}
+        </div>
+        <Sample
+          heads={[t("Time"), t("Person"), t("Zone"), t("What")]}
+          rows={log.sample.map((event) => [
+            site.when(event.timestamp, true),
+            event.person_id ?? event.card_id,
+            site.zoneName(event.zone_id),
+            whatOf(event),
+          ])}
         />
-      </div>
-      <Advanced>
-        <Columns
-          asked={{
-            person_id: "Person",
-            card_id: "Card",
-            timestamp: "Time",
-            direction: "Direction",
-            zone_id: "Zone",
-            device_id: "Device",
-          }}
-          answers={columns}
-          onChange={setColumns}
-        />
-        <Questions
-          asked={{
-            in: "The file’s word for in",
-            out: "The file’s word for out",
-            where: "Only rows with column=value",
-            sheet: "Only this sheet",
-          }}
-          answers={answers}
-          onChange={setAnswers}
-        />
-      </Advanced>
-      {data ? (
-        <Form
-          submit={t("Import {n} event|Import {n} events", { n: data.events })}
-          onSubmit={save}
-          onCancel={() => onDone()}
-        >
-          <div class="muted small">
-            {data.notes.map((note) => (
-              <p key={note}>{note.replace(/^the file:/, () => `${file.name}:`)}</p>
-            ))}
-          </div>
-          <Sample
-            heads={[t("Time"), t("Person"), t("Zone"), t("What")]}
-            rows={data.sample.map((event) => [
-              site.when(event.timestamp, true),
-              event.person_id ?? event.card_id,
-              site.zoneName(event.zone_id),
-              whatOf(event),
-            ])}
-          />
-          <BadRows log={data} />
-        </Form>
-      ) : (
-        <Unread error={error} />
-      )}
+        <BadRows log={log} />
+      </Form>
       {wasReadBefore && (
         <FormDialog
           title={t("These rows were imported before")}
@@ -165,6 +126,45 @@ function Preview({ file, onDone }: { file: File; onDone: (done?: Imported) => vo
   );
 }
 
+/** The preview, or the ways to read a refused file, with the chosen one's reading below them. */
+function Reading(props: ReadProps & { onFacts: (facts: Facts) => void }) {
+  const { file, parameters, onFacts } = props;
+  const url = useSite().url("import", { ...paramsOf(parameters), preview: true });
+  const { data, error } = usePreview<LogReading>(url, file);
+  const usesLayout = !parameters.some(({ name }) => name === "layout");
+  useEffect(() => {
+    if (data)
+      onFacts({ headings: data.columns, sheets: data.sheets, ...(usesLayout && { layout: data.layout }) });
+    if (error instanceof Refusal && error.problem.columns?.length)
+      onFacts({ headings: error.problem.columns, sheets: error.problem.sheets ?? [] });
+  }, [data, error, usesLayout, onFacts]);
+  const choices = choicesIn(error, parameters);
+  return (
+    <>
+      <ReadingChoices choices={choices}>
+        {(chosen) => <Reading {...props} parameters={[...parameters, ...chosen]} />}
+      </ReadingChoices>
+      {data ? <Import {...props} log={data} /> : !choices.length && <Unread error={error} />}
+    </>
+  );
+}
+
+function Preview(props: Omit<ReadProps, "parameters">) {
+  const [options, setOptions] = useState(NO_OPTIONS);
+  const [facts, learn] = useReducer((old: Facts, told: Facts) => ({ ...old, ...told }), {});
+  const update = (changed: Options) => {
+    if (changed.sheet !== options.sheet || changed.reading.encoding !== options.reading.encoding)
+      learn({ headings: [] });
+    setOptions(changed);
+  };
+  return (
+    <>
+      <LogOptions facts={facts} value={options} onChange={update} />
+      <Reading {...props} parameters={parametersOf(options)} onFacts={learn} />
+    </>
+  );
+}
+
 export function LogUpload() {
   const [{ file, done }, setState] = useState<{ file?: File; done?: Imported }>({});
   return (
@@ -175,11 +175,11 @@ export function LogUpload() {
       >
         <FileDrop
           label={t("Upload a door log")}
-          formats={t("CSV, Excel (.xlsx) or JSON.")}
+          formats={t("CSV, Excel (.xlsx, .xls) or JSON.")}
           file={file}
           onFile={(chosen) => setState({ file: chosen })}
         />
-        {file && <Preview file={file} onDone={(imported) => setState({ done: imported })} />}
+        {file && <Preview key={file.name} file={file} onDone={(imported) => setState({ done: imported })} />}
         {done && <ImportOutcome {...done} />}
         {done && <BadRows log={done.log} />}
       </Card>

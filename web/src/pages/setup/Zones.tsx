@@ -2,6 +2,7 @@ import { Share2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
+import { growTree } from "../../site/tree";
 import { Advanced, Check, DurationField, Input, Select } from "../../ui/fields";
 import type { Values } from "../../ui/Form";
 import { joined } from "../../ui/layout";
@@ -43,7 +44,14 @@ export function Zones() {
   const site = useSite();
   const zones = new Map(Object.entries(site.settings.zones));
   const isPublic = (id: string) => (zones.get(id)?.public ?? "none") !== "none";
-  const entries = [...site.tree.values()].map(({ id, name, depth }) => {
+  const isRule = (id: string) => site.zones.rules.has(id);
+  // A rule stands in for its rooms.
+  const strays = [...site.tree.keys()].filter((id) => !zones.has(id) && !site.zones.isRoom(id));
+  const outline = growTree([
+    ...[...zones].map(([id, zone]) => ({ id, ...zone })),
+    ...strays.map((id) => ({ id })),
+  ]);
+  const entries = [...outline.values()].map(({ id, name, depth }) => {
     const zone = zones.get(id);
     return {
       id,
@@ -51,7 +59,7 @@ export function Zones() {
       depth,
       fixed: !zone,
       detail: joined(
-        id,
+        isRule(id) ? t("rule for every zone named {pattern}", { pattern: id }) : id,
         zone?.capacity !== undefined && t("{n} place|{n} places", { n: zone.capacity }),
         zone?.hours,
         zone?.public === "count" && t("public count"),
@@ -95,6 +103,7 @@ export function Zones() {
           name="parent_id"
           none={t("No other zone")}
           except={id}
+          lastingOnly
           initial={zone?.parent_id}
         />
         <Input
@@ -115,14 +124,20 @@ export function Zones() {
             ["level", t("Only quiet, busy or full")],
             ["count", t("The count")],
           ]}
-          hint={t("With no key, and never who is there. Once saved, the zone has its links in the list.")}
+          hint={t(
+            isRule(id)
+              ? "With no key, and never who is there."
+              : "With no key, and never who is there. Once saved, the zone has its links in the list.",
+          )}
         />
         <Advanced>
           {!id && (
             <Input
               label={t("Id")}
               name="id"
-              hint={t("What devices and files call it. Left empty, it is made from the name.")}
+              hint={t(
+                "What devices and files call it. Left empty, it is made from the name. An id such as match-* makes a rule for every zone that begins so.",
+              )}
             />
           )}
           <DurationField
@@ -154,7 +169,7 @@ export function Zones() {
       onSave={save}
       onRemove={remove}
       question={inUse}
-      extra={(entry) => isPublic(entry.id) && <Share entry={entry} />}
+      extra={(entry) => isPublic(entry.id) && !isRule(entry.id) && <Share entry={entry} />}
     />
   );
 }

@@ -123,6 +123,8 @@ export function Health() {
               detail={
                 <>
                   <ServerText text={source.error} />
+                  {source.warning && <p class="strong">{t("Messages from this broker can be lost.")}</p>}
+                  <ServerText text={source.warning} />
                   {joined(
                     heard(source.last_message_at),
                     sums(source),

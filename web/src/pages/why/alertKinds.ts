@@ -8,6 +8,8 @@ export const ALERT_KINDS: [kind: AlertKind, Tone, meaning: Message][] = [
   ["journal_rolled_back", "bad", "The database has lost events. Send them again"],
   ["live_state_unreachable", "warn", "Live counts cannot be reached. Events are still stored"],
   ["source_down", "warn", "The source {source} is down"],
+  ["unknown_payload", "warn", "Messages from {source} are not understood, and are not counted"],
+  ["device_offline", "warn", "The device {device} is offline"],
   ["device_silent", "warn", "The device {device} has gone silent"],
   ["counter_silent", "warn", "The counter “{counter}” sees nobody at a time when it is always busy"],
   ["counter_unbalanced", "warn", "The counter “{counter}” had an unusual balance of entries and exits"],

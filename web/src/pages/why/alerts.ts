@@ -41,9 +41,11 @@ export function meaningOf(alert: Alert, names: Pick<Site, "zoneName" | "deviceNa
 /** The page that shows what is behind an alert. */
 export function addressOf({ kind, subject }: Alert, site: Site): string {
   if (kind === "over_capacity") return site.href("zone", { zone: subject });
-  if (["device_silent", "counter_silent", "counter_unbalanced", "source_down"].includes(kind))
+  if (
+    ["device_silent", "device_offline", "counter_silent", "counter_unbalanced", "source_down"].includes(kind)
+  )
     return site.href("why", { tab: "devices" });
   return site.href("why", {
-    tab: kind === "reject_burst" || kind === "device_clock" ? "rejected" : "checks",
+    tab: ["reject_burst", "device_clock", "unknown_payload"].includes(kind) ? "rejected" : "checks",
   });
 }

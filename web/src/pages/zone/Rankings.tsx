@@ -58,9 +58,14 @@ export function Rankings({ zoneId, day }: { zoneId: string; day: string }) {
   // Without a window, the nodes of a large site share one ranking of the current period.
   const isPeriod = day === site.today && site.settings.periods.length === 1;
   const params = { zone_id: zoneId, limit: PLACES, ...(!isPeriod && dayWindow(day, site.settings)) };
-  const hasZones = !zoneId || Boolean(site.tree.get(zoneId)?.children.length);
+  const isParent = (id: string) => Boolean(site.tree.get(id)?.children.length) || site.zones.hasRooms(id);
+  const hasZones = !zoneId || isParent(zoneId);
   // Floors and buildings rank above their own rooms, so the ranking must be long enough to have rooms without them.
-  const parents = new Set(below(site.tree, zoneId).flatMap((node) => (node.children.length ? node.id : [])));
+  const parents = new Set(
+    below(site.tree, zoneId)
+      .map((node) => node.id)
+      .filter(isParent),
+  );
   const zones = useGet<Schemas["ZoneRanking"]>(
     hasZones ? "rankings/zones" : null,
     { ...params, limit: Math.min(LONGEST_RANKING, PLACES + parents.size) },

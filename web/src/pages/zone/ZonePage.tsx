@@ -7,7 +7,6 @@ import { ForecastCard } from "../../charts/ForecastCard";
 import { HeatMap } from "../../charts/HeatMap";
 import { t } from "../../i18n/translate";
 import { useSite } from "../../site/hooks";
-import { pathTo } from "../../site/tree";
 import { DayPicker, useDay } from "../../ui/DayPicker";
 import { PageHead } from "../../ui/layout";
 import { Headline } from "../now/Headline";
@@ -26,7 +25,7 @@ export function ZonePage() {
   const [dialog, setDialog] = useState<"correct" | "clear" | "export">();
   const isStaff = may("people");
   const close = () => setDialog(undefined);
-  const above = ["", ...pathTo(site.tree.get(zoneId)?.parent).map((node) => node.id)];
+  const above = ["", ...site.zones.pathTo(zoneId).slice(0, -1)];
   const trail = zoneId && (
     <nav class="trail" aria-label={t("Zones above")}>
       {above.map((zone) => (

@@ -9,7 +9,6 @@ import type { NewEvent, Occupancy, Presence, Schemas, Stats } from "../../api/ty
 import { t } from "../../i18n/translate";
 import { randomId } from "../../offline/outbox";
 import type { Site } from "../../site/site";
-import { pathTo } from "../../site/tree";
 import { addDays, dayWindow } from "../../time/days";
 import { secondsIn } from "../../time/durations";
 
@@ -50,7 +49,7 @@ export async function readZoneState(site: Site, zoneId: string, at?: string): Pr
     json<Schemas["Corrections"]>(site.url("corrections", { zone_id, ...window })),
   ]);
   const { count, identified, zones } = occupancy;
-  const bySensors = (id: string) => site.settings.zones[id]?.count_from === "sensors";
+  const bySensors = (id: string) => site.zones.settingsOf(id)?.count_from === "sensors";
   const inner = zones.filter((zone) => zone.parent_id === zoneId);
   const floor = bySensors(zoneId)
     ? 0
@@ -62,7 +61,7 @@ export async function readZoneState(site: Site, zoneId: string, at?: string): Pr
       .map((zone) => zone.zone_id),
   );
   const removable = people.filter(
-    (person) => !pathTo(site.tree.get(person.zone_id)).some(({ id }) => sensedInside.has(id)),
+    (person) => !site.zones.pathTo(person.zone_id).some((id) => sensedInside.has(id)),
   );
 
   // Before anyone has come that day, the last week tells how the zone is counted.
@@ -92,7 +91,7 @@ function dayOf(at: string, site: Site): string {
 /** A stay that a correction opens ends with its day, unless the zone's TTL ends it sooner. */
 function deadlineOf(site: Site, { zoneId, at = site.wallTime }: ZoneState): string | undefined {
   const { settings } = site;
-  const stays = pathTo(site.tree.get(zoneId)).map(({ id }) => settings.zones[id]?.max_stay);
+  const stays = site.zones.pathTo(zoneId).map((id) => site.zones.settingsOf(id)?.max_stay);
   const ttlMs = 1000 * secondsIn(stays.findLast(Boolean) ?? settings.max_stay) * settings.safety_factor;
   const end = dayWindow(dayOf(at, site), settings).to;
   return Date.parse(`${end}Z`) - Date.parse(`${at}Z`) < ttlMs ? end : undefined;
