@@ -4,6 +4,8 @@ import { execFileSync } from "node:child_process";
 
 const ROW = /^ {2}\S/;
 const CONTINUATION = /^ {3,}\S/;
+// Between a label and its text. Newer CLI11 also leaves two spaces within a label, after a default.
+const GAP = /\S {2,}(?!\(Env:|\.\.\.|REQUIRED|Needs:|Excludes:)\S/;
 
 /** The heading and the [label, text] rows of a paragraph that is a table, else null. */
 function tableOf([heading, ...lines], column) {
@@ -12,8 +14,7 @@ function tableOf([heading, ...lines], column) {
   lines.forEach((line, index) => {
     if (!ROW.test(line)) rows.at(-1)[1] = `${rows.at(-1)[1]} ${line.trim()}`.trim();
     // A label that is too long for its column has its text on the next line.
-    else if (CONTINUATION.test(lines[index + 1] ?? "") && !/\S {2,}\S/.test(line))
-      rows.push([line.trim(), ""]);
+    else if (CONTINUATION.test(lines[index + 1] ?? "") && !GAP.test(line)) rows.push([line.trim(), ""]);
     else rows.push([line.slice(0, column).trim(), line.slice(column).trim()]);
   });
   return { heading: heading.slice(0, -1), rows };
@@ -30,7 +31,9 @@ function valueOf(shape, text) {
   return { shape, path, choices: choicesIn(text) };
 }
 
-function optionOf([label, text]) {
+function optionOf([printed, text]) {
+  // CLI11 2.1 prints a default as "N=5", and 2.4 as "N [5] ".
+  const label = printed.replace(/ \[(\S*)\] ?/, "=$1");
   const parts =
     /^(-\S+)(?: ([^ (]\S*))?( \.\.\.)?( REQUIRED)?(?: \(Env:(\w+)\))?( (?:Needs|Excludes): .*)?$/.exec(label);
   if (!parts) throw new Error(`cannot read the option "${label}"`);

@@ -1,12 +1,26 @@
 # shellcheck shell=bash
 # Finds out which packages are missing and gets them. A bare Debian runs this: only bash and dpkg.
 
+# Prints ID-VERSION_ID, such as debian-13 or ubuntu-24.04.
+system_name() (
+  ID='' VERSION_ID=''
+  # shellcheck source=/dev/null
+  [[ ! -r /etc/os-release ]] || source /etc/os-release
+  echo "$ID-$VERSION_ID"
+)
+
+system=$(system_name)
 lib=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd -P)
 # shellcheck source=scripts/lib/packages.sh
 source "$lib/packages.sh"
 
-is_debian_12() {
-  grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release
+# Whether the names in packages.sh are this system's.
+has_our_packages() {
+  [[ $system =~ ^(debian|ubuntu)-([0-9]+) ]] || return 1
+  case ${BASH_REMATCH[1]} in
+    debian) ((BASH_REMATCH[2] >= 12)) ;;
+    ubuntu) ((BASH_REMATCH[2] >= 24)) ;;
+  esac
 }
 
 # Prints those of the given packages that are not installed.
@@ -27,8 +41,9 @@ require_packages() {
     wanted+=("${!list}")
   done
 
-  if ! is_debian_12; then
-    echo "Not Debian 12, so nothing is installed for you. You need the equivalents of: ${wanted[*]}" >&2
+  if ! has_our_packages; then
+    echo "Packages are installed for you only on Debian 12, Ubuntu 24.04 and later releases of them." >&2
+    echo "You need the equivalents of: ${wanted[*]}" >&2
     return
   fi
 

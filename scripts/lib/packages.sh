@@ -1,20 +1,29 @@
-# shellcheck shell=bash disable=SC2034
-# The Debian 12 packages that the project needs. `require_packages NAME` installs NAME_packages.
+# shellcheck shell=bash disable=SC2034,SC2154
+# The packages that the project needs. `require_packages NAME` installs NAME_packages.
+
+if [[ $system == debian-12 ]]; then
+  # Its default Boost is 1.74.
+  boost=1.81 postgresql=postgresql-15 time_zones=(tzdata)
+else
+  # Names such as Asia/Calcutta, which browsers and calendars still give, are in a package of their own.
+  boost='' postgresql=postgresql time_zones=(tzdata tzdata-legacy)
+fi
 
 build_packages=(
   ccache
   cmake
   g++
   libabsl-dev
-  libboost-json1.81-dev
-  libboost-url1.81-dev
-  libboost1.81-dev
+  "libboost-json$boost-dev"
+  "libboost-url$boost-dev"
+  "libboost$boost-dev"
   libcli11-dev
   libcsv-dev
   libcurl4-openssl-dev
   libexpat1-dev
   libexpected-dev
   libfmt-dev
+  libfreexl-dev
   libhiredis-dev
   libical-dev
   libicu-dev
@@ -36,20 +45,21 @@ build_packages=(
   ninja-build
   pkg-config
   prometheus-cpp-dev
-  tzdata
+  "${time_zones[@]}"
+  zlib1g-dev
 )
 
 # Node.js builds the dashboard. One from elsewhere serves as well, and Debian's packages would conflict with it.
 command -v node >/dev/null || build_packages+=(nodejs)
 command -v npm >/dev/null || build_packages+=(npm)
 
-deb_packages=(
+packaging_packages=(
   dpkg-dev
   file
 )
 
 test_packages=(
-  "${deb_packages[@]}"
+  "${packaging_packages[@]}"
   chromium
   curl
   fish
@@ -64,16 +74,18 @@ test_packages=(
   mandoc
   mosquitto
   openssl
-  postgresql-15
+  "$postgresql"
   prometheus
   python3-confluent-kafka
   python3-jsonschema
+  python3-jwt
   python3-openpyxl
   python3-paho-mqtt
   python3-pika
   python3-pytest
   python3-pytest-xdist
   python3-websocket
+  python3-xlwt
   python3-yaml
   redis-server
   redis-tools
@@ -82,15 +94,25 @@ test_packages=(
   zsh
 )
 
+# Only where that is RabbitMQ 4: see rabbitmq.sh.
+rabbitmq_packages=(
+  rabbitmq-server
+)
+
 install_test_packages=(
   debootstrap
   git
+  libpq-dev
   mosquitto
   openssl
+  "$postgresql"
   procps
+  python3-confluent-kafka
   python3-paho-mqtt
   python3-pytest
   python3-websocket
+  python3-xlwt
+  redis-server
   systemd-container
 )
 
@@ -114,7 +136,7 @@ fuzz_packages=(
 
 bench_packages=(
   mosquitto
-  postgresql-15
+  "$postgresql"
   python3
   python3-confluent-kafka
   python3-paho-mqtt
@@ -129,9 +151,12 @@ bench_packages=(
 # run servers of their own, so a service that is here only because of us is left disabled.
 package_services=(
   civetweb:civetweb
+  erlang-base:epmd
+  erlang-base:epmd.socket
   haproxy:haproxy
   mosquitto:mosquitto
   postgresql-common:postgresql
   prometheus:prometheus
+  rabbitmq-server:rabbitmq-server
   redis-server:redis-server
 )

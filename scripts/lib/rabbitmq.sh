@@ -1,12 +1,18 @@
 # shellcheck shell=bash
-# Gets RabbitMQ 4 for the tests and the measurements. Debian 12 has only 3.10, so it comes from conda-forge.
+# Gets RabbitMQ 4 for the tests and the measurements. It takes install.sh.
 
-# Installs it in build/rabbitmq, or in $HEADCOUNT_RABBITMQ, unless it is there.
+# Debian has it from 13 on. Elsewhere it comes from conda-forge, into build/rabbitmq or $HEADCOUNT_RABBITMQ.
 require_rabbitmq() {
   local checkout prefix
   checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
   prefix=${HEADCOUNT_RABBITMQ:-$checkout/build/rabbitmq}
   [[ ! -x $prefix/lib/rabbitmq/sbin/rabbitmq-server ]] || return 0
+
+  # shellcheck disable=SC2154 # install.sh sets it.
+  if [[ -z ${HEADCOUNT_RABBITMQ:-} && $system =~ ^debian-([0-9]+) ]] && ((BASH_REMATCH[1] >= 13)); then
+    require_packages rabbitmq
+    return
+  fi
 
   if ! command -v micromamba >/dev/null; then
     echo "RabbitMQ 4 is needed, and installing it from conda-forge takes micromamba, which is not on the PATH." >&2

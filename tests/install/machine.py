@@ -1,4 +1,4 @@
-"""A Debian 12 in a folder, run by systemd-nspawn, whose mounts are in a namespace of its own."""
+"""A Debian in a folder, run by systemd-nspawn, whose mounts are in a namespace of its own."""
 
 import contextlib
 import ctypes
@@ -20,6 +20,10 @@ def output_of(*command, **options):
     return done.stdout.strip()
 
 
+def remove(root):
+    output_of("rm", "--recursive", "--force", "--one-file-system", root)
+
+
 class Machine:
     """It shares this machine's network, and runs one script at a time."""
 
@@ -36,6 +40,7 @@ class Machine:
         shutil.copy(file, self.path(inside))
 
     def copy(self, root):
+        remove(root)
         output_of("cp", "--archive", self.root, root)
         return Machine(root, self.variables)
 
@@ -111,8 +116,8 @@ def _join(namespace):
 
 def _mirror():
     mirrors = output_of("apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian",
-                        "Codename: bookworm").split()
-    assert mirrors, "apt knows no mirror of Debian 12: add one to its sources, and run apt-get update"
+                        "Label: Debian").split()
+    assert mirrors, "apt knows no mirror of Debian: run apt-get update, or name one with --mirror=URL"
     return mirrors[0]
 
 
@@ -127,9 +132,18 @@ def _npm_variables(machine):
     return variables
 
 
-def bootstrap(root):
-    """The least that debootstrap makes. It reaches Debian and npm in the way that this machine does."""
-    output_of("debootstrap", "--variant=minbase", "bookworm", root, _mirror())
+def bootstrap(root, release, mirror=None):
+    """The least that debootstrap makes. It reaches Debian and npm in the way that this machine does.
+
+    One that is there from an earlier run is kept.
+    """
+    if not root.exists():
+        unfinished = root.with_suffix(".unfinished")
+        remove(unfinished)
+        # With mounts of its own, so that an interrupted run leaves none behind.
+        output_of("unshare", "--mount", "debootstrap", "--variant=minbase", release, unfinished,
+                  mirror or _mirror())
+        unfinished.rename(root)
     proxies = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
     machine = Machine(root, proxies)
     machine.variables |= _npm_variables(machine)

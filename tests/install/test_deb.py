@@ -1,4 +1,4 @@
-"""The package on a bare Debian 12, and its service under a real systemd."""
+"""The package on a bare Debian, and its service under a real systemd."""
 
 import http.client
 import http.server

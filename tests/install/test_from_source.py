@@ -1,4 +1,4 @@
-"""A clone by git URL on a bare Debian 12."""
+"""A clone by git URL on a bare Debian."""
 
 from demo import check_demo
 from machine import output_of
