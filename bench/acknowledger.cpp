@@ -1,7 +1,7 @@
 // acknowledger URL COUNT reads and acknowledges so many messages as a source would, and does nothing with
 // them. It prints the seconds from its first message to its last.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <csignal>

@@ -59,7 +59,7 @@ def mqtt(stack: ExitStack, messages: Sequence[str], readers: Sequence[str]) -> l
             raise VoidRun("Mosquitto does not answer")
 
     for name in [*readers, "publisher"]:
-        client = paho.Client(name, clean_session=False)
+        client = paho.Client(client_id=name, clean_session=False)
         client.on_subscribe = client.on_publish = lambda *_: answers.release()
         client.connect("127.0.0.1", broker.port)
         client.loop_start()

@@ -1,10 +1,14 @@
-"""What estimating costs: the speed of `reset = "auto"` as a ratio to that of `reset = true`, in turns."""
+"""What estimating costs: the speed of `reset = "auto"` as a ratio to that of `reset = true`, in turns.
+
+With --before, `reset = true` runs on that binary.
+"""
 
 import json
 import random
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from statistics import median
@@ -33,6 +37,10 @@ def ratio(name: str, unit: str, medians: list[float], speed: float) -> Iterator[
     yield Figure(f"{name}: speed", speed, "x", at_least=LEAST_RATIO)
 
 
+def binary_for(trial: Trial, reset: str | bool) -> Path:
+    return trial.before if trial.before and reset is True else trial.binary
+
+
 def past_days() -> Iterator[str]:
     """Enough for each room to have learned its drift, so that the load meets a whole estimator."""
     now = datetime.now(timezone.utc)
@@ -54,7 +62,8 @@ def write_bodies(path: Path, batch: int) -> None:
 
 def ingest(trial: Trial, reset: str | bool, batch: int) -> tuple[float, float]:
     """Events a second on a new server, and its processor's microseconds for each, with history's share."""
-    with tempfile.TemporaryDirectory(dir=trial.folder) as name, serving(trial.binary, Path(name)) as server:
+    binary = binary_for(trial, reset)
+    with tempfile.TemporaryDirectory(dir=trial.folder) as name, serving(binary, Path(name)) as server:
         server.create_site({"timezone": afternoon_zone().key, "reset": reset})
         before = server.send(past_days())
         server.settle()
@@ -101,8 +110,11 @@ def measure_history(trial: Trial) -> Iterator[Figure]:
         "a month by 15m": ("stats", [month | {"by": "15m"} for month in months]),
         "a past moment": ("occupancy", [{"at": timestamp(day + dice.randrange(24) * HOUR)} for day in days]),
     }
-    with serving(trial.binary, trial.folder / "history") as server:
-        sites = [server.at(f"library-{reset}") for reset in RESETS]
+    with ExitStack() as stack:
+        sites = [
+            stack.enter_context(serving(binary_for(trial, reset), trial.folder / f"history-{reset}"))
+            for reset in RESETS
+        ]
         for site, reset in zip(sites, RESETS):
             site.create_site({"timezone": "UTC", "reset": reset})
             site.send(events)

@@ -19,6 +19,7 @@ import ingest
 import isolation
 import machine
 import muster
+import presence
 import read
 import readers
 import redkit_speed
@@ -46,6 +47,7 @@ PARTS: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "isolation": isolation.measure_embedded,
     "isolation-shared": isolation.measure_shared,
     "readers": readers.measure,
+    "presence": presence.measure,
     "sources": sources.measure,
     "history": history.measure,
     "muster": muster.measure,
@@ -64,6 +66,7 @@ CASES = {
     "estimates": estimates.CASES,
     "isolation": tuple(triggers.TRIGGERS),
     "isolation-shared": tuple(triggers.TRIGGERS),
+    "presence": tuple(presence.CASES),
     "readers": tuple(readers.CASES),
 }
 
@@ -94,6 +97,7 @@ def parse_arguments() -> argparse.Namespace:
         help=f"any of {', '.join(PARTS)} (default: {' '.join(usual)}). "
              f"PART:CASE,CASE runs only some of a part's cases, which are {cases}")
     add("--binary", type=Path, required=True, help=argparse.SUPPRESS)
+    add("--before", type=Path, help="an earlier release's binary, as the baseline of estimates:cost")
     add("--rounds", type=int, default=3, help="how often to repeat a measurement (default: %(default)s)")
     add("--seconds", type=int, default=5,
         help="the length of one load; a long one is four times that, and a day of the soak 72 times "
@@ -135,6 +139,7 @@ def main() -> int:
                 scale=arguments.scale,
                 batches=(arguments.batch,) if arguments.batch else ingest.BATCHES,
                 cases=cases,
+                before=arguments.before and arguments.before.resolve(),
             )
             try:
                 for figure in PARTS[name](trial):

@@ -4,26 +4,32 @@
 #include <hiredis/hiredis.h>
 
 #include <atomic>
+#include <boost/asio/io_context.hpp>
 #include <iostream>
 #include <map>
 #include <thread>
 
+#include "redkit/asio.hpp"
 #include "redkit/cache.hpp"
 #include "redkit/lock.hpp"
 #include "redkit/rate_limiter.hpp"
 
 namespace {
 
+namespace asio = boost::asio;
 using Clock = std::chrono::steady_clock;
 /// Does some operations, and says how many.
 using Step = std::function<int()>;
 
 constexpr int kPipelineDepth = 64;
 constexpr int kCachedKeys = 1'000;
+constexpr int kLimitedUsers = 1'000;
+constexpr int kCoroutines = 10'000;
 
 struct Load {
   redkit::Client redis;
   int port;
+  std::chrono::seconds length;
 };
 
 Step plain_hiredis(const Load& load) {
@@ -71,9 +77,43 @@ Step local_hits(const Load& load) {
   };
 }
 
+redkit::RateLimiter roomy_limiter(const Load& load) {
+  return {load.redis, "api", {.limit = 1'000'000, .timeout = std::chrono::seconds{10}}};
+}
+
+/// So that no two decisions in a row are for the same key.
+std::string next_user() {
+  static std::atomic<int> turn = 0;
+  return "user-" + std::to_string(++turn % kLimitedUsers);
+}
+
 Step limiter_decisions(const Load& load) {
-  const redkit::RateLimiter limiter(load.redis, "api", {.limit = 1'000'000});
-  return [limiter] { return limiter.acquire("key").allowed ? 1 : 0; };
+  // The threads share one, as the coroutines do.
+  static const redkit::RateLimiter limiter = roomy_limiter(load);
+  return [] { return limiter.acquire(next_user()).allowed ? 1 : 0; };
+}
+
+asio::awaitable<void> decide_until(const redkit::RateLimiter& limiter, Clock::time_point end, int& allowed) {
+  while (Clock::now() < end) {
+    const redkit::RateLimiter::Decision decision = co_await limiter.async_acquire(next_user());
+    allowed += decision.allowed ? 1 : 0;
+  }
+}
+
+/// Its one step lasts the whole run.
+Step limiter_coroutines(const Load& load) {
+  return [&load, limiter = roomy_limiter(load)] {
+    int allowed = 0;
+    asio::io_context io(1);
+    const Clock::time_point end = Clock::now() + load.length;
+    for (int number = 0; number < kCoroutines; ++number) {
+      asio::co_spawn(io, decide_until(limiter, end, allowed), [](const std::exception_ptr& failure) {
+        if (failure) std::rethrow_exception(failure);
+      });
+    }
+    io.run();
+    return allowed;
+  };
 }
 
 Step bloom_lookups(const Load& load) {
@@ -96,14 +136,13 @@ double reads_so_far(const redkit::Client& redis) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const std::map<std::string, Step (*)(const Load&)> kinds{{"hiredis", plain_hiredis},
-                                                           {"calls", single_calls},
-                                                           {"pipelines", pipelines},
-                                                           {"local", local_hits},
-                                                           {"limiter", limiter_decisions},
-                                                           {"bloom", bloom_lookups},
-                                                           {"lock", locks}};
-  const Load load{redkit::Client("redis://127.0.0.1:" + words.at(1)), std::stoi(words.at(1))};
+  const std::map<std::string, Step (*)(const Load&)> kinds{
+      {"hiredis", plain_hiredis},     {"calls", single_calls},
+      {"pipelines", pipelines},       {"local", local_hits},
+      {"limiter", limiter_decisions}, {"coroutines", limiter_coroutines},
+      {"bloom", bloom_lookups},       {"lock", locks}};
+  const Load load{redkit::Client("redis://127.0.0.1:" + words.at(1)), std::stoi(words.at(1)),
+                  std::chrono::seconds{std::stoi(words.at(3))}};
   load.redis.call("FLUSHALL");
   std::vector<Step> steps(std::stoi(words.at(2)));
   for (Step& step : steps) step = kinds.at(words[0])(load);
@@ -111,7 +150,7 @@ int main(int argc, char** argv) {
   const double reads_before = reads_so_far(load.redis);
   std::atomic<std::int64_t> total = 0;
   const Clock::time_point start = Clock::now();
-  const Clock::time_point end = start + std::chrono::seconds{std::stoi(words.at(3))};
+  const Clock::time_point end = start + load.length;
   {
     std::vector<std::jthread> threads;
     threads.reserve(steps.size());

@@ -24,13 +24,13 @@ def measure(trial: Trial) -> Iterator[Figure]:
             return float(rate), float(trips)
 
         def compare(name: str, kind: str, threads: int, baseline_name: str, baseline: Callable[[], float],
-                    target: float) -> Iterator[Figure]:
+                    target: float, unit: str = "INCR/s") -> Iterator[Figure]:
             # In turns, so that a machine whose speed drifts does so for both sides.
             rounds = [(baseline(), load(kind, threads)[0]) for _ in range(trial.rounds)]
             progress(f"redkit, {name}: " + ", ".join(f"{own / other:.2f}x" for other, own in rounds))
             other, own = (median(rates) for rates in zip(*rounds))
-            yield Figure(f"{name}: {baseline_name}", other, "INCR/s")
-            yield Figure(f"{name}: redkit", own, "INCR/s")
+            yield Figure(f"{name}: {baseline_name}", other, unit)
+            yield Figure(f"{name}: redkit", own, unit)
             yield Figure(f"{name}: ratio", own / other, "x", at_least=target)
 
         def pipelined(clients: int) -> Callable[[], float]:
@@ -41,6 +41,8 @@ def measure(trial: Trial) -> Iterator[Figure]:
         yield from compare("64 threads", "calls", 64, "hiredis", lambda: load("hiredis", 64)[0], 1.5)
         for name, callers in (("pipelines of 64, one caller", 1), ("pipelines of 64, 50 callers", 50)):
             yield from compare(name, "pipelines", callers, "redis-benchmark", pipelined(callers), 0.6)
+        yield from compare("10,000 coroutines on one thread", "coroutines", 1, "64 blocking threads",
+                           lambda: load("limiter", 64)[0], 2, "decisions/s")
         for kind, (name, most_trips) in ROUND_TRIPS.items():
             rate, trips = load(kind, 1)
             yield Figure(name, 1e6 / rate, "µs", at_most=1 if kind == "local" else None)

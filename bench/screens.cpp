@@ -6,7 +6,7 @@
 // a new person, so it is shown by the first message whose count has reached the one in its reply.
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/asio/io_context.hpp>

@@ -21,6 +21,8 @@ class Trial:
     batches: tuple[int, ...]
     # Those of the part's cases that are wanted, if it has any.
     cases: tuple[str, ...]
+    # An earlier release, for a part that compares with one.
+    before: Path | None = None
 
     @property
     def long_seconds(self) -> int:

@@ -6,6 +6,7 @@ import hmac
 import http.server
 import json
 import threading
+import time
 import urllib.parse
 
 from harness import eventually
@@ -20,7 +21,7 @@ def signature(key, text):
     return base64.b64encode(hmac.digest(key, text, "sha256")).decode()
 
 
-class Post(collections.namedtuple("Post", "path query headers raw answer")):
+class Post(collections.namedtuple("Post", "path query headers raw answer time")):
     @property
     def body(self):
         return json.loads(self.raw)
@@ -47,7 +48,7 @@ class Receiver:
                 waiting = receiver.answers[url.path]
                 answer = waiting.pop(0) if waiting else receiver.usual
                 query = dict(urllib.parse.parse_qsl(url.query))
-                receiver._posts.append(Post(url.path, query, self.headers, raw, answer))
+                receiver._posts.append(Post(url.path, query, self.headers, raw, answer, time.monotonic()))
                 self.send_response(answer.status)
                 for name, value in (answer.headers | {"Content-Length": len(answer.body)}).items():
                     self.send_header(name, value)

@@ -87,7 +87,7 @@ def test_a_request_holds_a_bounded_number_of_events(site):
 
 
 def test_a_zone_too_many_is_rejected_and_the_others_still_count(server):
-    site = server.new_site({"zones": {f"z{n}": {} for n in range(9_999)}})
+    site = server.new_site({"zones": {f"z{n}": {} for n in range(99_999)}})
     reply = site.post("events", [enter("ann", "last"), enter("bob", "extra"), enter("cat", "z0")])
     assert column(reply["rejected"], "index", "code") == [(1, "too_many_zones")]
     server.restart(crash=True)

@@ -138,6 +138,8 @@ def site(make_server, tmp_path):
     """Of a server under the cap, which must still count afterwards."""
     (tmp_path / "rooms.toml").write_text(ROOMS)
     server = make_server("--profiles", tmp_path)
+    # This starts a thread for requests. The allocator may reserve all of the cap, and leave none for a stack.
+    server.site().get("people")
     status = pathlib.Path(f"/proc/{server.pid}/status").read_text()
     most = int(re.search(r"VmData:\s*(\d+) kB", status)[1]) * 1024 + CAP
     resource.prlimit(server.pid, resource.RLIMIT_DATA, (most, most))

@@ -11,11 +11,19 @@ import subprocess
 import pytest
 
 from engines import Redis
-from harness import PATIENCE_SECONDS
+from harness import PATIENCE_SECONDS, eventually
 
 REDKIT = pathlib.Path(__file__).resolve().parents[2] / "redkit"
 EXAMPLES = sorted(path.stem for path in (REDKIT / "examples").glob("*.cpp"))
 BUILD_SECONDS = 1200
+
+COUNT_RESULTS = """
+local count = 0
+for _, key in ipairs(redis.call('KEYS', 'example:once:*')) do
+  count = count + redis.call('HEXISTS', key, 'result')
+end
+return count
+"""
 
 CONSUMER = """
 cmake_minimum_required(VERSION 3.25)
@@ -94,7 +102,7 @@ def test_it_installs_alone_and_looks_only_for_its_own_dependencies(alone):
     for line in (alone / "trace.json").read_text().splitlines():
         call = json.loads(line)
         if call.get("file", "").startswith(str(alone)) and re.match("find_|pkg_", call["cmd"]):
-            words = (word for word in call["args"] if word not in ("REQUIRED", "IMPORTED_TARGET"))
+            words = (word for word in call["args"] if word not in ("REQUIRED", "CONFIG", "IMPORTED_TARGET"))
             sought.add(re.sub(r"(>=| )[\d.]+", "", " ".join(words)))
     assert sought == {"Threads", "Boost", "OpenSSL", "PkgConfig", "redkit_hiredis hiredis"}
     assert sorted(os.listdir(alone / "install/include/redkit")) == sorted(
@@ -108,6 +116,25 @@ def test_an_example_prints_what_its_page_says_also_when_it_is_run_again(programs
     (expected,) = blocks_in(page_of(example), "text")
     for _ in range(2):
         assert run(programs / f"example_{example}", *urls, timeout=PATIENCE_SECONDS) == expected
+
+
+@pytest.mark.parametrize("snapshot", [False, True])
+def test_the_flash_sale_sells_each_item_once_through_a_crash_of_redis(programs, snapshot):
+    (expected,) = blocks_in(page_of("flash_sale"), "text")
+    with Redis() as redis, subprocess.Popen([programs / "example_flash_sale", redis.url], text=True,
+                                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as sale:
+
+        def await_orders(number):
+            eventually(lambda: redis.call("EVAL", COUNT_RESULTS, 0) >= number)
+
+        await_orders(10)
+        if snapshot:
+            redis.call("SAVE")
+        await_orders(30)
+        assert sale.poll() is None
+        redis.kill()
+        redis.start(from_snapshot=snapshot)
+        assert sale.communicate(timeout=4 * PATIENCE_SECONDS)[0] == expected
 
 
 def test_the_diagnostics_example_prints_the_findings_on_its_page(programs, new_redis):
@@ -163,8 +190,8 @@ def test_the_tests_that_the_design_names_exist():
     assert named and not named - defined
 
 
-def test_public_headers_include_only_the_standard_library_and_each_other():
-    headers = list((REDKIT / "include/redkit").iterdir())
+def test_the_core_headers_include_only_the_standard_library_and_each_other():
+    headers = [path for path in (REDKIT / "include/redkit").iterdir() if path.name != "asio.hpp"]
     own = {f'"redkit/{header.name}"' for header in headers}
     assert headers
     for header in headers:

@@ -4,23 +4,14 @@ import json
 import zipfile
 from datetime import date, datetime, time
 
-import openpyxl
 import pytest
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
+
+from workbooks import workbook
 
 HEADER = ["Card No", "Room", "Direction", "Time"]
 EIGHT = datetime(2024, 3, 14, 8)
 NINE = datetime(2024, 3, 14, 9)
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book
 
 
 def rewrite(path, change):

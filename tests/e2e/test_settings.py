@@ -77,7 +77,7 @@ def test_settings_may_be_toml(server):
     ({"zones": {"lab": {"parent_id": "nowhere"}}}, "nowhere"),
     ({"zones": {"lab": {"parent_id": "gym"}, "gym": {"parent_id": "lab"}}}, "loop"),
     ({"zones": chain(33)}, "32"),
-    ({"zones": {f"z{n}": {} for n in range(10_001)}}, "10000"),
+    ({"zones": {f"z{n}": {} for n in range(100_001)}}, "100000"),
     ({"classes": {"maths": {"group": "3b"}}}, "zone_id"),
     ([], "object"),
 ], ids=lambda value: value if isinstance(value, str) else "")

@@ -21,7 +21,7 @@ STORES = {"listen", "db", "redis", "timezone", "source", "profiles", "zkteco", "
 LIMITS = {"rate_limit", "key_rate_limit", "trusted_proxy", "max_connections", "max_queued_bytes"}
 OUTSIDE = {"lan", "tls_cert", "tls_key", "log_level", "log_format"}
 PUBLIC = {"public_rate_limit", "publish"}
-OTHERS = {"config", "demo", "request_timeout"}
+OTHERS = {"config", "demo", "device", "layouts", "request_timeout"}
 
 
 def test_these_tests_know_every_setting_that_the_help_lists(headcount):

@@ -73,6 +73,8 @@ class Certificate:
         self.file, self.key_file = folder / f"{name}.pem", folder / f"{name}.key"
         command = ["openssl", "req", "-x509", *key, "-nodes", "-days", str(days), "-subj", f"/CN={name}"]
         command += ["-addext", "subjectAltName=IP:127.0.0.1", "-out", self.file, "-keyout", self.key_file]
+        # Python 3.13 trusts no signer without it.
+        command += ["-addext", "keyUsage=digitalSignature,keyEncipherment,keyCertSign"]
         command += ["-CA", signer.file, "-CAkey", signer.key_file] if signer else []
         subprocess.run(command, check=True, capture_output=True)
         self.flags = ["--tls-cert", self.file, "--tls-key", self.key_file]

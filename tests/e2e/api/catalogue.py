@@ -90,6 +90,7 @@ def of_the_server():
     yield from listing("/v1/audit", paged=True)
     yield Sample("GET", "/iclock/cdata", f"SN={world.READER}")
     yield Sample("GET", "/iclock/getrequest", f"SN={world.READER}")
+    yield Sample("POST", "/iclock/devicecmd", f"SN={world.READER}", "ID=1&Return=0", 200, "text/plain")
     punch = f"7\t{ago(minutes=1):%Y-%m-%d %H:%M:%S}\t0\t1\n"
     yield Sample("POST", "/iclock/cdata", f"SN={world.READER}&table=ATTLOG", punch, 200, "text/plain")
     yield Sample("POST", "/v1/clock/confirm")
@@ -160,11 +161,33 @@ def sends(s):
     log = f"Card No,Direction,Time\n{card},Entry,2024-03-15 08:00\n{card},Exit,never\n"
     for query in (f"set=zone_id={lab}&preview=true", f"set=zone_id={lab}&name=door.csv&again=true"):
         yield Sample("POST", f"{S}/import", query, log, 200, "text/csv")
+    yield Sample("POST", f"{S}/import", "", "Name,Time\nAnn,2024-03-15 08:00\n", 400, "text/csv")
+    rows = [{"card_id": card, "direction": "in", "timestamp": time} for time in ("2024-03-15", "never")]
+    yield Sample("POST", f"{S}/import", "preview=true", json.dumps(rows), 200, "text/plain")
     upload = {"trace_id": "new", "name": "door.csv", "rows_digest": "1", "events_digest": "2", "again": False}
     yield Sample("POST", f"{S}/uploads", body=upload, status=201)
     for sent, status in [(event(lab, count=2), 200), (event(lab), 422)]:
         yield Sample("POST", S + "/uploads/{trace_id}/events", "", json.dumps(sent), status, NDJSON)
+    yield Sample("POST", S + "/uploads/{trace_id}/end", body={"from": "2024-03-14", "to": "2024-03-15"})
     yield Sample("POST", S + "/sketches/{name}", body={"ids": ["x"], "timestamp": ago(minutes=1)})
+
+
+def presence(s):
+    room, ann = f"room-{s}-1", world.person("ann", s)
+    yield Sample("GET", f"{S}/presence", f"zone_id={room}&zone_id=lab-{s}&person_id=guest", status=426)
+    yield Sample("GET", f"{S}/presence", f"zone_id={room}&person_id=guest", status=101, headers=UPGRADE)
+    token = {"person_id": "guest", "zones": [f"room-{s}-*"]}
+    yield Sample("POST", f"{S}/tokens", body=token | {"ttl": "10m"})
+    yield Sample("POST", f"{S}/tokens", body=token | {"members": True, "data": {"name": "Guest"}, "ttl": 60})
+    yield Sample("GET", f"{S}/tokens/secret")
+    for ids, status in [(["van", ""], 200), ([""], 422)]:
+        yield Sample("POST", f"{S}/heartbeats", "", {"zone_id": room, "ids": ids, "ttl": "1h"}, status)
+    stays = [enter(f"guest-{ttl}", room, ttl=ttl) for ttl in ("1h", 3600, "forever")]
+    yield Sample("POST", f"{S}/events", body=stays)
+    yield Sample("GET", f"{S}/events", "order=newest")
+    yield Sample("GET", f"{S}/people", f"person_id={ann}&last_seen=true")
+    yield Sample("GET", f"{S}/changes")
+    yield Sample("GET", f"{S}/changes", f"zone_id=house-{s}&limit=1")
 
 
 def register(s):
@@ -254,7 +277,8 @@ def placed(sample, s, ids):
 
 
 def of_site(s, ids):
-    return [placed(sample, s, ids[s]) for sample in (*reads(s), *sends(s), *register(s), *changes(s))]
+    parts = (reads, sends, presence, register, changes)
+    return [placed(sample, s, ids[s]) for part in parts for sample in part(s)]
 
 
 def with_the_other_sites_ids(ids):

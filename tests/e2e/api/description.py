@@ -20,6 +20,11 @@ def operations_of(document):
     return {(method.upper(), route): operation for route, item in paths for method, operation in item.items()}
 
 
+def content_of(response):
+    """{media type: its description}, with those that a request has to ask for."""
+    return response.get("content", {}) | dict.fromkeys(response.get("x-other-types", ()), {})
+
+
 class Description:
     """Remembers the `replies` and the `fields` that it has been shown."""
 
@@ -47,7 +52,7 @@ class Description:
             (operation, status, content_type)
             for operation, described in self.operations.items()
             for status, response in described["responses"].items()
-            for content_type in self.follow(response).get("content", [None])
+            for content_type in content_of(self.follow(response)) or [None]
             if status != "default"
         }
 
@@ -104,9 +109,9 @@ class Description:
         if "x-message" in response:
             self.check(reply.body, response["x-message"], what)
         elif "content" in response:
-            content_type = reply.headers.get_content_type()
-            assert content_type in response["content"], f"{what}: undocumented content type {content_type}"
-            self.check(reply.body, response["content"][content_type].get("schema", {}), what)
+            content, content_type = content_of(response), reply.headers.get_content_type()
+            assert content_type in content, f"{what}: undocumented content type {content_type}"
+            self.check(reply.body, content[content_type].get("schema", {}), what)
         else:
             assert not reply.body, f"{what}: undocumented body"
         self.replies.add((sample.operation, status, content_type))

@@ -13,16 +13,18 @@ ANY_KEY = SENDERS | COUNTERS
 TABLE = {
     NO_KEY_NEEDED: """
         GET /, GET /healthz, GET /readyz, GET /iclock/cdata, POST /iclock/cdata, GET /iclock/getrequest,
-        GET P, GET P/page, GET P/badge.svg, POST S/check-ins""",
+        POST /iclock/devicecmd, GET P, GET P/page, GET P/badge.svg, POST S/check-ins, GET S/presence""",
     ANY_KEY: """
         GET /v1/session, POST /v1/session, DELETE /v1/session, GET /openapi.json, GET /v1/node,
         GET /v1/clock, GET S""",
     SENDERS: """
         POST S/events, POST S/admit, POST S/ingest/{profile}, POST S/import, POST S/sketches/{name},
-        POST S/swipe, POST S/uploads, POST S/uploads/{trace_id}/events""",
+        POST S/swipe, POST S/uploads, POST S/uploads/{trace_id}/events, POST S/uploads/{trace_id}/end,
+        POST S/tokens, GET S/tokens/secret, POST S/heartbeats""",
     COUNTERS: """
         GET /v1/sites, GET /metrics, GET S/occupancy, GET S/live, GET S/stats, GET S/periods, GET S/unique,
-        GET S/rankings/zones, GET S/status, GET S/sketches, GET S/sketches/{name}, GET S/forecast""",
+        GET S/rankings/zones, GET S/status, GET S/sketches, GET S/sketches/{name}, GET S/forecast,
+        GET S/changes""",
     STAFF: """
         GET /v1/sources, GET S/people, GET S/events, GET S/corrections, GET S/rejected, GET S/reconciliations,
         GET S/rankings/people, GET S/devices, GET S/alerts, GET S/roster, GET S/roster/{person_id},
@@ -55,12 +57,17 @@ ROLES = {
 def refusal(sample, role, site):
     """The status that refuses a key with that role and site, or None. No role stands for no valid key."""
     roles = ROLES[sample.operation]
+    # A socket needs a key only to name its own person.
+    if sample.route == f"{S}/presence" and "person_id" in sample.parameters:
+        roles = SENDERS
     if roles == NO_KEY_NEEDED:
         return None
     if role is None:
         return 401
     # A device may be somebody's own, and a sketch's registers can be asked whether they hold an id.
     if "device_id" in sample.parameters or sample.parameters.get("format") == "redis":
+        roles &= STAFF
+    if sample.route == f"{S}/tokens" and sample.body.get("members"):
         roles &= STAFF
     elsewhere = site is not None and (sample.site not in (None, site) or sample.route in FOR_ALL_SITES)
     return 403 if role not in roles or elsewhere else None

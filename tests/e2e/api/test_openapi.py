@@ -1,9 +1,12 @@
 """/openapi.json, held to the server's own table of routes and to its real replies."""
 
+import contextlib
+import http.client
 import http.server
 import json
 import queue
 import re
+import urllib.parse
 
 import jsonschema
 import pytest
@@ -12,11 +15,14 @@ import catalogue
 import world
 from catalogue import S, Sample
 from description import Description
-from harness import PATIENCE_SECONDS
+from harness import PATIENCE_SECONDS, Feed, Reply, eventually
 from samples import enter, event
 
 # No sample brings these about. The first takes damaged data, and the others have tests of their own.
-SCHEMAS_WITHOUT_SAMPLES = {"Recount", "OccupancyUpdate", "WebhookNotice", "WebhookAlert", "WebhookAbsence"}
+SCHEMAS_WITHOUT_SAMPLES = {
+    "Recount", "OccupancyUpdate", "WebhookNotice", "WebhookAlert", "WebhookAbsence", "WebhookChanges",
+    "WebhookBatch",
+}
 
 
 def description_of(server):
@@ -76,7 +82,7 @@ def test_the_document_is_whole_and_has_nothing_unused(server, headcount):
 def without_keys(description, server):
     """What only a server with no keys and no readers answers."""
     exchange(description, server, Sample("POST", "/v1/session"))
-    for method, route in [("GET", "cdata"), ("POST", "cdata"), ("GET", "getrequest")]:
+    for method, route in [("GET", "cdata"), ("POST", "cdata"), ("GET", "getrequest"), ("POST", "devicecmd")]:
         exchange(description, server, Sample(method, f"/iclock/{route}", "SN=Z9", status=404))
     tag = server.request("GET", "/").headers["ETag"]
     exchange(description, server, Sample("GET", "/", headers={"If-None-Match": tag}, status=304))
@@ -93,6 +99,78 @@ def check_in(description, admin):
         exchange(description, admin, scan.at_site(s, body=named, status=status))
 
 
+def converse(description, admin):
+    """Two presence sockets, through every kind of message in both directions."""
+    site = admin.new_site({"zones": {"page": {"public": "count"}}, "allowed_origins": ["https://a.example"]})
+    socket = description.operations["GET", f"{S}/presence"]["responses"]["101"]
+    url = f"ws://127.0.0.1:{admin.port}{site.path}/presence?zone_id=a"
+    grant = {"person_id": "ann", "zones": ["a", "b"], "members": True}
+
+    def send(feed, command):
+        description.check(command, socket["x-client-message"], "a command")
+        feed.socket.send(json.dumps(command))
+
+    def await_field(feed, part, field):
+        def has_it(message):
+            description.check(message, socket["x-message"], "a message")
+            return any(item.get(field) for item in message[part])
+
+        feed.receive_until(has_it)
+
+    with Feed(f"{url}&token={site.post('tokens', grant)['token']}") as ann:
+        await_field(ann, "zones", "members")
+        data = urllib.parse.quote('{"name": "Bob"}')
+        with Feed(f"{url}&person_id=bob&data={data}", admin.headers) as bob:
+            await_field(ann, "zones", "joined")
+            send(bob, {"leave": "a"})
+            await_field(ann, "zones", "left")
+        send(ann, {"token": site.post("tokens", grant)["token"]})
+        send(ann, {"join": "c"})
+        await_field(ann, "errors", "zone_id")
+
+    def knock(query, status, **headers):
+        sample = Sample("GET", f"{S}/presence", query, status=status, headers=headers)
+        exchange(description, admin.with_key(None), sample.at_site(site.id))
+
+    knock("zone_id=page&visitor=7", 101, **catalogue.UPGRADE)
+    knock("zone_id=a&token=made.up.token", 401)
+    knock("zone_id=page", 403, Origin="https://elsewhere.example")
+    assert site.request("DELETE").status == 204
+
+
+def crowd(description, server):
+    """One visitor more than the rate limit allows."""
+    site = server.new_site({"zones": {"page": {"public": "count"}}, "allowed_origins": ["*"]})
+    sample = Sample("GET", f"{S}/presence", "zone_id=page").at_site(site.id)
+    replies = [sample.send(server) for _ in range(3)]
+    assert replies[-1].status == 429
+    description.check_reply(sample, replies[-1])
+
+
+def follow_changes(description, admin):
+    """The stream's first event, and its cursor before and after an erasure."""
+    site = admin.new_site()
+    site.send(enter("ann", "lab"))
+    sample = Sample("GET", f"{S}/changes").at_site(site.id)
+    connection = http.client.HTTPConnection("127.0.0.1", admin.port, timeout=PATIENCE_SECONDS)
+    with contextlib.closing(connection):
+        connection.request("GET", sample.target, headers=admin.headers | {"Accept": "text/event-stream"})
+        stream, fields = connection.getresponse(), {}
+        description.check_reply(sample, Reply(stream.status, stream.headers, ""))
+        while not {"id", "data"} <= set(fields):
+            line = stream.readline().decode()
+            assert line, "the stream ended"
+            name, _, value = line.partition(":")
+            fields[name] = value.strip()
+    description.check(json.loads(fields["data"]), {"$ref": "#/components/schemas/PresenceChange"}, "an event")
+    after = urllib.parse.urlencode({"after": fields["id"]})
+    exchange(description, admin, sample.at_site(site.id, query=after))
+    site.post("erase", {"person_id": "ann"})
+    gone = exchange(description, admin, sample.at_site(site.id, query=after, status=410))
+    assert gone.body["code"] == "cursor_gone"
+    assert site.request("DELETE").status == 204
+
+
 @pytest.mark.stores("embedded", "shared")
 def test_every_reply_is_documented_and_every_documented_reply_is_given(make_server, redis, headcount):
     server = make_server()
@@ -105,6 +183,9 @@ def test_every_reply_is_documented_and_every_documented_reply_is_given(make_serv
     assert headcount("keys", "revoke", "lost", "--db", server.db).returncode == 0
     ids = world.populate(admin)
     check_in(description, admin)
+    converse(description, admin)
+    follow_changes(description, admin)
+    crowd(description, make_server("--public-rate-limit", "2/1h"))
     exchange(description, admin, Sample("DELETE", "/v1/keys/{name}", status=409, arguments={"name": "root"}))
     for sample in catalogue.samples(ids):
         exchange(description, admin, sample)
@@ -165,8 +246,23 @@ def test_what_a_webhook_is_sent_is_documented(make_server):
             assert body["type"] == kind
             content = operation["requestBody"]["content"][headers.get_content_type()]
             description.check(body, content["schema"], kind)
-            for parameter in operation["parameters"]:
+            for parameter in map(description.follow, operation["parameters"]):
                 description.check(headers[parameter["name"]], parameter["schema"], parameter["name"])
+
+
+def test_the_changes_that_a_webhook_is_sent_are_documented(make_server, receiver, tmp_path):
+    config = tmp_path / "headcount.toml"
+    config.write_text(f'[[webhooks]]\nurl = "{receiver.url}/hook"\nsecret = "s"\nkinds = ["changes"]')
+    server = make_server("--config", config)
+    description = description_of(server)
+    operation = description.document["webhooks"]["changes"]["post"]
+    server.site().send(enter("ann", "lab"))
+    eventually(lambda: any(post.body["data"]["changes"] for post in receiver.posts()))
+    for post in receiver.posts():
+        content = operation["requestBody"]["content"][post.headers.get_content_type()]
+        description.check(post.body, content["schema"], "a batch")
+        for parameter in map(description.follow, operation["parameters"]):
+            description.check(post.headers[parameter["name"]], parameter["schema"], parameter["name"])
 
 
 def test_a_reply_that_strays_from_the_document_is_caught(server, site):

@@ -35,6 +35,7 @@ def settings(s):
         retention="forever",
         attendance_retention="forever",
         closed=["2024-12-25", "2025-02-17..2025-02-21"],
+        allowed_origins=[f"https://{s}.example"],
         alerts={
             "difference_percent": 2.5,
             "capacity_clear_percent": 80,
@@ -44,6 +45,7 @@ def settings(s):
         zones={
             f"house-{s}": {"name": f"House {s}", "max_stay": "10h", "carry_over": True, "reset": False},
             f"lab-{s}": {"parent_id": f"house-{s}", "public": "count"},
+            f"room-{s}-*": {"parent_id": f"house-{s}"},
             f"booth-{s}": {"capacity": 1},
             f"yard-{s}": {"count_from": "sensors", "public": "level", "hours": mid_period()["hours"]},
         },

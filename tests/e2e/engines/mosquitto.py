@@ -12,13 +12,15 @@ class Mosquitto(Daemon):
     """Anyone may use `port`, and a session's queue has no bound. Sessions outlast a restart.
 
     `settings` are further lines of mosquitto.conf, such as another listener and what applies to it.
+    With `per_listener`, each listener has its own rules for signing in. Mosquitto 2.0.21 then queues nothing
+    for a client that is away.
     """
 
-    def __init__(self, *settings: str) -> None:
+    def __init__(self, *settings: str, per_listener: bool = False) -> None:
         super().__init__()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         lines = [
-            "per_listener_settings true",
+            f"per_listener_settings {str(per_listener).lower()}",
             # Root would otherwise become a user who cannot read the folder.
             f"user {pwd.getpwuid(os.geteuid()).pw_name}",
             "max_queued_messages 0",

@@ -11,6 +11,10 @@ from .processes import Daemon, EngineError, free_port
 PREFIX = Path(os.environ.get("HEADCOUNT_RABBITMQ") or Path(__file__).resolve().parents[3] / "build/rabbitmq")
 # The one in bin/ is a wrapper, which changes to the environment's own folder for data.
 PROGRAM = PREFIX / "lib/rabbitmq/sbin/rabbitmq-server"
+if not PROGRAM.exists() and not os.environ.get("HEADCOUNT_RABBITMQ"):
+    # Debian's, if that is RabbitMQ 4. The one in /usr/sbin is a wrapper too.
+    for packaged in Path("/usr/lib/rabbitmq/lib").glob("rabbitmq_server-4.*/sbin/rabbitmq-server"):
+        PREFIX, PROGRAM = Path("/usr"), packaged
 
 
 class _PortMapper(Daemon):

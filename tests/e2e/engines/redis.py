@@ -57,14 +57,15 @@ class Redis(Daemon):
         with self._starting():
             self.start()
 
-    def start(self) -> None:
+    def start(self, from_snapshot: bool = False) -> None:
         lines = ["bind 127.0.0.1", f"port {self.port}"]
         if not self._sentinel:
             lines += ['save ""', "repl-diskless-sync-delay 0"]
         configuration = self.folder / "redis.conf"
         configuration.write_text("\n".join([*lines, *self.settings, ""]))
-        # Replication leaves one behind.
-        (self.folder / "dump.rdb").unlink(missing_ok=True)
+        if not from_snapshot:
+            # Replication leaves one behind.
+            (self.folder / "dump.rdb").unlink(missing_ok=True)
         self._launch([redis_program("server"), configuration, *["--sentinel"] * self._sentinel], self._ready)
 
     def kill(self) -> None:

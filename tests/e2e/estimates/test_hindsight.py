@@ -129,3 +129,26 @@ def test_a_count_that_is_retyped_at_once_does_not_revise_the_hours_before_it(sit
     expected = counts_at(site_at(on(0, "16:00"), [*day, right]), *moments)
     assert counts_at(site_at(on(0, "16:00"), [*day, *slips, right]), *moments) == expected
     assert expected[1] < 150
+
+
+@pytest.mark.parametrize(
+    "change", ["DELETE FROM hindsights", "UPDATE hindsights SET bytes = substr(bytes, 2)"]
+)
+def test_stored_hindsight_is_what_the_events_give_and_is_done_without_if_lost(serve, clock, change):
+    clock.set_to(on(3))
+    server = serve(env=clock.env)
+    site = server.new_site({"reconcile_at": []}, "default")
+    site.send([*LEAKY, crossing(on(0, "22:00"), 60), crossing(on(1, "01:00"), went=50)])
+    site.archived(from_=on(0), to=on(2))
+
+    def figures():
+        quarters = site.get("stats", zone_id="hall", from_=on(0), to=on(2), by="15m")["buckets"]
+        return quarters, counts_at(site, NOON, on(1, "00:00"), on(1, "00:30"))
+
+    stored = figures()
+    assert stored[1][0] < 100
+    server.terminate()
+    assert server.sql("SELECT 1 FROM hindsights WHERE length(bytes) > 8")
+    server.sql(change)
+    server.start()
+    eventually(lambda: figures() == stored)

@@ -189,7 +189,8 @@ def test_a_password_is_used_and_never_logged(serve, tmp_path, way):
         "in a file": f"mqtt://127.0.0.1:{port}?user=counter&password_file={tmp_path / 'password'}",
         "wrong": f"mqtt://127.0.0.1:{port}?user=counter&password={PASSWORD}-not",
     }[way]
-    with engines.Mosquitto(f"listener {port} 127.0.0.1", f"password_file {users}") as guarded:
+    settings = [f"listener {port} 127.0.0.1", f"password_file {users}"]
+    with engines.Mosquitto(*settings, per_listener=True) as guarded:
         server = serve("--publish", url)
         eventually(lambda: ("not authorised" if way == "wrong" else "publishing counts") in server.log)
         await_retained(guarded, {STATUS: None if way == "wrong" else "online"})
@@ -201,7 +202,7 @@ def test_it_publishes_over_tls_only_to_a_broker_that_it_trusts(serve, tmp_path):
     files = [f"cafile {made.ca_file}", f"certfile {made.cert_file}", f"keyfile {made.key_file}"]
     own = f"cert_file={made.cert_file}&key_file={made.key_file}"
     listener = [f"listener {port} 127.0.0.1", "allow_anonymous true", "require_certificate true"]
-    with engines.Mosquitto(*listener, *files) as guarded:
+    with engines.Mosquitto(*listener, *files, per_listener=True) as guarded:
         server = serve("--publish", f"mqtts://localhost:{port}?{own}&ca_file={made.other_ca_file}")
         eventually(lambda: "cannot publish" in server.log)
         await_retained(guarded, {STATUS: None})

@@ -8,7 +8,7 @@ from samples import ago, column, csv_rows, enter, event, leave, mid_period
 
 pytestmark = pytest.mark.stores("embedded", "shared")
 
-MOST_ZONES = 10_000
+MOST_ZONES = 100_000
 
 
 def send_all(site, events):
@@ -17,11 +17,11 @@ def send_all(site, events):
 
 
 def meetings(number, start):
-    second = datetime.timedelta(seconds=1)
+    step = datetime.timedelta(seconds=0.1)
     return [
         each for room in range(number) for each in (
-            enter("ann", f"room-{room}", start + room * second),
-            leave("ann", f"room-{room}", start + (room + 0.5) * second),
+            enter("ann", f"room-{room}", start + room * step),
+            leave("ann", f"room-{room}", start + (room + 0.5) * step),
         )
     ]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import os
 import re
 import ssl
 import tomllib
@@ -9,12 +10,12 @@ import tomllib
 import pytest
 
 from engines import free_port
-from harness import Server, eventually
-from installing import ROOT, files_under, output_of
+from harness import eventually
+from installing import ROOT, files_under, licences_served_by_the_demo, output_of
 from manual import dead_links
 
 CONFIG = "etc/headcount/headcount.toml"
-UNIT = "lib/systemd/system/headcount.service"
+UNIT = "usr/lib/systemd/system/headcount.service"
 
 
 @pytest.fixture(scope="module")
@@ -30,20 +31,6 @@ def deb(build, tmp_path_factory):
 def unpacked(deb):
     output_of("dpkg-deb", "--raw-extract", deb, deb.parent / "root")
     return deb.parent / "root"
-
-
-def licences_served_by_the_demo(binary, folder):
-    demo = Server(binary, folder, ["--demo"], {"TMPDIR": str(folder)})
-    demo.db = None
-    try:
-        demo.start()
-        assert demo.site().get("occupancy")["count"] > 400
-        assert "app.js" in demo.request("GET", "/").body
-        licences = demo.request("GET", "/licences.txt").body
-        assert demo.terminate() == 0
-        return licences
-    finally:
-        demo.kill()
 
 
 def test_an_install_holds_the_program_its_help_and_every_page(prefix):
@@ -91,8 +78,17 @@ def test_it_depends_on_the_package_of_every_library_that_the_image_gets(deb, bin
     assert "libsqlite3-0" in libraries
     # spdlog is asked for by a name that tells which fmt it was built with.
     assert {re.sub(r"-fmt\d+$", "", name) for name in depends} == libraries | {
-        "adduser", "ca-certificates", "procps", "tzdata"
+        "adduser", "ca-certificates", "procps", "tzdata", "tzdata-legacy"
     }
+
+
+def test_a_new_database_belongs_to_the_owner_of_its_folder_even_if_root_makes_it(headcount, tmp_path):
+    folder = tmp_path / "service"
+    folder.mkdir()
+    if os.geteuid() == 0:
+        os.chown(folder, 4321, 4321)
+    assert headcount("keys", "add", "first", "--role", "admin", "--db", folder / "new.db").returncode == 0
+    assert {file.stat().st_uid for file in folder.iterdir()} == {folder.stat().st_uid}
 
 
 def test_lintian_has_no_warning(deb):

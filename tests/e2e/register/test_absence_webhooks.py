@@ -46,6 +46,17 @@ def told(receiver):
     return wait
 
 
+def test_a_chat_gets_a_lessons_absences_in_one_message(serve, clock, receiver, tmp_path):
+    (tmp_path / "c.toml").write_text(f'[[webhooks]]\nurl = "slack+{receiver.url}/chat"\nkinds = ["absent"]')
+    clock.set_to(moment("09:20"))
+    site = found(serve("--config", tmp_path / "c.toml", env=clock.env))
+    come(site, "ann")
+    lines = receiver.first("/chat").body["text"].split("\n")
+    assert len(set(lines)) == 2 and all(" is absent from " in line for line in lines)
+    come(site, "bob", clock="09:19")
+    assert "is no longer counted as absent" in receiver.posts("/chat", 2)[1].body["text"]
+
+
 def test_absences_are_told_once_and_retracted_when_corrected(serve, clock, flags, receiver, told):
     clock.set_to(moment("09:20"))
     site = found(serve(*flags, env=clock.env))

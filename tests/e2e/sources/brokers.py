@@ -176,7 +176,7 @@ class MqttTopics(Queue):
 
 @contextlib.contextmanager
 def mqtt_client(port, client_id="", properties=None):
-    client = paho.mqtt.client.Client(client_id, protocol=paho.mqtt.client.MQTTv5)
+    client = paho.mqtt.client.Client(client_id=client_id, protocol=paho.mqtt.client.MQTTv5)
     connected = threading.Event()
     client.on_connect = lambda *_: connected.set()
     client.connect("127.0.0.1", port, properties=properties)

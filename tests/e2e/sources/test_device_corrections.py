@@ -44,7 +44,7 @@ def test_reversing_a_door_recounts_its_crossings_in_this_period_but_not_its_pass
 
 def test_a_back_dated_reversal_turns_stored_passes_round_and_can_be_taken_back(site):
     correct(site, name="Door")
-    earlier = enter("bob", "gym", at("09:00", day=13), device_id="door")
+    earlier = enter("bob", "gym", at("09:00", day=12), device_id="door")
     backwards = [
         leave("ann", "gym", at("08:00"), device_id="door"),
         enter("ann", "gym", at("09:00"), device_id="door"),

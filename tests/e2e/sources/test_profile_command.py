@@ -7,7 +7,8 @@ import pytest
 from payloads import axis
 from samples import assert_holds, column
 
-BUILT_IN = ["axis", "frigate", "hikvision", "milesight", "things-network", "xovis", "zkteco"]
+BUILT_IN = ["axis", "emqx", "frigate", "hikvision", "milesight", "mqtt-status", "things-network", "xovis",
+            "zkteco"]
 
 GATES = """
 format = "json"

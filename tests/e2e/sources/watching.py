@@ -48,6 +48,11 @@ def await_rejected(site, number):
     return eventually(reached)
 
 
+def open_alerts(site):
+    """(kind, subject) of each open alert."""
+    return {(row["kind"], row["subject"]) for row in site.listing("alerts") if not row["resolved_at"]}
+
+
 def await_device(site, device_id, **expected):
     """The device's row, once it has these values."""
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 import pytest
 
@@ -88,9 +89,14 @@ def test_a_server_that_would_face_the_network_needs_a_key_and_should_have_tls(do
 
 @pytest.mark.parametrize("days, severities", [(30, []), (3, ["warning"]), (-1, ["problem"])])
 def test_a_certificate_is_watched_for_its_end(doctor, tmp_path, days, severities):
+    # Of OpenSSL's commands, only `ca` can make one that has expired in both 3.0 and 3.5.
+    (tmp_path / "index").touch()
+    (tmp_path / "ca.cnf").write_text("[ca]\ndatabase=index\nserial=serial\npolicy=any\n[any]\nCN=supplied\n")
+    end = time.strftime("%Y%m%d%H%M%SZ", time.gmtime(time.time() + days * 86_400))
     for command in (
         "req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=school -keyout key -out csr",
-        f"x509 -req -in csr -key key -days {days} -out cert",
+        "ca -batch -config ca.cnf -name ca -selfsign -rand_serial -md sha256 -notext -outdir . -keyfile key"
+        f" -in csr -startdate 20200101000000Z -enddate {end} -out cert",
     ):
         subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True, capture_output=True)
     found = doctor(env={"HEADCOUNT_TLS_CERT": "cert", "HEADCOUNT_TLS_KEY": "key"})

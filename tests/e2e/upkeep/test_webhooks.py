@@ -71,7 +71,10 @@ def test_a_url_and_a_whsec_secret_can_come_from_files_that_variables_name(serve,
 def test_each_chat_service_gets_its_own_body_and_signature(serve, receiver):
     began = int(time.time())
     site = hall_site(serve(*chat_flags(receiver), "--webhook-secret", SECRET))
-    fill_and_empty(site)
+    site.send(camera("hall", 11))
+    for chat in CHATS:
+        receiver.first(f"/{chat}")
+    site.send(camera("hall", 0))
     message = site.listing("alerts")[0]["message"]
     for turn, word in enumerate(["Alert", "Resolved"]):
         slack, dingtalk, feishu, wecom = (receiver.posts(f"/{chat}", 2)[turn] for chat in CHATS)
@@ -129,7 +132,7 @@ def test_a_refusal_in_a_200_is_a_failure_and_no_log_has_a_token_or_a_secret(serv
     refusals = {
         "dingtalk": {"errcode": 310000, "errmsg": f"sign not match {TOKEN}"},
         "feishu": {"code": 19021, "msg": f"sign match fail {TOKEN}"},
-        "wecom": {"errcode": 45009, "errmsg": f"api freq out of limit {TOKEN}"},
+        "wecom": {"errcode": 93000, "errmsg": f"invalid webhook url {TOKEN}"},
     }
     for chat, refusal in refusals.items():
         receiver.answers[f"/{chat}"] = [Answer(200, json.dumps(refusal))]
@@ -140,7 +143,7 @@ def test_a_refusal_in_a_200_is_a_failure_and_no_log_has_a_token_or_a_secret(serv
     eventually(lambda: deliveries(server, "delivered") == 3 and deliveries(server, "failed") >= 4)
     assert [len(receiver.posts(f"/{chat}")) for chat in refusals] == [2, 2, 2]
     server.terminate()
-    assert all(code in server.log for code in ("310000", "19021", "45009"))
+    assert all(code in server.log for code in ("310000", "19021", "93000"))
     stored = b"".join(file.read_bytes() for file in server.folder.iterdir())
     assert TOKEN.encode() not in stored and SECRET.encode() not in stored
 
