@@ -5,6 +5,7 @@ A trigger is a function that prepares its site and returns the Work, so that onl
 
 import http.client
 import json
+import random
 import select
 import time
 from collections.abc import Callable
@@ -27,6 +28,7 @@ SESSION_EVENTS = 50_000
 ROLL_CALLS = 500
 ROLL_CALL_CROWD = 100_000
 LARGE_ROSTER = 200_000
+UPLOADED_ROSTER = 140_000  # Nearly the 16 MiB that a request may have.
 REMEMBERED_IDS = 10_000_000
 IDS_A_REQUEST = 20_000
 
@@ -215,6 +217,18 @@ def add_to_roster(subject: Subject) -> Work:
     return Work(site, lambda: site.request("POST", f"{site.site}/roster", newcomer), has_both)
 
 
+def upload_roster(subject: Subject) -> Work:
+    site, members = subject.new_site("college"), subject.scaled(UPLOADED_ROSTER)
+    pupils = random.Random(1).sample(range(members), members)
+    body = json.dumps([school_year.member(pupil) for pupil in pupils])
+
+    def has_last() -> bool:
+        stored: str = site.get(f"roster/{person_id(pupils[-1])}")["name"]
+        return stored == school_year.member(pupils[-1])["name"]
+
+    return Work(site, lambda: site.request("POST", f"{site.site}/roster", body), has_last)
+
+
 def delete_site(subject: Subject) -> Work:
     site = subject.school()
     path = site.site
@@ -252,6 +266,7 @@ TRIGGERS: dict[str, tuple[str, Callable[[Subject], Work]]] = {
     "sessions": ("one id with many sessions", flood_one_person),
     "rollcalls": ("late roll calls", call_rolls_late),
     "roster": ("one more name on a large roster", add_to_roster),
+    "upload": ("uploading a large roster", upload_roster),
     "delete": ("deleting the school", delete_site),
     "restart": ("the first write after a restart", write_after_restart),
 }

@@ -5,6 +5,7 @@
 #include "storage/feeds.hpp"
 #include "storage/lessons.hpp"
 #include "storage/rollup_rows.hpp"
+#include "storage/staged_writes.hpp"
 #include "storage/table_rules.hpp"
 
 namespace headcount {
@@ -137,7 +138,7 @@ void DataPurger::purge_notes_before(const SiteHead& site, Instant time) const {
 }
 
 std::vector<std::string> DataPurger::former_ids(SiteKey site, const std::string& person_hash) const {
-  const Database::Borrowed db = database_.read();
+  const Database::Borrowed db = read_site(database_, site);
   std::vector<std::string> hashes;
   for (const Query row =
            db->query("SELECT id_hash FROM former_ids WHERE site = ? AND person_hash = ?", site, person_hash);

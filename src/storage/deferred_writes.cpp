@@ -1,7 +1,5 @@
 #include "storage/deferred_writes.hpp"
 
-#include "storage/staged_writes.hpp"
-
 namespace headcount::sql {
 
 Connection& DeferredWrites::snapshot() {
@@ -19,7 +17,7 @@ std::vector<Value> DeferredWrites::keep(std::span<const Value> values) {
 }
 
 void DeferredWrites::run_with(const char* sql, std::span<const Value> values) {
-  if (auto packed = database_.stages_writes() ? pack_staged_write(sql, values) : std::nullopt) {
+  if (auto packed = pack_staged_write(staging_, sql, values)) {
     staged_.push_back(*std::move(packed));
   } else {
     writes_.emplace_back([sql, kept = keep(values)](Connection& db) { db.run_with(sql, kept); });

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "storage/database.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount::sql {
 
@@ -24,6 +25,8 @@ class DeferredWrites final : public Connection {
   /// Must be called before the transaction begins. No query may follow.
   void release_snapshot() { snapshot_.reset(); }
   void replay(Connection& db) const;
+  /// Applies to the writes that follow, in a database that stages writes.
+  void set_staging(Staging staging) { staging_ = database_.stages_writes() ? staging : Staging::none; }
   /// Returns the writes since the last call that are to be staged, and which `replay` leaves out.
   std::vector<std::string> take_staged() { return std::exchange(staged_, {}); }
 
@@ -35,6 +38,7 @@ class DeferredWrites final : public Connection {
   Database& database_;
   Database::Borrowed snapshot_;
   std::deque<std::string> texts_;
+  Staging staging_ = Staging::none;
   std::vector<std::string> staged_;
   std::vector<std::function<void(Connection&)>> writes_;
 };

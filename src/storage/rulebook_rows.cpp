@@ -7,6 +7,7 @@
 #include "formats/roster_json.hpp"
 #include "formats/settings_json.hpp"
 #include "storage/erasure_rows.hpp"
+#include "storage/staged_writes.hpp"
 
 namespace headcount::sql {
 namespace {
@@ -61,20 +62,14 @@ bool has_history(const Member& member) {
 void write_history(Connection& db, SiteKey site, const Member& member) {
   json::object fields = to_json(member, {}, kMinTime);
   fields.erase("groups");
-  db.run(
-      "INSERT INTO roster_history VALUES (?, ?, ?, ?) ON CONFLICT (site, person_id) DO UPDATE SET left_at = "
-      "excluded.left_at, member = excluded.member",
-      site, member.person_id, member.left, to_text(fields));
+  db.run(kPutMemberHistory, site, member.person_id, member.left, to_text(fields));
 }
 
 void write_row(Connection& db, SiteKey site, Member member, Instant now) {
   std::erase_if(member.cards, [](const Card& card) { return card.removed; });
   json::object fields = to_json(member, {}, now);
   fields.erase("memberships");
-  db.run(
-      "INSERT INTO roster VALUES (?, ?, ?) ON CONFLICT (site, person_id) DO UPDATE SET member = "
-      "excluded.member",
-      site, member.person_id, to_text(fields));
+  db.run(kPutMember, site, member.person_id, to_text(fields));
 }
 
 }  // namespace
@@ -117,30 +112,31 @@ bool has_old_defaults(Connection& db, SiteKey site) {
 }
 
 void write_roster(Connection& db, SiteKey site, const RosterChange& change, Instant now) {
-  for (const FormerId& former : change.former_ids) {
-    db.run(
-        "INSERT INTO former_ids VALUES (?1, ?2, ?3, ?4) ON CONFLICT (site, person_hash, id_hash) DO UPDATE "
-        "SET time = ?4",
-        site, former.person_hash, former.id_hash, now);
-  }
+  for (const FormerId& former : change.former_ids)
+    db.run(kPutFormerId, site, former.person_hash, former.id_hash, now);
   for (const std::int64_t edit : change.adopts) db.run("DELETE FROM roster_edits WHERE id = ?", edit);
   const bool typed_in_sql = !change.adopts.empty();
-  const auto write = [&](const std::string& person_id, const Member* member) {
+  const auto write = [&](std::string_view person_id, const Member* member) {
     if (member && (typed_in_sql || has_history(*member))) {
       write_history(db, site, *member);
     } else {
-      db.run("DELETE FROM roster_history WHERE site = ? AND person_id = ?", site, person_id);
+      db.run(kDeleteMemberHistory, site, person_id);
     }
     const bool gone = !member || member->is_leaver();
-    if (gone) db.run("DELETE FROM phones WHERE site = ? AND person_id = ?", site, person_id);
+    if (gone) db.run(kDeletePhone, site, person_id);
     if (typed_in_sql) return;
-    gone ? db.run("DELETE FROM roster WHERE site = ? AND person_id = ?", site, person_id)
-         : write_row(db, site, *member, now);
+    gone ? db.run(kDeleteMember, site, person_id) : write_row(db, site, *member, now);
     // After the row, whose lock makes an edit that is under way show.
-    db.run("DELETE FROM roster_edits WHERE site = ? AND person_id = ?", site, person_id);
+    db.run(kDeleteMemberEdits, site, person_id);
   };
-  for (const std::string& person_id : change.removed) write(person_id, nullptr);
-  for (const Member& member : change.put) write(member.person_id, &member);
+  // In the table's order, so that neighbouring statements write the same pages.
+  using Row = std::pair<std::string_view, const Member*>;
+  std::vector<Row> rows;
+  rows.reserve(change.removed.size() + change.put.size());
+  for (const std::string& person_id : change.removed) rows.emplace_back(person_id, nullptr);
+  for (const Member& member : change.put) rows.emplace_back(member.person_id, &member);
+  std::ranges::stable_sort(rows, {}, &Row::first);
+  for (const auto& [person_id, member] : rows) write(person_id, member);
 }
 
 std::vector<RosterEdit> read_roster_edits(Connection& db) {

@@ -37,10 +37,19 @@ void write_truncation(Connection& db, SiteKey site, Instant before) {
   db.run("DELETE FROM checkpoints WHERE site = ?", site);
 }
 
+Staging staging_of(const Record& record) {
+  constexpr std::size_t kFewMembers = 1000;
+  if (record.rewrites()) return Staging::rewrite;
+  const auto* change = std::get_if<RosterChange>(&record.what);
+  return change && change->put.size() + change->removed.size() > kFewMembers ? Staging::roster
+                                                                             : Staging::none;
+}
+
 /// Writes all of a record but its RecordRow. For an erasure, it returns what write_erasure does.
 std::int64_t write_record(DeferredWrites& db, const Record& record, EventIndexes& indexes) {
   const SiteKey site = record.site;
   std::int64_t last_slice = 0;
+  db.set_staging(staging_of(record));
   if (record.changes_rules()) db.run("UPDATE sites SET rules = position WHERE site = ?", site);
   if (record.recount_from)
     db.run("INSERT INTO recounts VALUES (?, ?, ?)", site, record.position, *record.recount_from);
@@ -94,14 +103,16 @@ class SqlJournal final : public Journal {
   explicit SqlJournal(Database& database) : database_(database) {}
 
   std::vector<SiteHead> sites() override {
-    const Database::Borrowed db = database_.read();
-    std::vector<SiteHead> sites = read_heads(*db, SELECT_HEADS "ORDER BY site");
-    for (SiteHead& site : sites) site.rulebook = read_rulebook(*db, site.key);
+    const std::vector<SiteHead> listed = read_heads(*database_.read(), SELECT_HEADS "ORDER BY site");
+    std::vector<SiteHead> sites;
+    for (const SiteHead& head : listed) {
+      if (std::optional<SiteHead> whole = site(head.key)) sites.push_back(*std::move(whole));
+    }
     return sites;
   }
 
   std::optional<SiteHead> site(SiteKey key) override {
-    const Database::Borrowed db = database_.read();
+    const Database::Borrowed db = read_site(database_, key);
     std::vector<SiteHead> found = read_heads(*db, SELECT_HEADS "AND site = ?", key);
     if (found.empty()) return std::nullopt;
     found.front().rulebook = read_rulebook(*db, key);
@@ -167,15 +178,16 @@ class SqlJournal final : public Journal {
   void append(std::span<const Record> records) override {
     for (const Record& record : records) {
       if (record.rewrites()) flush_buffered_blocks(database_);
-      if (record.rewrites() || record.is_one_of<Truncation>()) clear_staged_writes(database_, record.site);
+      if (record.rewrites() || record.changes_rules() || record.is_one_of<Truncation>())
+        clear_staged_writes(database_, record.site);
     }
     try {
       commit(records);
     } catch (const StoreError&) {
-      finish_rewrites(records);
+      finish_staged(records);
       throw;
     }
-    finish_rewrites(records);
+    finish_staged(records);
   }
 
   void read_tail(const SiteHead& site, Position after,
@@ -274,14 +286,14 @@ class SqlJournal final : public Journal {
     if (!records.empty()) database_.note_head(records.back().site, records.back().position);
   }
 
-  /// A failure here loses nothing. The site's next reader, its next rewrite or a start does the rest.
-  void finish_rewrites(std::span<const Record> records) noexcept {
+  /// A failure here loses nothing. The site's next reader, its next such record or a start does the rest.
+  void finish_staged(std::span<const Record> records) noexcept {
     try {
       for (const Record& record : records) {
-        if (record.rewrites()) clear_staged_writes(database_, record.site);
+        if (staging_of(record) != Staging::none) clear_staged_writes(database_, record.site);
       }
     } catch (const std::runtime_error& error) {
-      log::warn(std::string("rewriting stored events is put off: ") + error.what());
+      log::warn(std::string("rewriting stored events or a roster is put off: ") + error.what());
     }
   }
 

@@ -8,19 +8,41 @@
 namespace headcount::sql {
 namespace {
 
+struct Statement {
+  const char* sql;
+  Staging group;
+};
+
 /// A statement is stored as its place in this list.
-constexpr std::array<const char*, 5> kStatements{kInsertBlock, kUpdateBlock, kDeleteBlock, kUpdateRollup,
-                                                 kUpdateSnapshot};
+constexpr auto kStatements = std::to_array<Statement>({
+    {kInsertBlock, Staging::rewrite},
+    {kUpdateBlock, Staging::rewrite},
+    {kDeleteBlock, Staging::rewrite},
+    {kUpdateRollup, Staging::rewrite},
+    {kUpdateSnapshot, Staging::rewrite},
+    {kPutMember, Staging::roster},
+    {kPutMemberHistory, Staging::roster},
+    {kPutFormerId, Staging::roster},
+    {kDeleteMember, Staging::roster},
+    {kDeleteMemberHistory, Staging::roster},
+    {kDeleteMemberEdits, Staging::roster},
+    {kDeletePhone, Staging::roster},
+});
 
-/// A transaction ends when it has written this much. Each statement dirties a page at least.
+/// A transaction ends when it has written this much.
 constexpr std::size_t kStepBytes = 1 << 20;
+/// What a statement is taken to write beside its parameters. Each of a rewrite's dirties a page of its own,
+/// while small rows that come in order share their pages.
 constexpr std::size_t kPageBytes = 4096;
+constexpr std::size_t kRowBytes = 256;
 
-#define FROM_DUE "FROM staged_writes s JOIN sites USING (site) WHERE site = ? AND s.position = rewritten "
+#define FROM_DUE \
+  "FROM staged_writes s JOIN sites USING (site) WHERE site = ? AND s.position IN (rewritten, rules) "
 
-void run_packed(Connection& db, std::string_view packed) {
+/// Returns what the statement is taken to have written beside its parameters.
+std::size_t run_packed(Connection& db, std::string_view packed) {
   ByteReader in(checked(packed));
-  const char* sql = kStatements[in.below(kStatements.size())];
+  const Statement& statement = kStatements[in.below(kStatements.size())];
   std::vector<Value> values;
   while (!in.done()) {
     const std::size_t kind = in.below(std::variant_size_v<decltype(Value::held)>);
@@ -29,7 +51,8 @@ void run_packed(Connection& db, std::string_view packed) {
                      : kind == 2 ? Value(in.text())
                                  : Value(Blob{in.text()}));
   }
-  db.run_with(sql, values);
+  db.run_with(statement.sql, values);
+  return statement.group == Staging::rewrite ? kPageBytes : kRowBytes;
 }
 
 /// Takes one transaction's worth of the rows that `next` selects. Returns whether more may be left.
@@ -48,8 +71,7 @@ bool take_some(Database& database, const char* next, SiteKey site, bool run) {
         return;
       }
       db.run("DELETE FROM staged_writes WHERE id = ?", id);
-      if (run) run_packed(db, packed);
-      bytes += packed.size() + kPageBytes;
+      bytes += packed.size() + (run ? run_packed(db, packed) : kRowBytes);
     }
   });
   return more;
@@ -59,15 +81,15 @@ void run_due_writes(Database& database, SiteKey site) {
   for (bool more = true; more;) {
     // With many readers at this, a commit would otherwise wait for a step of each.
     const MutexLock alone(database.staging_mutex());
-    more = take_some(database, "SELECT id, bytes " FROM_DUE "ORDER BY id LIMIT 1", site, true);
+    more = take_some(database, "SELECT id, bytes " FROM_DUE "ORDER BY s.position, id LIMIT 1", site, true);
   }
 }
 
 }  // namespace
 
-std::optional<std::string> pack_staged_write(const char* sql, std::span<const Value> values) {
-  const auto* statement = std::ranges::find(kStatements, sql);
-  if (statement == kStatements.end()) return std::nullopt;
+std::optional<std::string> pack_staged_write(Staging group, const char* sql, std::span<const Value> values) {
+  const auto* statement = std::ranges::find(kStatements, sql, &Statement::sql);
+  if (statement == kStatements.end() || statement->group != group) return std::nullopt;
   ByteWriter out;
   out.number(statement - kStatements.begin());
   for (const Value& value : values) {
@@ -86,7 +108,7 @@ void stage_writes(Database& database, SiteKey site, Position position, std::span
       for (std::size_t bytes = 0; bytes < kStepBytes && !writes.empty(); writes = writes.subspan(1)) {
         db.run("INSERT INTO staged_writes (site, position, bytes) VALUES (?, ?, ?)", site, position,
                Blob{writes.front()});
-        bytes += writes.front().size();
+        bytes += writes.front().size() + kRowBytes;
       }
     });
   }
