@@ -30,7 +30,10 @@ export function KnownZone({ children }: { children: ComponentChildren }) {
   const site = useSite();
   const zoneId = param("zone");
   const inDoubt = zoneId !== "" && may("counts") && !isNamed(site, zoneId);
-  const { data, error } = useGet<Stats>(inDoubt && site.live.link.value !== "connecting" ? "stats" : null, {
+  // A rule has no history, and the server refuses to look for one.
+  const isRule = site.zones.rules.has(zoneId);
+  const asks = inDoubt && !isRule && site.live.link.value !== "connecting";
+  const { data, error } = useGet<Stats>(asks ? "stats" : null, {
     zone_id: zoneId,
     ...dayWindow(site.today, site.settings, ALL_DAYS),
     by: "all",
@@ -38,8 +41,8 @@ export function KnownZone({ children }: { children: ComponentChildren }) {
   const wasUsed = data?.buckets.some(
     (all) => all.footfall + all.peak + all.sensor_out + all.unmatched_exits > 0,
   );
-  if (!inDoubt || wasUsed) return <>{children}</>;
-  if (!data || data.pending) return <Waiting error={error} />;
+  if (!isRule && (!inDoubt || wasUsed)) return <>{children}</>;
+  if (!isRule && (!data || data.pending)) return <Waiting error={error} />;
   return (
     <>
       <PageHead title={t("There is no zone “{id}”", { id: zoneId })} />
