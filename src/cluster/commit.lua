@@ -11,27 +11,32 @@ if token == ARGV[2] then return 1 end
 if token ~= ARGV[1] then return 0 end
 pages = tonumber(pages)
 
--- A page that was evicted must not come back with only this step's people.
-local starts, at = {}, 8
-for key = 4, #KEYS, 2 do
-  starts[key] = at
-  if tonumber(ARGV[at]) < pages and redis.call('EXISTS', KEYS[key], KEYS[key + 1]) < 2 then return -1 end
-  at = at + 1
+-- A page that was evicted must not come back with only this step's people. New pages come last.
+local old_keys, at = 3, 8
+while old_keys < #KEYS and tonumber(ARGV[at]) < pages do
+  old_keys, at = old_keys + 2, at + 1
   for _ = 1, 4 do at = at + 1 + ARGV[at] end
 end
-if redis.call('EXISTS', KEYS[2], KEYS[3]) < 2 then return -1 end
+for first = 2, old_keys, 1000 do
+  local last = math.min(first + 999, old_keys)
+  if redis.call('EXISTS', unpack(KEYS, first, last)) <= last - first then return -1 end
+end
 
 -- Redis does not undo a script that fails half way.
 redis.call('HSET', KEYS[1], 'token', 'torn')
+local function edit(command, key)
+  local last = at + ARGV[at]
+  if last > at then redis.call(command, key, unpack(ARGV, at + 1, last)) end
+  at = last + 1
+end
+at = 8
 for key = 4, #KEYS, 2 do
-  at = starts[key]
-  if tonumber(ARGV[at]) >= pages then redis.call('UNLINK', KEYS[key], KEYS[key + 1]) end
+  if key > old_keys then redis.call('UNLINK', KEYS[key], KEYS[key + 1]) end
   at = at + 1
-  for list, command in ipairs({ 'HSET', 'HDEL', 'ZADD', 'ZREM' }) do
-    local last = at + ARGV[at]
-    if last > at then redis.call(command, KEYS[list > 2 and key + 1 or key], unpack(ARGV, at + 1, last)) end
-    at = last + 1
-  end
+  edit('HSET', KEYS[key])
+  edit('HDEL', KEYS[key])
+  edit('ZADD', KEYS[key + 1])
+  edit('ZREM', KEYS[key + 1])
 end
 if ARGV[6] ~= '' then
   redis.call('SET', KEYS[2], ARGV[6])

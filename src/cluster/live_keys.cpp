@@ -19,8 +19,12 @@ using redkit::Reply;
 
 /// A field of each page's hash and a member of its sorted set, so that neither key goes when it is empty.
 constexpr std::string_view kPlaceholder = "-";
+/// The token of a state whose change broke off.
+constexpr std::string_view kTorn = "torn";
 /// A generation whose node died before the switch goes after this.
 constexpr std::chrono::seconds kUnfinishedLasts = 5min;
+/// From here on, passing buckets through Lua costs more than the two round trips that avoid it.
+constexpr std::size_t kManyBuckets = 2048;
 
 std::int64_t score_of(Instant time) { return time.time_since_epoch().count(); }
 BucketIndex field_of(BucketIndex bucket) { return bucket % kBucketsInAPage; }
@@ -172,6 +176,21 @@ std::vector<BucketIndex> LiveKeys::take_due(PeopleTable& table, Instant time) co
 
 std::future<Reply> LiveKeys::commit(const std::string& read, const Change& change, const NewBuckets& buckets,
                                     PageIndex old_pages) const {
+  const redkit::Deadline deadline = deadline_for(buckets.indexes.size());
+  if (buckets.indexes.size() >= kManyBuckets) {
+    if (std::optional<Reply> stored = commit_watched(read, change, buckets, old_pages)) {
+      std::promise<Reply> reply;
+      reply.set_value(*std::move(stored));
+      return reply.get_future();
+    }
+  }
+  return client_.call_async(std::move(commit_commands(read, change, buckets, old_pages, false).front()),
+                            deadline);
+}
+
+std::vector<Command> LiveKeys::commit_commands(const std::string& read, const Change& change,
+                                               const NewBuckets& buckets, PageIndex old_pages,
+                                               bool sets_apart) const {
   static const redkit::Script commit(lua::commit_script);
   std::map<PageIndex, PageEdits> pages;
   for (PageIndex page = old_pages; page < change.table.pages(); ++page) pages[page].add_placeholder();
@@ -181,15 +200,48 @@ std::future<Reply> LiveKeys::commit(const std::string& read, const Change& chang
     pages[page_of(buckets.indexes[at])].add(buckets.indexes[at], buckets.buckets[at]);
   }
 
+  std::vector<Command> commands;
+  // Redis does not undo a transaction that fails half way, and only the script's last step ends this token.
+  if (sets_apart) commands.emplace_back("HSET", key("head"), "token", kTorn);
   Command command = script(commit);
-  add_head(command.add(read), change);
+  add_head(command.add(sets_apart ? kTorn : read), change);
   command.add(change.token + change.step);
   for (auto& [page, edits] : pages) {
+    // A new page is left to the script, which first deletes what an earlier generation had there.
+    if (sets_apart && page < old_pages && !edits.set.empty()) {
+      add_all(commands.emplace_back("HSET", people_key(page)), edits.set);
+      edits.set.clear();
+    }
     command.add(people_key(page), due_key(page), page);
     for (PageEdits::Arguments* list : {&edits.set, &edits.removed, &edits.scheduled, &edits.unscheduled})
       add_all(command.add(list->size()), *list);
   }
-  return client_.call_async(std::move(command), deadline_for(buckets.indexes.size()));
+  commands.push_back(std::move(command));
+  return commands;
+}
+
+std::optional<Reply> LiveKeys::commit_watched(const std::string& read, const Change& change,
+                                              const NewBuckets& buckets, PageIndex old_pages) const {
+  std::vector<redkit::Key> keys{key("head"), key("zones"), key("steps")};
+  for (PageIndex page = 0; page < old_pages; ++page)
+    keys.insert(keys.end(), {people_key(page), due_key(page)});
+  std::array checks{Command("HGET", key("head"), "token"), Command("EXISTS")};
+  for (const redkit::Key& each : keys) checks[1].add(each);
+  for (Command& check : checks) check.idempotent();
+  const auto prepare = [&] {
+    const std::vector<Reply> found = client_.pipeline(checks);
+    return found[0].optional_string() == read && found[1].integer() == std::ssize(keys)
+               ? commit_commands(read, change, buckets, old_pages, true)
+               : std::vector<Command>();
+  };
+  std::vector<Reply> replies;
+  try {
+    replies = client_.watch(keys, prepare);
+  } catch (const redkit::Error&) {
+    return std::nullopt;
+  }
+  for (const Reply& reply : replies) reply.check();
+  return replies.empty() ? std::nullopt : std::optional(std::move(replies.back()));
 }
 
 void LiveKeys::replace(const Change& change, std::span<const NewBucket> buckets) const {

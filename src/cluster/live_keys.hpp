@@ -67,7 +67,7 @@ class LiveKeys {
   std::vector<BucketIndex> take_due(PeopleTable& table, Instant time) const;
 
   /// Sends the change, to be stored if the state still has the token `read`. `old_pages` is the number of
-  /// pages that the state had then. The reply is a Stored.
+  /// pages that the state had then. The reply is a Stored. A large change waits for it here.
   std::future<redkit::Reply> commit(const std::string& read, const Change& change, const NewBuckets& buckets,
                                     PageIndex old_pages) const;
   /// Stores a whole generation beside the present one, and switches to it. If Redis has no room for both, the
@@ -81,6 +81,16 @@ class LiveKeys {
   redkit::Key due_key(PageIndex page, const std::string& generation = "") const;
   redkit::Command script(const redkit::Script& script) const;
   static void add_head(redkit::Command& command, const Change& change);
+  /// Returns the call of commit.lua. With `sets_apart`, plain HSETs of the buckets come before it, and all
+  /// must run in a watched transaction.
+  std::vector<redkit::Command> commit_commands(const std::string& read, const Change& change,
+                                               const NewBuckets& buckets, PageIndex old_pages,
+                                               bool sets_apart) const;
+  /// Commits in a transaction whose WATCH makes the script's checks, so that the buckets can bypass Lua,
+  /// which copies and hashes each argument. Returns nothing if a check or the transaction failed. The script
+  /// alone then tells why, and is safe to send even if the transaction ran.
+  std::optional<redkit::Reply> commit_watched(const std::string& read, const Change& change,
+                                              const NewBuckets& buckets, PageIndex old_pages) const;
   /// Returns false if Redis has dropped part of the generation meanwhile.
   bool try_to_replace(const Change& change, std::span<const NewBucket> buckets,
                       const std::string& generation) const;

@@ -18,8 +18,7 @@ bool is_small(std::span<const Block> blocks) {
 
 void RecordWriter::append(sql::Connection& db, std::span<const sql::RecordRow> records, bool is_owner) {
   constexpr std::size_t kFewSites = 4;
-
-  constexpr std::int64_t kFullBuffer = 4096;
+  constexpr std::int64_t kFullBuffer = 16'384;
   if (!buffered_positions_ || !is_owner) {
     buffered_positions_.emplace();
     for (const sql::Query row = db.query("SELECT site, position FROM buffered_blocks ORDER BY block");

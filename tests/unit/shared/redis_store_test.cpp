@@ -120,6 +120,54 @@ TEST_F(RedisLive, TheLossOfAnyOneKeyIsNoticedAndANewGenerationEndsIt) {
   EXPECT_EQ(keys_in(redis, "*"), keys);
 }
 
+TEST_F(RedisLive, LargeRecordsAreRightWhetherOrNotTheUserMayWatch) {
+  redkit::test::Server server;
+  const redkit::Client admin(server.url());
+  one = std::make_shared<redis::RedisState>(admin, site);
+  one->replace(site, create_in_memory(site, {}));
+  const auto watches = [&] { return admin.call("INFO", "commandstats").string().find("cmdstat_watch:"); };
+
+  apply(*one, arrivals(0, 20'000, "lab", 0s), 0s);
+  apply(*one, arrivals(10'000, 20'000, "gym", 1s), 1s);
+  EXPECT_NE(watches(), std::string::npos);
+  expect_model(*one);
+
+  admin.call("ACL", "SETUSER", "default", "-watch");
+  apply(*one, arrivals(20'000, 20'000, "yard", 2s), 2s);
+  expect_model(*one);
+}
+
+TEST_F(RedisLive, ALargeRecordOverwritesNothingThatWasStoredSinceItsRead) {
+  apply(*one, arrivals(0, 20'000, "lab", 0s), 0s);
+  const std::vector<Event> overtaken = arrivals(0, 20'000, "gym", 1s);
+  const Backlog none;
+  const LiveState::Update update = one->start_update({2, 3, kStart + 1s}, overtaken, none);
+  ASSERT_EQ(update(), std::nullopt);
+  apply(*other, arrivals(0, 100, "yard", 1s), 1s);
+
+  std::optional<bool> applied;
+  while (!applied) applied = update();
+  EXPECT_EQ(applied, false);
+  expect_model(*one);
+}
+
+TEST_F(RedisLive, ALargeRecordDoesNotBringBackPartOfAPageThatWentSinceItsRead) {
+  apply(*one, arrivals(0, 20'000, "lab", 0s), 0s);
+  const std::vector<Event> events = arrivals(0, 20'000, "gym", 1s);
+  const Backlog none;
+  const LiveState::Update update = one->start_update({2, 3, kStart + 1s}, events, none);
+  ASSERT_EQ(update(), std::nullopt);
+  const Key page("live:{1}:people:1");
+  redis.call("DEL", page);
+
+  const auto finish = [&] {
+    while (!update()) {
+    }
+  };
+  EXPECT_THROW(finish(), LiveStateLost);
+  EXPECT_EQ(redis.call("EXISTS", page).integer(), 0);
+}
+
 TEST_F(RedisLive, ARefreshThatRedisNeverAnswersIsAStoreError) {
   redkit::test::Server mortal;
   const auto node = std::make_shared<redis::RedisState>(redkit::Client(mortal.url()), site);
