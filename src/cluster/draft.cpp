@@ -6,8 +6,8 @@
 
 namespace headcount::redis {
 
-Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRulebook& rulebook,
-             std::span<const Event> events, Instant clock)
+Draft::Draft(const LiveKeys& keys, const BucketCache* cache, const PeopleTable& table,
+             const SharedRulebook& rulebook, std::span<const Event> events, Instant clock)
     : before_(table), table_(table) {
   named_.reserve(events.size());
   const auto name = [&](std::string_view id) {
@@ -28,37 +28,56 @@ Draft::Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRuleboo
   };
   named_.erase(std::unique(named_.begin(), named_.end(), same), named_.end());
 
-  wanted_ = keys.take_due(table_, clock);
-  for (const BucketIndex index : called_buckets(keys, rulebook, events)) wanted_.push_back(index);
-  whole_.insert(wanted_.begin(), wanted_.end());
+  std::vector<BucketIndex> wanted = keys.take_due(table_, clock);
+  for (const BucketIndex index : called_buckets(keys, rulebook, events)) wanted.push_back(index);
+  whole_.insert(wanted.begin(), wanted.end());
 
   table_.grow_for(table_.people + std::ssize(named_));
   for (BucketIndex added = before_.buckets; added < table_.buckets; ++added)
     splitting_.insert(before_.fold(added));
-  wanted_.insert(wanted_.end(), splitting_.begin(), splitting_.end());
-  std::ranges::sort(wanted_);
-  const auto others = std::ssize(wanted_);
-  for (const Named& each : named_) wanted_.push_back(each.bucket);
-  std::ranges::inplace_merge(wanted_, wanted_.begin() + others);
-  wanted_.erase(std::unique(wanted_.begin(), wanted_.end()), wanted_.end());
-  if (wanted_.empty()) return;
+  wanted.insert(wanted.end(), splitting_.begin(), splitting_.end());
+  std::ranges::sort(wanted);
+  const auto others = std::ssize(wanted);
+  for (const Named& each : named_) wanted.push_back(each.bucket);
+  std::ranges::inplace_merge(wanted, wanted.begin() + others);
+  wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+  if (wanted.empty()) return;
 
-  buckets_.indexes = wanted_;
+  buckets_.indexes = wanted;
   for (BucketIndex added = before_.buckets; added < table_.buckets; ++added)
     buckets_.indexes.push_back(added);
   buckets_.buckets.resize(buckets_.indexes.size());
-  replies_ = keys.request_buckets(wanted_);
+  for (const BucketIndex index : wanted) {
+    const std::string* bytes = cache ? cache->find(index) : nullptr;
+    if (!bytes) requested_.push_back(index);
+    if (bytes && !bytes->empty()) cached_.emplace_back(index, *bytes);
+  }
+  replies_ = keys.request_buckets(requested_);
 }
 
 void Draft::receive() {
+  constexpr int kAhead = 4;
   auto last = named_.cbegin();
-  LiveKeys::visit_buckets(std::move(replies_), wanted_, [&](BucketIndex index, std::string_view bytes) {
+  // The buckets must come in their order.
+  const auto take = [&](BucketIndex index, std::string_view bytes) {
     const auto first =
         std::find_if(last, named_.cend(), [&](const Named& each) { return each.bucket >= index; });
     last = std::find_if(first, named_.cend(), [&](const Named& each) { return each.bucket > index; });
-    if (constexpr int kAhead = 4; named_.cend() - last > kAhead) prefetch_bytes(last[kAhead].id);
+    if (named_.cend() - last > kAhead) prefetch_bytes(last[kAhead].id);
     take_apart(index, bytes, {first, last});
+  };
+  auto next = cached_.cbegin();
+  const auto take_cached_before = [&](BucketIndex end) {
+    for (; next != cached_.cend() && next->first < end; ++next) {
+      if (cached_.cend() - next > kAhead) prefetch_bytes(next[kAhead].second);
+      take(next->first, next->second);
+    }
+  };
+  LiveKeys::visit_buckets(std::move(replies_), requested_, [&](BucketIndex index, std::string_view bytes) {
+    take_cached_before(index);
+    take(index, bytes);
   });
+  take_cached_before(before_.buckets);
 }
 
 NewBucket& Draft::bucket(BucketIndex index) {

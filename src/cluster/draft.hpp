@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "cluster/bucket_cache.hpp"
 #include "cluster/live_keys.hpp"
 #include "live/known_people.hpp"
 
@@ -14,10 +15,11 @@ namespace headcount::redis {
 /// without being read.
 class Draft {
  public:
-  /// Sends the requests for those people. The table, the rulebook and the events must outlive the draft. The
-  /// constructor and `receive` throw what LiveKeys throws, and DamagedData.
-  Draft(const LiveKeys& keys, const PeopleTable& table, const SharedRulebook& rulebook,
-        std::span<const Event> events, Instant clock);
+  /// Sends the requests for those people, unless the cache has them. The cache may be null. It, the table,
+  /// the rulebook and the events must outlive the draft. The constructor and `receive` throw what LiveKeys
+  /// throws, and DamagedData.
+  Draft(const LiveKeys& keys, const BucketCache* cache, const PeopleTable& table,
+        const SharedRulebook& rulebook, std::span<const Event> events, Instant clock);
 
   /// Waits for the replies.
   void receive();
@@ -45,7 +47,8 @@ class Draft {
   absl::flat_hash_set<BucketIndex> whole_;  ///< The buckets whose people are all lent.
   absl::flat_hash_set<BucketIndex> splitting_;
   std::vector<Named> named_;
-  std::vector<BucketIndex> wanted_;
+  std::vector<std::pair<BucketIndex, std::string_view>> cached_;
+  std::vector<BucketIndex> requested_;
   std::vector<std::future<redkit::Reply>> replies_;
   ByteWriter lent_;
   NewBuckets buckets_;

@@ -23,8 +23,6 @@ constexpr std::string_view kPlaceholder = "-";
 constexpr std::string_view kTorn = "torn";
 /// A generation whose node died before the switch goes after this.
 constexpr std::chrono::seconds kUnfinishedLasts = 5min;
-/// From here on, passing buckets through Lua costs more than the two round trips that avoid it.
-constexpr std::size_t kManyBuckets = 2048;
 
 std::int64_t score_of(Instant time) { return time.time_since_epoch().count(); }
 BucketIndex field_of(BucketIndex bucket) { return bucket % kBucketsInAPage; }
@@ -177,7 +175,7 @@ std::vector<BucketIndex> LiveKeys::take_due(PeopleTable& table, Instant time) co
 std::future<Reply> LiveKeys::commit(const std::string& read, const Change& change, const NewBuckets& buckets,
                                     PageIndex old_pages) const {
   const redkit::Deadline deadline = deadline_for(buckets.indexes.size());
-  if (buckets.indexes.size() >= kManyBuckets) {
+  if (buckets.are_many()) {
     if (std::optional<Reply> stored = commit_watched(read, change, buckets, old_pages)) {
       std::promise<Reply> reply;
       reply.set_value(*std::move(stored));

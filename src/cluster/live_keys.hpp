@@ -11,11 +11,6 @@
 
 namespace headcount::redis {
 
-struct NewBuckets {
-  std::vector<BucketIndex> indexes;  ///< Ascending.
-  std::vector<NewBucket> buckets;    ///< One bucket for each index.
-};
-
 using BucketVisitor = std::function<void(BucketIndex, std::string_view bytes)>;
 
 /// A page's key is not there. That is a loss, unless a new generation has just replaced it.

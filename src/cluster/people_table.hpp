@@ -74,4 +74,12 @@ struct NewBucket {
   std::string pack() const;
 };
 
+struct NewBuckets {
+  std::vector<BucketIndex> indexes;  ///< Ascending.
+  std::vector<NewBucket> buckets;    ///< One bucket for each index.
+
+  /// Whether moving the buckets costs much more than a round trip to Redis.
+  bool are_many() const { return indexes.size() >= 2048; }
+};
+
 }  // namespace headcount::redis

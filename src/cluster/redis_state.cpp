@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kFewStepBytes = std::size_t{32} << 10;
 /// For a change at whatever position the state is.
 constexpr Position kAnywhere = -1;
+/// A site that has had no large commit for so long leaves its cache's memory to the others.
+constexpr std::chrono::seconds kCacheLasts{30};
 
 /// Lays a checkpoint's people out in buckets, and fills in the rest of the table.
 std::vector<NewBucket> buckets_of(const Checkpoint& checkpoint, PeopleTable& table) {
@@ -88,13 +90,15 @@ class RedisState::Change {
       return;
     }
     if (take_summary_out())
-      draft_.emplace(live_.keys_, table_, rulebook_, events_, std::max(advance_.clock, summary_->clock()));
+      draft_.emplace(live_.keys_, cache_.get(), table_, rulebook_, events_,
+                     std::max(advance_.clock, summary_->clock()));
   }
 
   /// Until the summary is put back, the state has no version. So after a failure it is fetched again.
   bool take_summary_out() {
     const MutexLock lock(live_.mutex_);
     summary_ = std::move(live_.summary_);
+    cache_ = std::move(live_.cache_);
     before_ = live_.version_;
     table_ = live_.table_;
     rulebook_ = live_.rulebook_;
@@ -107,6 +111,8 @@ class RedisState::Change {
     // Else the rulebook has changed meanwhile, to one that counts otherwise.
     const bool usable = live_.version_.number == before_.number + 1;
     live_.arrive(std::move(summary_), usable ? std::move(version) : Version{}, table);
+    if (usable) live_.cache_ = std::move(cache_);
+    if (large_) live_.last_large_commit_ = Steady::now();
     applied_ = true;
   }
 
@@ -129,7 +135,10 @@ class RedisState::Change {
     (anew ? change_.summary : change_.step) = anew ? with_checksum(summary_->summary()) : *step;
     sent_at_ = Steady::now();
     reply_ = live_.keys_.commit(before_.token, change_, draft_->buckets(), table_.pages());
-    // While Redis stores them.
+    // If Redis does not store them, the cache is not put back.
+    large_ = draft_->buckets().are_many();
+    if (large_ && !cache_) cache_ = std::make_unique<BucketCache>();
+    if (cache_) cache_->put(draft_->buckets());
     summary_->people().clear();
     draft_.reset();
   }
@@ -156,6 +165,8 @@ class RedisState::Change {
 
   // Of the present try.
   std::unique_ptr<SiteState> summary_;
+  std::unique_ptr<BucketCache> cache_;
+  bool large_ = false;
   Version before_;
   PeopleTable table_;
   SharedRulebook rulebook_;
@@ -228,6 +239,7 @@ void RedisState::set_sensors(const Sensors& sensors) {
 std::future<void> RedisState::refresh(bool thorough) {
   MutexLock at_start(mutex_);
   if (exclusive_) return std::async(std::launch::deferred, [] {});
+  if (Steady::now() > last_large_commit_ + kCacheLasts) cache_.reset();
   const Version asked_at = version_;
   const PageIndex pages = thorough ? table_.pages() : 0;
   at_start.unlock();
@@ -285,6 +297,7 @@ void RedisState::take_summary(const Version& asked_at, const redkit::Reply& repl
 void RedisState::set_version(Version version) {
   version.number = version_.number + 1;
   version_ = std::move(version);
+  cache_.reset();
   if (version_.token.empty()) summary_.reset();
 }
 

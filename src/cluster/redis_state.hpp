@@ -8,6 +8,8 @@
 
 #include <future>
 
+#include "base/thread.hpp"
+#include "cluster/bucket_cache.hpp"
 #include "cluster/live_keys.hpp"
 #include "live/memory_state.hpp"
 
@@ -73,6 +75,8 @@ class RedisState final : public LiveState, public std::enable_shared_from_this<R
   bool exclusive_ ABSL_GUARDED_BY(mutex_) = false;
   std::unique_ptr<SiteState> summary_ ABSL_GUARDED_BY(mutex_);  ///< Null if version_ has no token.
   Version version_ ABSL_GUARDED_BY(mutex_);
+  std::unique_ptr<BucketCache> cache_ ABSL_GUARDED_BY(mutex_);  ///< Null, or good for version_.
+  Steady::time_point last_large_commit_ ABSL_GUARDED_BY(mutex_);
   PeopleTable table_ ABSL_GUARDED_BY(mutex_);
   SharedRulebook rulebook_ ABSL_GUARDED_BY(mutex_);
   Position rules_ ABSL_GUARDED_BY(mutex_);

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "cluster/bucket_cache.hpp"
 #include "contracts/implementations.hpp"
 #include "rig/servers.hpp"
 #include "support/events.hpp"
@@ -166,6 +167,38 @@ TEST_F(RedisLive, ALargeRecordDoesNotBringBackPartOfAPageThatWentSinceItsRead) {
   };
   EXPECT_THROW(finish(), LiveStateLost);
   EXPECT_EQ(redis.call("EXISTS", page).integer(), 0);
+}
+
+TEST_F(RedisLive, LargeAndSmallRecordsOfTwoNodesAgreeWithTheModel) {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a failure must come again.
+  const std::vector<std::string> zones{"hall", "lab", "gym", "yard"};
+  for (int round = 0; round < 30; ++round) {
+    const Duration now = round * 7min;
+    const int first = static_cast<int>(random() % 10'000), count = random() % 2 ? 12'000 : 50;
+    std::vector<Event> events = arrivals(first, count, zones[random() % zones.size()], now);
+    if (round % 10 == 9) events.push_back(roll_call("hall", now + 1s, {"guest"}));
+    apply(random() % 4 ? *one : *other, events, now + 1s);
+    if (round % 5 == 4) expect_model(*open());
+  }
+}
+
+TEST(BucketCache, ForgetsABucketThatItHasNoRoomToUpdateAndGivesItsMemoryBack) {
+  redis::BucketCache::Budget budget = 1000;
+  const auto holding = [](const std::string& moves) {
+    redis::NewBuckets buckets{{7}, std::vector<redis::NewBucket>(1)};
+    buckets.buckets[0].add("ann", moves, kStart);
+    return buckets;
+  };
+  {
+    redis::BucketCache cache(budget);
+    cache.put(holding("short"));
+    EXPECT_THAT(cache.find(7), testing::Pointee(testing::EndsWith("short")));
+    cache.put(holding(std::string(2000, 'x')));
+    EXPECT_EQ(cache.find(7), nullptr);
+    cache.put(holding("short"));
+    EXPECT_LT(budget, 1000);
+  }
+  EXPECT_EQ(budget, 1000);
 }
 
 TEST_F(RedisLive, ARefreshThatRedisNeverAnswersIsAStoreError) {
