@@ -1,7 +1,14 @@
 #include "presence/heartbeats.hpp"
 
+#include <array>
+
+#include "counting/prefetch.hpp"
+
 namespace headcount {
 namespace {
+
+/// How many ids of a request have their cache misses overlap.
+constexpr std::size_t kPrefetched = 64;
 
 /// A key is the lease's ttl, the zone, and then the person.
 std::string key_before_person(std::string_view zone_id, Lease lease) {
@@ -53,12 +60,31 @@ void Heartbeats::each_other(const std::string& zone_id, const std::string& perso
   }
 }
 
+void Heartbeats::prefetch_leases(std::string& key, std::size_t prefix,
+                                 std::span<const std::string> ids) const {
+  std::array<Names::Hash, kPrefetched> hashes{};
+  std::array<std::optional<Names::Index>, kPrefetched> guesses;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    key.resize(prefix);
+    hashes[at] = keys_.prefetch_entry(key += ids[at]);
+  }
+  for (std::size_t at = 0; at < ids.size(); ++at) guesses[at] = keys_.prefetch_name(hashes[at]);
+  for (const std::optional<Names::Index>& guess : guesses) {
+    if (!guess) continue;
+    prefetch_bytes(keys_[*guess]);
+    prefetch(states_[*guess]);
+    timers_.prefetch_for(*guess);
+  }
+}
+
 std::vector<std::size_t> Heartbeats::renew(const std::string& zone_id, std::span<const std::string> ids,
                                            Lease lease, Instant now, std::vector<Event>& passes) {
   std::vector<std::size_t> sources;
   std::string key = key_before_person(zone_id, lease);
   const std::size_t prefix = key.size();
   for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (at % kPrefetched == 0)
+      prefetch_leases(key, prefix, ids.subspan(at, std::min(kPrefetched, ids.size() - at)));
     key.resize(prefix);
     const Names::Index index = add(key += ids[at], zone_id, lease);
     State& state = states_[index];

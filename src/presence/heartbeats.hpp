@@ -48,6 +48,8 @@ class Heartbeats {
 
   Names::Index add(const std::string& key, const std::string& zone_id, Lease lease);
   void remove(Names::Index index);
+  /// Overwrites `key` after its `prefix`.
+  void prefetch_leases(std::string& key, std::size_t prefix, std::span<const std::string> ids) const;
   Beat beat_at(Names::Index index) const;
   /// Visits the other leases that hold the person in the zone.
   void each_other(const std::string& zone_id, const std::string& person_id, Lease lease,
