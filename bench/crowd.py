@@ -15,6 +15,8 @@ PEOPLE = 10_000_000
 BATCH = 500
 # The duplicate filter lets go after 10 seconds.
 IDLE_SECONDS = 12
+BUSY_CORES = 0.5
+LONGEST_WAIT_SECONDS = 120
 MOST_BYTES_EACH = 100
 LEAST_RATIO = 0.5
 
@@ -26,8 +28,16 @@ def check_count(server: Server, inside: int) -> None:
 
 
 def memory_at_rest(server: Server) -> int:
+    """History stores a slice of so many events once its minute is over, and a checkpoint follows."""
+    time.sleep(60 - time.time() % 60)
     server.settle()
-    time.sleep(IDLE_SECONDS)
+    quiet = 0
+    for _ in range(LONGEST_WAIT_SECONDS):
+        before = server.cpu_seconds()
+        time.sleep(1)
+        quiet = quiet + 1 if server.cpu_seconds() - before < BUSY_CORES else 0
+        if quiet == IDLE_SECONDS:
+            break
     return server.memory()
 
 
