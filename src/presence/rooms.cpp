@@ -14,14 +14,14 @@ void Rooms::note(const PresenceChange& change) {
   } else {
     room->second.members.erase(change.person_id);
   }
-  note_member(room, change.person_id);
+  note_member(room, change.person_id, !change.begins());
   drop_if_unused(room);
 }
 
 void Rooms::note_count(const std::string& zone_id, std::int64_t count) {
   const auto room = rooms_.try_emplace(zone_id).first;
-  room->second.count = count;
-  if (!room->second.watchers.empty()) changed_.insert(zone_id);
+  const bool fell = count < std::exchange(room->second.count, count);
+  if (!room->second.watchers.empty()) (fell ? left_ : changed_).insert(zone_id);
   drop_if_unused(room);
 }
 
@@ -30,7 +30,7 @@ void Rooms::note_member(const std::string& zone_id, const std::string& person_id
   if (room != rooms_.end() && room->second.members.contains(person_id)) note_member(room, person_id);
 }
 
-void Rooms::note_member(Table::iterator room, const std::string& person_id) {
+void Rooms::note_member(Table::iterator room, const std::string& person_id, bool left) {
   if (room->second.watchers.empty()) return;
   // A socket that is further behind gets the whole list, which is then hardly longer.
   std::vector<std::string>& recent = room->second.recent;
@@ -39,7 +39,7 @@ void Rooms::note_member(Table::iterator room, const std::string& person_id) {
     recent.erase(recent.begin(), recent.end() - static_cast<std::ptrdiff_t>(kept));
   recent.push_back(person_id);
   ++room->second.version;
-  changed_.insert(room->first);
+  (left ? left_ : changed_).insert(room->first);
 }
 
 void Rooms::stop_watching(const std::string& zone_id, Watcher watcher) {
@@ -66,10 +66,31 @@ absl::flat_hash_set<Rooms::Watcher> Rooms::all_watchers() const {
   return all;
 }
 
-std::vector<Rooms::Watcher> Rooms::take_concerned() {
+std::vector<Rooms::Watcher> Rooms::take_concerned(Steady::time_point now) {
+  using namespace std::chrono_literals;
+  for (const std::string& zone_id : std::exchange(left_, {})) {
+    if (now >= busy_until_) {
+      changed_.insert(zone_id);
+    } else if (waiting_.try_emplace(zone_id, now + kDeparturesWait).second) {
+      due_.emplace_back(now + kDeparturesWait, zone_id);
+    }
+  }
+  for (; !due_.empty() && due_.front().first <= now; due_.pop_front()) {
+    const auto zone = waiting_.find(due_.front().second);
+    if (zone != waiting_.end() && zone->second <= now) changed_.insert(zone->first);
+  }
+
   std::vector<Watcher> watchers;
-  for (const std::string& zone_id : std::exchange(changed_, {}))
+  for (const std::string& zone_id : std::exchange(changed_, {})) {
+    waiting_.erase(zone_id);
     std::ranges::copy(watchers_of(zone_id), std::back_inserter(watchers));
+  }
+  if (now >= second_began_ + 1s) {
+    second_began_ = now;
+    told_in_second_ = 0;
+  }
+  told_in_second_ += watchers.size();
+  if (told_in_second_ >= kBusyWatchers) busy_until_ = second_began_ + 2s;
   return watchers;
 }
 

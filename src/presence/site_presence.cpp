@@ -111,8 +111,14 @@ void SitePresence::pass_on_changes() {
     if (++done % kAtOnce == 0) lock.let_others_in();
   }
   for (const auto& [zone_id, count] : std::exchange(counts_, {})) rooms_.note_count(zone_id, count);
+  lock.unlock();
+  wake_sockets();
+}
+
+void SitePresence::wake_sockets() {
+  MutexLock lock(sockets_mutex_);
   std::vector<std::function<void()>> wakes;
-  for (Participant* socket : rooms_.take_concerned()) {
+  for (Participant* socket : rooms_.take_concerned(Steady::now())) {
     if (socket->wake) wakes.push_back(std::exchange(socket->wake, nullptr));
   }
   lock.unlock();
@@ -122,6 +128,7 @@ void SitePresence::pass_on_changes() {
 void SitePresence::step(bool closing) {
   const Site::SharedState seen = site_->state();
   follow();
+  wake_sockets();
   const Instant now = stores_.now();
   keep_shared(now);
   MutexLock lock(sockets_mutex_);

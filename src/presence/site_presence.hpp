@@ -81,6 +81,7 @@ class SitePresence : ChangeTracker::Listener {
 
   void follow();
   void pass_on_changes() ABSL_EXCLUSIVE_LOCKS_REQUIRED(follow_mutex_);
+  void wake_sockets();
 
   void leave_locked(Participant& socket, const std::string& zone_id)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(sockets_mutex_);

@@ -24,7 +24,7 @@ headcount_tests(server
           server/clock_history_test.cpp server/clock_test.cpp server/every_call_test.cpp server/faults_test.cpp
           server/decisions_test.cpp server/histories_test.cpp server/isolation_test.cpp server/leases_test.cpp
           server/model.cpp server/node.cpp server/peers_test.cpp server/revisions_test.cpp
-          server/upkeep_test.cpp
+          server/rooms_test.cpp server/upkeep_test.cpp
   USES headcount_jobs test_servers)
 # The model is slow by design, and its speed decides how many histories a run can try.
 set_source_files_properties(server/model.cpp PROPERTIES COMPILE_OPTIONS -O2)
