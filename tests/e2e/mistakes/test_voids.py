@@ -30,7 +30,9 @@ def all_figures(site):
     )
 
 
-def test_a_false_crossing_is_voided_and_the_void_undone(server, site):
+def test_a_false_crossing_is_voided_and_the_void_undone(server):
+    # Not mid-period, where the hour at which the count settles follows the time of the run.
+    site = server.new_site({"zones": CAMPUS, "reconcile_at": []})
     site.send([beam("08:00", 5), beam("09:00", 300, event_id="false"), beam("10:00", 2)])
     site.archived(**MARCH)
     assert_holds(site.figures(**DAY), sensor_in=307, peak=307)
