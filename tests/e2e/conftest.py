@@ -23,6 +23,10 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 
 def pytest_configure(config):
     config.pluginmanager.register(store_choice)
+    # With either set, pytest explains each failed comparison by a full diff. That can take an hour for a long
+    # list, and comparisons fail all the time while `eventually` polls.
+    for name in ("CI", "BUILD_NUMBER"):
+        os.environ.pop(name, None)
     # A shell's background job ignores SIGINT, and the programs that the tests interrupt would inherit that.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
