@@ -5,13 +5,12 @@
 #include "ingest/rebuild.hpp"
 
 namespace headcount {
+namespace {
 
-void turn_punches(Writer& writer, Site& site, std::optional<Position>& checked) {
-  const SiteHead seen = site.state()->head;
-  if (!checked) checked = site.opening_position();
-  if (!site.has_punches() || *checked == seen.position) return;
+/// Turns the punches that the records in (checked, seen.position] have made wrong.
+void turn_punches(Writer& writer, Site& site, const SiteHead& seen, Position checked) {
   Journal& journal = writer.stores().journal;
-  const Changes changes = journal.changes(seen, *checked);
+  const Changes changes = journal.changes(seen, checked);
   Instant from = changes.recount_from.value_or(kNever);
   if (!changes.minutes.empty()) from = std::min<Instant>(from, changes.minutes.front());
 
@@ -34,7 +33,24 @@ void turn_punches(Writer& writer, Site& site, std::optional<Position>& checked) 
     return true;
   };
   if (from < kNever && plan(seen)) rebuild(writer, site, plan, install);
-  checked = seen.position;
+}
+
+}  // namespace
+
+void PunchJob::run() {
+  const Stores& stores = writer_.stores();
+  const PunchCursors::Positions cursors = stores.punch_cursors.all();
+  PunchCursors::Positions checked;
+  const bool sound = jobs_.try_each([&](Site& site, std::monostate) {
+    const auto cursor = cursors.find(site.key());
+    if (cursor == cursors.end() || !is_this_nodes_job(stores, site)) return;
+    const SiteHead seen = site.state()->head;
+    if (seen.position <= cursor->second) return;
+    turn_punches(writer_, site, seen, cursor->second);
+    checked[site.key()] = seen.position;
+  });
+  stores.punch_cursors.advance(checked);
+  if (!sound) throw StoreError("turning punches round fails for a site");
 }
 
 }  // namespace headcount

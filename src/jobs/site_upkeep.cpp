@@ -4,7 +4,6 @@
 
 #include "ingest/edits/amendments.hpp"
 #include "ingest/edits/erase.hpp"
-#include "jobs/punch_job.hpp"
 #include "jobs/reconcile.hpp"
 
 namespace headcount {
@@ -26,10 +25,7 @@ void SiteUpkeep::schedule_on(Scheduler& scheduler) {
     silences_.review();
   });
   every(250ms, "roster_edits", [this] { adopt_edits(); });
-  every(1s, "punches", [this] {
-    punches_.run_each(
-        [this](Site& site, std::optional<Position>& checked) { turn_punches(writer_, site, checked); });
-  });
+  every(1s, "punches", [this] { punches_.run(); });
   every(250ms, "tombstones", [this] {
     if (!stores_.leads() || writer_.failing()) return;
     tombstones_.run_each([this](Site& site, std::monostate) { sweep_tombstones(stores_, writer_, site); });

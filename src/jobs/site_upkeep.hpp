@@ -5,6 +5,7 @@
 #include "jobs/checkpoint_job.hpp"
 #include "jobs/clock_check.hpp"
 #include "jobs/history_job.hpp"
+#include "jobs/punch_job.hpp"
 #include "jobs/silences.hpp"
 
 namespace headcount {
@@ -15,11 +16,7 @@ class SiteUpkeep {
  public:
   /// The arguments must outlive this object.
   SiteUpkeep(Sites& sites, Writer& writer)
-      : stores_(writer.stores()),
-        sites_(sites),
-        writer_(writer),
-
-        history_(sites, writer) {}
+      : stores_(writer.stores()), sites_(sites), writer_(writer), history_(sites, writer) {}
   /// Stores the devices' last counts, and the last checkpoints.
   ~SiteUpkeep();
 
@@ -43,12 +40,12 @@ class SiteUpkeep {
   ClockCheck clock_check_{stores_, sites_};
   Silences silences_{stores_, sites_};
   AbsenceJob absences_{stores_, sites_};
+  PunchJob punches_{sites_, writer_};
   /// Since when the site's sensors have been stale.
   SiteJobs<std::optional<Steady::time_point>> late_sensors_{sites_, "recounting its sensors"};
   SiteJobs<std::optional<Instant>> reconciliations_{sites_, "reconciling"};
   SiteJobs<std::monostate> roster_edits_{sites_, "taking in edits of its roster"};
   SiteJobs<std::monostate> tombstones_{sites_, "dropping what erasures no longer need"};
-  SiteJobs<std::optional<Position>> punches_{sites_, "turning punches round"};
   DeviceCounts unstored_;
   Steady::time_point next_clean_up_;
 };

@@ -19,7 +19,6 @@ Site::Site(State state)
     : key_(state.head.key),
       id_(state.head.id),
       opening_clock_(state.head.clock),
-      opening_position_(state.head.position),
       state_(published(std::move(state))) {}
 
 Site::SharedState Site::state() const {

@@ -71,7 +71,6 @@ class Site : public std::enable_shared_from_this<Site> {
   const std::string& id() const { return id_; }
   /// The site's clock when this process loaded or made it.
   Instant opening_clock() const { return opening_clock_; }
-  Position opening_position() const { return opening_position_; }
   SharedState state() const;
 
   /// Returns the head, with its clock advanced to `now`.
@@ -94,17 +93,13 @@ class Site : public std::enable_shared_from_this<Site> {
   /// How many WebSockets follow the site on this node. Other nodes' commits are fetched sooner while any
   /// does.
   std::atomic<int>& watchers() { return watchers_; }
-  /// Whether this node has given a punch of the site its direction.
-  std::atomic<bool>& has_punches() { return has_punches_; }
 
  private:
   const SiteKey key_;
   const std::string id_;
   const Instant opening_clock_;
-  const Position opening_position_;
   Outcomes outcomes_;
   std::atomic<int> watchers_ = 0;
-  std::atomic<bool> has_punches_ = false;
   mutable Mutex mutex_;
   SharedState state_ ABSL_GUARDED_BY(mutex_);
   absl::flat_hash_map<const void*, std::function<void()>> waiting_ ABSL_GUARDED_BY(mutex_);

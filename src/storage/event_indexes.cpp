@@ -17,13 +17,7 @@ void EventIndexes::write(Connection& db, const Record& record, std::span<const E
 
   std::map<std::string_view, std::int64_t> uploads;
   for (const Event& event : events) {
-    if (const auto* pass = std::get_if<Pass>(&event.what); pass && pass->by_card)
-      write_swipe(db, record.site, pass->id, event.timestamp);
-    if (const auto* pass = std::get_if<Pass>(&event.what);
-        pass && !leased_ && !pass->session_id.empty() && Lease::of_session(pass->session_id)) {
-      db.run("INSERT INTO leased_sites VALUES (?) ON CONFLICT DO NOTHING", record.site);
-      leased_ = true;
-    }
+    if (const auto* pass = std::get_if<Pass>(&event.what)) write_pass(db, record, *pass, event.timestamp);
     if (!event.device_id.empty()) write_device_time(db, record.site, event);
     const std::string& upload = event.provenance.facts().upload;
     if (!upload.empty() && !record.rewrites() && !event.device_id.ends_with(kFarSide)) ++uploads[upload];
@@ -31,6 +25,18 @@ void EventIndexes::write(Connection& db, const Record& record, std::span<const E
   for (const auto& [trace_id, count] : uploads)
     db.run("UPDATE uploads SET events = events + ? WHERE site = ? AND trace_id = ?", count, record.site,
            trace_id);
+}
+
+void EventIndexes::write_pass(Connection& db, const Record& record, const Pass& pass, Instant time) {
+  if (pass.by_card) write_swipe(db, record.site, pass.id, time);
+  if (!leased_ && !pass.session_id.empty() && Lease::of_session(pass.session_id)) {
+    db.run("INSERT INTO leased_sites VALUES (?) ON CONFLICT DO NOTHING", record.site);
+    leased_ = true;
+  }
+  if (!punched_ && pass.inferred) {
+    db.run("INSERT INTO punch_cursors VALUES (?, ?) ON CONFLICT DO NOTHING", record.site, record.position);
+    punched_ = true;
+  }
 }
 
 void EventIndexes::write_swipe(Connection& db, SiteKey site, const std::string& card_id, Instant time) {

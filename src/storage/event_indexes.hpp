@@ -17,12 +17,14 @@ class EventIndexes {
   void write(Connection& db, const Record& record, std::span<const Event> events);
 
  private:
+  void write_pass(Connection& db, const Record& record, const Pass& pass, Instant time);
   void write_swipe(Connection& db, SiteKey site, const std::string& card_id, Instant time);
   void write_device_time(Connection& db, SiteKey site, const Event& event);
 
   /// A rewrite, perhaps on another node, may have taken rows away.
   Position rewritten_ = 0;
-  bool leased_ = false;  ///< The site is in `leased_sites`.
+  bool leased_ = false;   ///< The site is in `leased_sites`.
+  bool punched_ = false;  ///< The site is in `punch_cursors`.
   absl::flat_hash_map<std::string, Window> swipes_;
   absl::flat_hash_map<std::string, Instant> device_times_;
 };

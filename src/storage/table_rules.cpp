@@ -124,6 +124,7 @@ std::vector<TableRules> declared_rules() {
       {"feed_chunks", erase_from_feed, kKept, 200},  // The feed's own job follows retention.
       {"feed_checkpoints", kErasedByRecord, kKept, 16},
       {"feed_deliveries", kNamesNobody, kKept},
+      {"punch_cursors", kNamesNobody, kKept},
       {"leased_sites", kNamesNobody, kKept},
       {"nodes", kNamesNobody, kKept},
   };

@@ -14,6 +14,7 @@
 #include "storage/marks.hpp"
 #include "storage/musters.hpp"
 #include "storage/outbox.hpp"
+#include "storage/punch_cursors.hpp"
 #include "storage/reconciliations.hpp"
 #include "storage/rejections.hpp"
 #include "storage/sketch_store.hpp"
@@ -46,6 +47,7 @@ struct Tables {
   SketchStore sketches{database};
   FeedStore feeds{database};
   LeaseStore leases{database};
+  PunchCursors punch_cursors{database};
   DataPurger purger{database};
 };
 

@@ -14,7 +14,6 @@ namespace {
 Result<Receipt> commit_punches(const Stores& stores, Writer& writer, const Batch& batch,
                                Submission submission) {
   const std::shared_ptr<Site> site = submission.site;
-  site->has_punches() = true;
   std::optional<StoredPasses> stored;
   stored.emplace(stores.journal, site->state()->head, batch.punches_of(submission, stores.now()));
   return writer.run(*site, [&](SiteWriter& locked) {

@@ -219,7 +219,14 @@ std::vector<Event> wrongly_turned_from(Instant time, Journal& journal, const Sit
     std::vector<PersonStep> steps;
     for (const Event& event : passes) steps.push_back({event.timestamp, &event});
     for (const Event& event : roll_calls) steps.push_back({event.timestamp, &event});
-    PersonWalk(none, head.rulebook, person_id).run(steps, outcome, time);
+    // An exit that is the person's first kept pass may belong to an entry that retention has deleted.
+    const Event& first = *std::ranges::min_element(passes, {}, &Event::timestamp);
+    const bool ends_a_deleted_entry =
+        std::get<Pass>(first.what).direction == Direction::out && head.kept_from > kMinTime &&
+        first.timestamp - head.kept_from <
+            head.rulebook->epoch_at(first.timestamp).settings->max_stay_of(first.zone_id);
+    PersonWalk(none, head.rulebook, person_id)
+        .run(steps, outcome, ends_a_deleted_entry ? std::max(time, first.timestamp + kMoment) : time);
   }
   return std::move(outcome.turned);
 }

@@ -273,6 +273,12 @@ CREATE TABLE feed_deliveries (
   PRIMARY KEY (webhook, site)
 ) STRICT;
 
+-- storage/punch_cursors.hpp explains this one.
+CREATE TABLE punch_cursors (
+  site INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE,
+  position INTEGER NOT NULL
+) STRICT;
+
 -- storage/lease_store.hpp explains these two.
 CREATE TABLE leased_sites (
   site INTEGER PRIMARY KEY REFERENCES sites ON DELETE CASCADE

@@ -129,6 +129,37 @@ def test_a_pass_that_is_added_or_voided_later_turns_the_punches_after_it_round(s
     assert_holds(school.figures(), entries=1, exits=1, unmatched_exits=0)
 
 
+@pytest.mark.stores("embedded", "shared")
+def test_punches_are_turned_round_after_a_restart_and_after_a_crash_just_behind_the_change(school):
+    upload(school, ("7", local(30), 255), ("7", local(10), 255))
+    school.server.restart()
+    school.send(enter("7", "office", ago(minutes=50), event_id="forgotten"))
+    eventually(lambda: passes(school) == [("7", "in"), ("7", "out"), ("7", "in")])
+    school.post("voids", {"event_id": "forgotten"})
+    school.server.restart(crash=True)
+    eventually(lambda: school.people() == {})
+    assert_holds(school.figures(), entries=1, exits=1, unmatched_exits=0)
+
+
+@pytest.mark.stores("shared")
+def test_punches_are_turned_round_by_a_node_that_never_had_one(school, make_server):
+    other = school.on(make_server(db=school.server.db))
+    upload(school, ("7", local(30), 255), ("7", local(10), 255))
+    school.server.terminate()
+    other.send(enter("7", "office", ago(minutes=50)))
+    eventually(lambda: passes(other) == [("7", "in"), ("7", "out"), ("7", "in")])
+
+
+def test_a_punch_out_stays_one_when_retention_has_deleted_its_punch_in(school):
+    # A period began 60 hours ago, in the middle of the shift of 7.
+    upload(school, ("7", local(62 * 60), 255), ("8", local(56 * 60), 255), ("7", local(55 * 60), 255))
+    school.change({"retention": "2d"}, confirm="true")
+    eventually(lambda: passes(school) == [("8", "in"), ("7", "out")])
+    school.send(enter("8", "office", ago(hours=58)))
+    eventually(lambda: ("8", "out") in passes(school))
+    assert passes(school) == [("8", "in"), ("8", "out"), ("7", "out")]
+
+
 def test_a_late_punch_just_before_a_stored_one_is_its_repeat(school):
     stored = local(10)
     earlier = f"{datetime.datetime.fromisoformat(stored) - datetime.timedelta(seconds=4)}"
