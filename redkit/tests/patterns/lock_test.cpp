@@ -261,7 +261,9 @@ TEST_F(Redlocks, ItOutlivesAMinorityAndIsLostWithAMajority) {
 TEST_F(Redlocks, ATryThatFailsLeavesNothingHeld) {
   const RedlockOptions options{.lease = 1h, .server_timeout = 10s};
   std::optional<Hold> hold = lock(options).try_acquire();
-  ASSERT_EVENTUALLY(servers[2].ask("HEXISTS", "redlock:shared", "owner").integer() == 1);
+  for (Server& server : servers) {
+    ASSERT_EVENTUALLY(server.ask("HEXISTS", "redlock:shared", "owner").integer() == 1);
+  }
   servers[2].ask("FLUSHALL");
   EXPECT_FALSE(lock(options).try_acquire().has_value());
   EXPECT_EVENTUALLY(servers[2].ask("HEXISTS", "redlock:shared", "void").integer() == 1);
