@@ -32,6 +32,6 @@ foreach(name
 endforeach()
 
 # redkit/asio.hpp needs Boost's headers.
-find_package(Boost 1.81 REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
 target_link_libraries(example_coroutines PRIVATE Boost::headers)
 target_link_libraries(example_flash_sale PRIVATE Boost::headers)

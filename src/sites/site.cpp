@@ -59,15 +59,17 @@ bool Site::overdue(Instant now) const { return state()->live->quiet_until() + st
 
 void Site::change(const std::function<void(State&)>& edit) {
   SharedState old;  // Freed outside the lock, since it may hold a whole generation.
-  decltype(waiting_) waiting;
+  std::vector<std::function<void()>> woken;
   {
     const MutexLock lock(mutex_);
     State next = *state_;
     edit(next);
     old = std::exchange(state_, published(std::move(next)));
-    waiting_.swap(waiting);
+    woken.reserve(waiting_.size());
+    for (auto& [owner, wake] : waiting_) woken.push_back(std::move(wake));
+    waiting_.clear();
   }
-  for (const auto& [owner, wake] : waiting) wake();
+  for (const auto& wake : woken) wake();
 }
 
 void Site::wait_for_change(const void* owner, const SharedState& seen, std::function<void()> wake) {
