@@ -33,7 +33,9 @@ def told(receiver):
         nonlocal seen
 
         def agree():
-            bodies = [post.body for post in receiver.posts("/absences")[seen:]]
+            # A notice whose answer a restart cuts off comes again, with the same id.
+            notices = {post.headers["webhook-id"]: post.body for post in receiver.posts("/absences")}
+            bodies = list(notices.values())[seen:]
             found = [
                 (each["type"].partition(".")[2], each["data"]["kind"], each["data"]["person_id"])
                 for each in bodies
