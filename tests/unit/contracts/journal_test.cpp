@@ -4,10 +4,9 @@
 
 #include <thread>
 
-#include "contracts/implementations.hpp"
+#include "contracts/journal_contract.hpp"
 #include "storage/block_rows.hpp"
 #include "storage/blocks.hpp"
-#include "storage/staged_writes.hpp"
 #include "support/events.hpp"
 
 namespace headcount {
@@ -31,36 +30,6 @@ std::vector<Event> one_of_each_kind() {
           total("r", 0s, std::int64_t{1} << 53),
           event_in("r", -70 * 365 * 24h - 1us, Count{5})};
 }
-
-template <class Database>
-class JournalContract : public testing::Test {
- protected:
-  Journal& journal() { return *database.journal; }
-
-  void append(Record::Body what, std::optional<Instant> recount_from = std::nullopt) {
-    const Record record{site.key,        site.position + 1, kStart + 1h,
-                        std::move(what), recount_from,      ~LogChecksum{0}};
-    journal().append({&record, 1});
-    ++site.position;
-  }
-
-  std::vector<Event> scanned(const Scan& scan) {
-    std::vector<Event> events;
-    journal().scan(site, scan, [&](const Event& event) {
-      events.push_back(event);
-      return true;
-    });
-    return events;
-  }
-
-  SiteHead reopened() {
-    database.reopen();
-    return journal().sites().at(0);
-  }
-
-  Database database;
-  SiteHead site = journal().create_site("school", {}, kStart);
-};
 
 TYPED_TEST_SUITE(JournalContract, Databases);
 
@@ -456,113 +425,6 @@ TYPED_TEST(JournalContract, UpdatesOfOneSketchThatRaceAllCount) {
   this->database.tables().sketches.read(this->site.key, "s", {},
                                         [&](Instant, std::string_view bytes) { stored = bytes; });
   EXPECT_EQ(stored, "xxxxxx");
-}
-
-/// A rewrite that turns the site's one event into another, and whose process dies after staging it.
-class StagedRewrite : public JournalContract<On<SqliteFile>> {
- protected:
-  StagedRewrite() {
-    append(std::vector{before});
-    const Block block = pack_blocks({&after, 1}).at(0);
-    const std::int64_t number = database.database->read()->number("SELECT block FROM blocks").value();
-    const std::array<sql::Value, 6> values{site.key, site.position, sql::number_of(block.minute),
-                                           number,   block.kinds,   sql::Blob{block.bytes}};
-    sql::stage_writes(
-        *database.database, site.key, site.position + 1,
-        std::array{sql::pack_staged_write(sql::Staging::rewrite, sql::kUpdateBlock, values).value()});
-  }
-
-  void commit_its_record() {
-    database.database->write(sql::Database::Commit::synced, [](sql::Connection& db) {
-      db.run("UPDATE sites SET position = position + 1, rewritten = position + 1");
-    });
-    site.rewritten = ++site.position;
-  }
-  bool any_staged() { return database.database->read()->number("SELECT 1 FROM staged_writes").has_value(); }
-
-  const Event before = in("ann", "r", 0s), after = in("alias", "r", 0s);
-};
-
-TEST_F(StagedRewrite, ChangesNothingWithoutItsRecordAndGoesAtTheNextStart) {
-  EXPECT_THAT(scanned({}), ElementsAre(before));
-  site = reopened();
-  EXPECT_FALSE(any_staged());
-  EXPECT_THAT(scanned({}), ElementsAre(before));
-}
-
-TEST_F(StagedRewrite, IsNotTakenForTheNextRewriteAtItsPosition) {
-  append(EventEdit{{{}, [](Event&) { return false; }}});
-  site.rewritten = site.position;
-  EXPECT_THAT(scanned({}), ElementsAre(before));
-}
-
-TEST_F(StagedRewrite, WithItsRecordIsFinishedByTheNextReader) {
-  commit_its_record();
-  EXPECT_THAT(scanned({}), ElementsAre(after));
-}
-
-TEST_F(StagedRewrite, WithItsRecordIsFinishedAtTheNextStart) {
-  commit_its_record();
-  site = reopened();
-  EXPECT_FALSE(any_staged());
-  EXPECT_THAT(scanned({}), ElementsAre(after));
-}
-
-/// A large change of the roster, of which one statement is staged when its process dies.
-class StagedRoster : public JournalContract<On<SqliteFile>> {
- protected:
-  StagedRoster() {
-    const std::array<sql::Value, 3> values{site.key, std::string_view("ann"),
-                                           std::string_view(R"({"person_id": "ann"})")};
-    sql::stage_writes(
-        *database.database, site.key, site.position + 1,
-        std::array{sql::pack_staged_write(sql::Staging::roster, sql::kPutMember, values).value()});
-  }
-
-  void commit_its_record() {
-    database.database->write(sql::Database::Commit::synced, [](sql::Connection& db) {
-      db.run("UPDATE sites SET position = position + 1, rules = position + 1");
-    });
-    ++site.position;
-  }
-  bool has_ann() { return journal().site(site.key).value().rulebook->roster().record_of("ann") != nullptr; }
-};
-
-TEST_F(StagedRoster, IsNotTakenForTheNextChangeOfRulesAtItsPosition) {
-  EXPECT_FALSE(has_ann());
-  append(RosterChange{{{"bob"}}});
-  EXPECT_FALSE(has_ann());
-}
-
-TEST_F(StagedRoster, WithItsRecordIsFinishedByTheNextReader) {
-  commit_its_record();
-  EXPECT_TRUE(has_ann());
-}
-
-TEST_F(StagedRoster, WithItsRecordIsFinishedAtTheNextStart) {
-  commit_its_record();
-  EXPECT_TRUE(reopened().rulebook->roster().record_of("ann"));
-}
-
-TEST_F(StagedRoster, WithItsRecordComesBeforeTheNextChange) {
-  commit_its_record();
-  append(RosterChange{.removed = {"ann"}});
-  EXPECT_FALSE(has_ann());
-}
-
-TYPED_TEST(JournalContract, ALargeChangeOfTheRosterIsStoredWhole) {
-  RosterChange first, second;
-  for (int number = 0; number < 6000; ++number) {
-    const std::string id = std::to_string(number);
-    first.put.push_back({id, "Before"});
-    number % 2 == 0 ? second.removed.push_back(id) : second.put.push_back({id, "After"});
-  }
-  this->append(first);
-  this->append(second);
-  EXPECT_FALSE(this->database.database->read()->number("SELECT 1 FROM staged_writes"));
-  const SharedRulebook rulebook = this->reopened().rulebook;
-  EXPECT_EQ(rulebook->roster().records().size(), second.put.size());
-  for (const Member& member : rulebook->roster().records()) EXPECT_EQ(member.name, "After");
 }
 
 TEST(Blocks, AnyChangedOrMissingByteIsNoticedBeforeAnEventIsRead) {
