@@ -14,7 +14,8 @@ CASES: dict[str, Callable[[Trial], Iterator[Figure]]] = {
     "joins": presence_sockets.measure_joins,
     "renewals": presence_renewals.measure,
     "disk": presence_disk.measure,
-    "rooms": presence_rooms.measure,
+    "rooms": presence_rooms.measure_named,
+    "counted-rooms": presence_rooms.measure_counted,
 }
 
 

@@ -1,7 +1,8 @@
 """A server after a day of a million short matches, against one with the same settings that had none."""
 
+import json
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta, timezone
 from statistics import median
 
@@ -31,6 +32,9 @@ SETTINGS = {
 }
 
 
+Events = Callable[[Iterable[int], datetime, str], Iterator[str]]
+
+
 def passes(rooms: Iterable[int], moment: datetime, direction: str) -> Iterator[str]:
     """Of all their players, who play in no other room."""
     timestamp = moment.isoformat()
@@ -39,7 +43,14 @@ def passes(rooms: Iterable[int], moment: datetime, direction: str) -> Iterator[s
             yield campus.as_json(timestamp, f"player-{player}", f"match-{room}", direction)
 
 
-def play_day(server: Server, clock: Clock, rooms: int) -> None:
+def numbers(rooms: Iterable[int], moment: datetime, direction: str) -> Iterator[str]:
+    """From a game server that names nobody. It sends counts for half of the rooms, and crossings for the rest."""
+    for room in rooms:
+        said = {"count": PLAYERS if direction == "in" else 0} if room % 2 else {direction: PLAYERS}
+        yield json.dumps({"timestamp": moment.isoformat(), "zone_id": f"match-{room}", "device_id": "game"} | said)
+
+
+def play_day(server: Server, clock: Clock, rooms: int, events: Events) -> None:
     """Matches start evenly through the day, and the last ones end in its last minute."""
     def started_before(minute: int) -> int:
         return min(rooms, max(0, minute) * rooms // (MINUTES - MATCH_MINUTES))
@@ -47,7 +58,7 @@ def play_day(server: Server, clock: Clock, rooms: int) -> None:
     for minute in range(MINUTES):
         clock.set(now := START + minute * MINUTE)
         for first, direction in ((minute, "in"), (minute - MATCH_MINUTES, "out")):
-            server.send(passes(range(started_before(first), started_before(first + 1)), now, direction))
+            server.send(events(range(started_before(first), started_before(first + 1)), now, direction))
     clock.set(START + MINUTES * MINUTE)
 
 
@@ -62,28 +73,40 @@ def occupancy_seconds(server: Server) -> float:
     return server.reply_seconds
 
 
-def stats_seconds(server: Server, rooms: int) -> float:
+def stats_seconds(server: Server, expected: dict[str, int]) -> float:
     window = {"from": START.isoformat(), "to": (START + MINUTES * MINUTE).isoformat()}
     stats = server.get("stats", {"zone_id": "matches", **window})
-    found = [bucket[name] for bucket in stats["buckets"] for name in ("entries", "exits", "unique")]
-    if stats["pending"] or found != [rooms * PLAYERS] * 3:
-        raise VoidRun(f"{rooms * PLAYERS} players came and went, but the parent has {str(stats)[:500]}")
+    if stats["pending"] or [{name: each[name] for name in expected} for each in stats["buckets"]] != [expected]:
+        raise VoidRun(f"the parent should have {expected}, but has {str(stats)[:500]}")
     return server.reply_seconds
 
 
-def measure(trial: Trial) -> Iterator[Figure]:
-    rooms, clock = round(ROOMS * trial.scale), Clock(trial.folder, START)
-    name, live = f"{rooms:,} finished rooms", range(rooms, rooms + LIVE_ROOMS)
+def measure_named(trial: Trial) -> Iterator[Figure]:
+    rooms = round(ROOMS * trial.scale)
+    return measure(trial, rooms, passes, dict.fromkeys(("entries", "exits", "unique"), rooms * PLAYERS))
+
+
+def measure_counted(trial: Trial) -> Iterator[Figure]:
+    rooms = round(ROOMS * trial.scale)
+    return measure(trial, rooms, numbers, {"footfall": (rooms + 1) // 2 * PLAYERS})
+
+
+def measure(trial: Trial, rooms: int, events: Events, expected: dict[str, int]) -> Iterator[Figure]:
+    """`expected` is what the parent's stats must say of the day."""
+    folder = trial.folder / events.__name__
+    folder.mkdir(exist_ok=True)
+    clock = Clock(folder, START)
+    name, live = f"{rooms:,} finished rooms, by {events.__name__}", range(rooms, rooms + LIVE_ROOMS)
     with (
-        serving(trial.binary, trial.folder / "rooms", variables=clock.variables) as busy,
-        serving(trial.binary, trial.folder / "no-rooms", variables=clock.variables) as idle,
+        serving(trial.binary, folder / "rooms", variables=clock.variables) as busy,
+        serving(trial.binary, folder / "no-rooms", variables=clock.variables) as idle,
     ):
         for server in (busy, idle):
             server.create_site(SETTINGS)
         began = time.monotonic()
-        play_day(busy, clock, rooms)
+        play_day(busy, clock, rooms, events)
         for server in (busy, idle):
-            server.send(passes(live, START + MINUTES * MINUTE, "in"))
+            server.send(events(live, START + MINUTES * MINUTE, "in"))
         ended = time.monotonic()
         progress(f"presence: {name} took {ended - began:.0f} s, and history {busy.settle():.0f} s more")
         time.sleep(max(0, ended + REST_SECONDS - time.monotonic()))
@@ -102,4 +125,4 @@ def measure(trial: Trial) -> Iterator[Figure]:
         yield Figure("no finished rooms: occupancy", usual_seconds * 1000, "ms")
         yield Figure(f"{name}: occupancy", seconds * 1000, "ms")
         yield Figure(f"{name}: occupancy, ratio", seconds / usual_seconds, "x", at_most=MOST_TIME_RATIO)
-        yield Figure(f"{name}: the parent's stats for the day", stats_seconds(busy, rooms) * 1000, "ms")
+        yield Figure(f"{name}: the parent's stats for the day", stats_seconds(busy, expected) * 1000, "ms")

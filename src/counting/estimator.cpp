@@ -218,7 +218,7 @@ bool Estimator::change(ZoneIndex zone, Zones& zones, Trail* trail) {
   return time < day_.to || settle(zone, zones, trail);
 }
 
-Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
+Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones, bool is_new) {
   const int hour = (flows_.first_hour + flows_.slots) % 24;
   const bool closed = closed_hours(zone, day_.to, zones).any();
   const bool deserted = static_cast<double>(flows_.entries()) < 2 * habits_->entries_an_hour();
@@ -245,6 +245,9 @@ Trail::Anchor Estimator::settled_level(ZoneIndex zone, Zones& zones) {
 
   const Trail::Anchor unchanged{level_, variance()};
   if (day_.to - counted_at_ <= 2h || known_for_ == kDaysALevelIsKnown) return unchanged;
+  // A match is not over just because the hour of settling has come.
+  const bool just_opened = flows_.entries() > 0 && arriving + entries_before(3) == flows_.entries();
+  if (just_opened && !closed && is_new && zones.at(day_.to)[zone].rule) return unchanged;
   if (empties_ && !still_arriving) {
     const Habits::Stragglers share = closed ? Habits::Stragglers{} : habits_->stragglers_at(hour);
     const auto entries = static_cast<double>(flows_.entries());
@@ -297,13 +300,14 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
   }
   entries_only_ |=
       flows_.entries() >= kFewestForEntriesOnly && flows_.exits() == 0 && counted_at_ == kMinTime;
+  const bool is_new = habits_->empty();
   Habits habits = *habits_;
   if (!empties_ && flows_.entries() + flows_.exits() >= kHandful && flows_.slots == 24)
     habits.forget_first_days();
   habits.learn(flows_, !had_outage_);
   habits_ = std::make_shared<const Habits>(std::move(habits));
 
-  const Trail::Anchor settled = settled_level(zone, zones);
+  const Trail::Anchor settled = settled_level(zone, zones, is_new);
   anchor(time, settled);
   counters_.erase(std::remove_if(counters_.begin(), counters_.end(), std::mem_fn(&CounterWatch::forgettable)),
                   counters_.end());
@@ -318,6 +322,11 @@ bool Estimator::settle(ZoneIndex zone, Zones& zones, Trail* trail) {
     step.day_end = Trail::End::settled;
   }
   return count() > 0 || !counters_.empty();
+}
+
+bool Estimator::is_finished() const {
+  if (count() > 0 || !habits_->empty() || entries_only_) return false;
+  return in_ + out_ > 0 ? anchor_count_ + in_ == out_ : flows_.entries() + flows_.exits() < kHandful;
 }
 
 Estimate Estimator::estimate() const {

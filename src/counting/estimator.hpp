@@ -81,6 +81,9 @@ class Estimator {
   /// Makes that change. Returns false if the zone is now empty and has nothing worth remembering.
   bool change(ZoneIndex zone, Zones& zones, Trail* trail);
 
+  /// Whether the zone is empty, has learned nothing, and has shown no mistake of a counter to learn from.
+  bool is_finished() const;
+
   std::int64_t count() const { return std::llround(level_); }
   Estimate estimate() const;
   /// The state, as a step that changes nothing.
@@ -100,8 +103,9 @@ class Estimator {
   Instant start_of(int slot) const { return day_.from + std::chrono::hours{slot}; }
   double variance() const;
   bool can_explain(double level) const;
-  /// The level at the end of the day, with the day's flows already learned.
-  Trail::Anchor settled_level(ZoneIndex zone, Zones& zones);
+  /// The level at the end of the day, with the day's flows already learned. `is_new` says that no
+  /// earlier day was.
+  Trail::Anchor settled_level(ZoneIndex zone, Zones& zones, bool is_new);
   /// Weighs the present level against the usual one, each by how far it can be trusted.
   Trail::Anchor level_near(double usual) const;
   /// The level of a zone that never empties, and whose flows do not show how many stay.

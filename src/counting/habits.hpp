@@ -59,6 +59,8 @@ class Habits {
 
   Drift drift() const;
 
+  /// Whether no day has had enough crossings to learn from.
+  bool empty() const { return days_seen_ == 0; }
   /// Whether it has seen enough days to know the zone's rhythm.
   bool knows_rhythm() const { return days_seen_ >= kFewestDays; }
   /// The hour at which to settle. It is one of the `closed` hours if there are any, and stays at `present`

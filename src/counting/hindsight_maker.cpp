@@ -42,11 +42,13 @@ void HindsightMaker::stepped(ZoneIndex zone, const Trail& trail) {
     } else {
       revise_up_to_hand_count(zone);
     }
-    day = {.steps = {{.time = step.time,
-                      .level = step.level,
-                      .chance = step.chance,
-                      .unnoticed = step.unnoticed,
-                      .anchor_variance = step.anchor_variance}}};
+    day = Trail{};
+    if (step.day_end == Trail::End::abandoned) continue;
+    day.steps.push_back({.time = step.time,
+                         .level = step.level,
+                         .chance = step.chance,
+                         .unnoticed = step.unnoticed,
+                         .anchor_variance = step.anchor_variance});
   }
 }
 

@@ -20,6 +20,13 @@ void each_instant(std::span<Reading> readings, const auto& visit) {
   }
 }
 
+void apply_readings(Sensor& sensor, std::span<Reading> readings, ZoneIndex zone, Zones& zones) {
+  each_instant(readings, [&](std::span<Reading> instant, Instant time) {
+    sensor.advance(time, zone, zones);
+    sensor.apply(instant, zone, zones);
+  });
+}
+
 }  // namespace
 
 RecentReadings::RecentReadings(Sensor opening, Instant from) { runs_.push_back({from, std::move(opening)}); }
@@ -38,18 +45,14 @@ bool RecentReadings::add(Reading reading) {
 RecentReadings::Now RecentReadings::at(Instant now, ZoneIndex zone, Zones& zones) {
   Sensor sensor = runs_[first_changed_].opening;
   for (std::size_t run = first_changed_; run + 1 < runs_.size(); ++run) {
-    each_instant(runs_[run].readings, [&](std::span<Reading> instant, Instant time) {
-      sensor.advance(time, zone, zones);
-      sensor.apply(instant, zone, zones);
-    });
+    apply_readings(sensor, runs_[run].readings, zone, zones);
     sensor.advance(runs_[run + 1].from, zone, zones);
     runs_[run + 1].opening = sensor;
   }
 
   Instant good_until = kNever;
   // A new run starts at the last instant that has come, so that the next call replays little. One also starts
-  // with
-  // each minute and after many readings, so that old ones can be dropped and a late one replays few.
+  // with each minute and after many readings, so that old ones can be dropped and a late one replays few.
   std::vector<Reading>& last = runs_.back().readings;
   absl::InlinedVector<std::pair<std::size_t, Run>, 1> splits;
   std::size_t applied = 0, run_start = 0;
@@ -84,6 +87,20 @@ RecentReadings::Now RecentReadings::at(Instant now, ZoneIndex zone, Zones& zones
   runs_.erase(runs_.begin(), runs_.begin() + static_cast<std::ptrdiff_t>(old));
   first_changed_ = runs_.size() - 1;
   return {sensor.estimate(), std::min(good_until, sensor.next_change())};
+}
+
+Instant RecentReadings::latest() const {
+  Instant latest = runs_.back().from;
+  for (const Reading& reading : runs_.back().readings) latest = std::max(latest, reading.time);
+  return latest;
+}
+
+bool RecentReadings::is_blank_from(Instant time, ZoneIndex zone, Zones& zones) const {
+  if (latest() >= time || first_changed_ + 1 < runs_.size()) return false;
+  Run last = runs_.back();
+  apply_readings(last.opening, last.readings, zone, zones);
+  last.opening.advance(time, zone, zones);
+  return last.opening.blank();
 }
 
 void RecentReadings::write(ByteWriter& out) const {

@@ -29,6 +29,11 @@ class RecentReadings {
   /// never go back from one call to the next.
   Now at(Instant now, ZoneIndex zone, Zones& zones);
 
+  /// The time of the latest reading, or else from which readings are taken.
+  Instant latest() const;
+  /// Whether the sensor is as good as new from `time` on.
+  bool is_blank_from(Instant time, ZoneIndex zone, Zones& zones) const;
+
   void write(ByteWriter& out) const;
   static RecentReadings read(ByteReader& in, ZoneIndex zone, Zones& zones);
 

@@ -24,10 +24,8 @@ Reading reading_of(const Event& event) {
   Reading reading{.time = event.timestamp, .seq = event.seq, .counter = event.device_id};
   if (const auto* totals = std::get_if<Totals>(&event.what)) {
     reading.what = *totals;
-
   } else if (const auto* crossings = std::get_if<Crossings>(&event.what)) {
     reading.what = *crossings;
-
   } else {
     reading.what = std::get<Count>(event.what);
   }
@@ -141,8 +139,15 @@ absl::InlinedVector<Crossed, 2> Sensor::apply(std::span<const Reading> instant, 
     count_ = std::max<std::int64_t>(0, (set ? set->second : count_) + in - out);
   }
   if (set || in > 0) silent_at_ = time + rules.ttl;
+  forget_finished_room(time, zone, zones, trail);
   plan_end(time, zone, zones);
   return crossed;
+}
+
+void Sensor::forget_finished_room(Instant time, ZoneIndex zone, Zones& zones, Trail* trail) {
+  if (!estimator_ || !zones.at(time)[zone].rule || !estimator_->is_finished()) return;
+  if (trail) trail->steps.push_back({.time = time, .day_end = Trail::End::abandoned});
+  estimator_.reset();
 }
 
 void Sensor::plan_end(Instant after, ZoneIndex zone, Zones& zones) {
@@ -177,6 +182,7 @@ void Sensor::advance(Instant now, ZoneIndex zone, Zones& zones, Trail* trail) {
     } else if (!estimator_->change(zone, zones, trail)) {
       estimator_.reset();
     }
+    forget_finished_room(time, zone, zones, trail);
     plan_end(time, zone, zones);
   }
 }
@@ -201,7 +207,7 @@ Sensor Sensor::read(ByteReader& in, Instant as_of, ZoneIndex zone, Zones& zones)
   sensor.count_ = in.integer();
   if (sensor.count_ == kEstimated) {
     sensor.count_ = 0;
-    sensor.estimator_ = Estimator::read(in);
+    sensor.estimator_.emplace(Estimator::read(in));
   }
   sensor.silent_at_ = in.instant();
   for (std::size_t left = in.length(); left > 0; --left) {

@@ -10,6 +10,7 @@
 #include <string>
 #include <variant>
 
+#include "counting/boxed.hpp"
 #include "counting/bytes.hpp"
 #include "counting/estimator.hpp"
 #include "counting/event.hpp"
@@ -53,7 +54,7 @@ class Sensor {
 
   std::int64_t count() const { return estimator_ ? estimator_->count() : count_; }
   Estimate estimate() const { return estimator_ ? estimator_->estimate() : Estimate{Heads::exactly(count_)}; }
-  const Estimator* estimator() const { return estimator_ ? &*estimator_ : nullptr; }
+  const Estimator* estimator() const { return estimator_.get(); }
   std::optional<Instant> revised_at() const { return estimator_ ? estimator_->revised_at() : std::nullopt; }
 
   /// Whether time alone can change the sensor's figures.
@@ -81,10 +82,12 @@ class Sensor {
   void step_totals(std::span<const Reading> instant, Direction direction, const SiteSettings& settings,
                    std::span<Crossed> crossed);
   void plan_end(Instant after, ZoneIndex zone, Zones& zones);
+  /// Rooms come and go, so one that is finished keeps no estimator.
+  void forget_finished_room(Instant time, ZoneIndex zone, Zones& zones, Trail* trail);
   void end_count(ZoneIndex zone, Zones& zones, Trail* trail);
 
-  std::int64_t count_ = 0;  ///< 0 while there is an estimator.
-  std::optional<Estimator> estimator_;
+  std::int64_t count_ = 0;      ///< 0 while there is an estimator.
+  Boxed<Estimator> estimator_;  ///< A replay may have a million sensors of finished rooms.
   Instant silent_at_ = kNever;  ///< One TTL after the last reading that set the count or let someone in.
   Instant ends_at_ = kNever;    ///< When the TTL, a period or a change of `reset` ends the present count.
   std::map<std::pair<std::string, Direction>, Counter> counters_;

@@ -1,6 +1,11 @@
 #include "live/sensor_counts.hpp"
 
 namespace headcount {
+namespace {
+
+constexpr std::chrono::minutes kFinishedRoomsKept{10};
+
+}  // namespace
 
 void SensorCounts::open(const Snapshot& snapshot) {
   const Replay opening(zones_.shared_rulebook(), {.at = snapshot.at, .sensors = snapshot.sensors});
@@ -25,6 +30,7 @@ void SensorCounts::add(ZoneIndex zone, Reading reading) {
 }
 
 void SensorCounts::apply(std::span<const Event> events, Instant now) {
+  now_ = now;
   for (const Event& event : events) {
     if (event.from_sensor()) add(zones_.intern(event.zone_id), reading_of(event));
   }
@@ -46,12 +52,26 @@ bool SensorCounts::changes_by(Instant now) {
 }
 
 void SensorCounts::write(ByteWriter& out) const {
-  out.instant(from_);
-  out.instant(stale_from_.value_or(kNever));
-  out.number(sensors_.size());
+  // By the readings and not by the clock alone, since a recount or a backlog is still to bring later ones.
+  Instant latest = kMinTime;
+  for (const auto& [zone, recent] : sensors_) latest = std::max(latest, recent.latest());
+  const Instant horizon = std::min(latest, now_) - kFinishedRoomsKept;
+  std::optional<Zones> rooms;  // Several threads may write at once, and so must leave zones_ unchanged.
+  std::vector<ZoneIndex> kept;
   for (const auto& [zone, recent] : sensors_) {
+    if (zones_.today()[zone].rule) {
+      if (!rooms) rooms.emplace(zones_.shared_rulebook());
+      if (recent.is_blank_from(horizon, rooms->intern(zones_.id(zone)), *rooms)) continue;
+    }
+    kept.push_back(zone);
+  }
+
+  out.instant(kept.size() < sensors_.size() ? std::max(from_, horizon) : from_);
+  out.instant(stale_from_.value_or(kNever));
+  out.number(kept.size());
+  for (const ZoneIndex zone : kept) {
     out.text(zones_.id(zone));
-    recent.write(out);
+    sensors_.at(zone).write(out);
   }
 }
 

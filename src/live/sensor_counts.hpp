@@ -32,6 +32,8 @@ class SensorCounts {
 
   std::size_t size() const { return sensors_.size(); }
 
+  /// Leaves out the rooms that have been finished for some minutes. A reading from before then needs a
+  /// recount, unless its zone is among those that are written.
   void write(ByteWriter& out) const;
   /// Replaces all sensors. The counts are updated at the next `apply`.
   void read(ByteReader& in);
@@ -40,6 +42,7 @@ class SensorCounts {
   Zones& zones_;
   Counts& counts_;
   Instant from_ = kMinTime;  ///< A zone that is not in sensors_ has had no reading since this time.
+  Instant now_ = kMinTime;
   absl::flat_hash_map<ZoneIndex, RecentReadings> sensors_;
   TimerQueue timers_;
   std::optional<Instant> stale_from_;

@@ -6,7 +6,7 @@ add_subdirectory(files)
 headcount_tests(rules
   SOURCES counting/calendar_test.cpp counting/distinct_test.cpp counting/estimates_test.cpp counting/rules_test.cpp
           formats/formats_test.cpp formats/plain_events_test.cpp live/change_tracker_test.cpp
-          live/person_record_test.cpp
+          live/person_record_test.cpp live/sensed_rooms_test.cpp
   USES headcount_formats headcount_live)
 
 add_library(test_servers STATIC support/servers.cpp)
@@ -16,7 +16,8 @@ target_link_libraries(test_servers PUBLIC headcount_cluster redkit_rig)
 
 headcount_tests(stores AS_ONE
   SOURCES contracts/history_store_test.cpp contracts/journal_test.cpp contracts/live_store_test.cpp
-          contracts/musters_test.cpp shared/postgres_test.cpp shared/redis_store_test.cpp shared/transfer_test.cpp
+          contracts/musters_test.cpp contracts/staged_writes_test.cpp shared/postgres_test.cpp
+          shared/redis_store_test.cpp shared/transfer_test.cpp
   USES test_servers)
 
 headcount_tests(server

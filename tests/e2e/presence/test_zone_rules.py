@@ -184,6 +184,21 @@ def test_report_follows_the_rules_as_the_server_does(sites, headcount, tmp_path)
         assert figures["entries"] and column([buckets[zone_id]], *names) == column([figures], *names)
 
 
+@both_stores
+def test_rooms_that_a_game_server_counts_add_up_and_take_a_very_late_count(sites):
+    def count(room, people, minutes_ago):
+        return event(f"match-{room}", ago(minutes=minutes_ago), count=people, device_id="game")
+
+    finished = [count(room, people, when) for room in range(13_000) for people, when in ((2, 40), (0, 30))]
+    sites[0].send([*finished, count("on", 2, 1)])
+    eventually(lambda: sites[1].counts() == {"games": 2, "matches": 2, "match-on": 2})
+    sites[1].send([count(7, 1, 35), count(8, 1, 25), count("late", 1, 35)])
+    inside = {"games": 4, "matches": 4, "match-on": 2, "match-8": 1, "match-late": 1}
+    for site in sites:
+        eventually(lambda: site.counts() == inside)
+    assert sites[0].post("reconcile", full="true")["difference"] == 0
+
+
 def test_a_rule_is_no_parent_and_a_site_has_up_to_1000(site):
     reply = site.request("PATCH", "", {"zones": {"corner": {"parent_id": "room-*"}}})
     assert reply.status == 400 and "room-*" in reply.body["detail"]
