@@ -44,10 +44,11 @@ def passes(rooms: Iterable[int], moment: datetime, direction: str) -> Iterator[s
 
 
 def numbers(rooms: Iterable[int], moment: datetime, direction: str) -> Iterator[str]:
-    """From a game server that names nobody. It sends counts for half of the rooms, and crossings for the rest."""
+    """From a game server that names nobody: counts for half of the rooms, and crossings for the rest."""
     for room in rooms:
         said = {"count": PLAYERS if direction == "in" else 0} if room % 2 else {direction: PLAYERS}
-        yield json.dumps({"timestamp": moment.isoformat(), "zone_id": f"match-{room}", "device_id": "game"} | said)
+        place = {"zone_id": f"match-{room}", "device_id": "game"}
+        yield json.dumps({"timestamp": moment.isoformat()} | place | said)
 
 
 def play_day(server: Server, clock: Clock, rooms: int, events: Events) -> None:
@@ -76,7 +77,8 @@ def occupancy_seconds(server: Server) -> float:
 def stats_seconds(server: Server, expected: dict[str, int]) -> float:
     window = {"from": START.isoformat(), "to": (START + MINUTES * MINUTE).isoformat()}
     stats = server.get("stats", {"zone_id": "matches", **window})
-    if stats["pending"] or [{name: each[name] for name in expected} for each in stats["buckets"]] != [expected]:
+    found = [{name: bucket[name] for name in expected} for bucket in stats["buckets"]]
+    if stats["pending"] or found != [expected]:
         raise VoidRun(f"the parent should have {expected}, but has {str(stats)[:500]}")
     return server.reply_seconds
 

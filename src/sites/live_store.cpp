@@ -46,11 +46,13 @@ void move_site_on(const Stores& stores, Site& site, const SiteHead& head, const 
 }
 
 void rewind(const Stores& stores, Site& site, const SiteHead& head) {
-  raise_alert(stores, head,
-              {Fault::Kind::journal_rolled_back, fmt::format("it was at version {}, and is at {}",
-                                                             site.state()->head.position, head.position)});
+  const Fault fault{
+      Fault::Kind::journal_rolled_back,
+      fmt::format("it was at version {}, and is at {}", site.state()->head.position, head.position)};
+  // First, so that whoever sees the alert is no longer shown the lost events as current.
   const std::shared_ptr<LiveState> blank = stores.live.blank(head);
   site.change([&](Site::State& state) { state = {head, blank}; });
+  raise_alert(stores, head, fault);
 }
 
 bool try_live(Site& site, const std::function<void()>& work) {

@@ -12,7 +12,7 @@ import engines
 import store_choice
 from clocks import build_library
 
-pytest.register_assert_rewrite("harness", "receiver", "samples")
+pytest.register_assert_rewrite("harness", "receiver", "samples", "upkeep.remains")
 
 import harness  # noqa: E402 (its assertions show their operands only if it is registered first)
 import samples  # noqa: E402

@@ -4,7 +4,7 @@ import pytest
 
 from clocks import Clock
 
-pytest.register_assert_rewrite("small_school", "upkeep.remains")
+pytest.register_assert_rewrite("small_school")
 
 from small_school import found, moment  # noqa: E402 (see the conftest.py above this one)
 
