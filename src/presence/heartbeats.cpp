@@ -152,6 +152,11 @@ Instant Heartbeats::heard(const std::string& zone_id, const std::string& person_
   return index ? states_[*index].heard : kMinTime;
 }
 
+bool Heartbeats::holds(const Beat& beat) const {
+  const auto index = keys_.find(key_before_person(beat.zone_id, beat.lease) + beat.person_id);
+  return index && states_[*index].held();
+}
+
 std::vector<Heartbeats::Beat> Heartbeats::all_heard() const {
   std::vector<Beat> beats;
   for (Names::Index index = 0; index < keys_.end(); ++index) {

@@ -35,6 +35,8 @@ class Heartbeats {
 
   /// Returns the last heartbeat that came to this node, or kMinTime.
   Instant heard(const std::string& zone_id, const std::string& person_id, Lease lease) const;
+  /// Whether the journal has the lease open.
+  bool holds(const Beat& beat) const;
   std::vector<Beat> all_heard() const;
   bool empty() const { return keys_.size() == 0; }
 

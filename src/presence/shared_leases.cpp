@@ -96,6 +96,22 @@ void SharedLeases::forget(std::span<const LeaseChange> ended) const {
   }));
 }
 
+std::vector<Heartbeats::Beat> SharedLeases::scan(std::string& cursor) const {
+  const redkit::Reply page = send({Command("HSCAN", heard_key(), cursor, "COUNT", kFieldsACommand)}).front();
+  const std::span<const redkit::Reply> items = page[1].array();
+  std::vector<Heartbeats::Beat> beats;
+  for (std::size_t at = 0; at + 1 < items.size(); at += 2) {
+    const std::string& field = items[at].string();
+    const std::size_t zone = field.find('\0') + 1, person = field.rfind('\0') + 1;
+    if (zone == person) continue;
+    beats.push_back({field.substr(zone, person - zone - 1), field.substr(person),
+                     Lease{Lease::Kind::heartbeat, std::strtoll(field.c_str(), nullptr, 10)},
+                     time_of_text(items[at + 1].string())});
+  }
+  cursor = page[0].string();
+  return beats;
+}
+
 Instant SharedLeases::keep_heartbeats(Instant if_lost) const {
   static const redkit::Script script(kKeepHeard);
   return time_of_text(

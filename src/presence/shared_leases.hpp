@@ -3,8 +3,8 @@
 // What the nodes tell each other about one site's leases, in Redis. None of it is needed to count: when it is
 // lost, heartbeats get one more ttl, and the nodes store their members' data again.
 //
-//     presence:{SITE}:heard       a hash of each lease's last heartbeat. The field "" is when its record
-//     began presence:{SITE}:data:NODE   a hash of the data of that node's members
+//     presence:{SITE}:heard       a hash of each lease's last heartbeat; under "", when its record began
+//     presence:{SITE}:data:NODE   a hash of the data of that node's members
 
 #include <redkit/client.hpp>
 
@@ -24,6 +24,9 @@ class SharedLeases {
   /// Returns each lease's last heartbeat at any node, if one is stored.
   std::vector<std::optional<Instant>> heard(std::span<const Heartbeats::Beat> beats) const;
   void forget(std::span<const LeaseChange> ended) const;
+  /// Returns some more of the stored heartbeats, and moves the cursor on. It starts and ends as kStart.
+  std::vector<Heartbeats::Beat> scan(std::string& cursor) const;
+  static constexpr std::string_view kStart = "0";
   /// Keeps the heartbeats from expiring, and returns the time before which some may be missing. If they are
   /// all lost, that becomes `if_lost`.
   Instant keep_heartbeats(Instant if_lost) const;

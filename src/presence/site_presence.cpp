@@ -16,6 +16,8 @@ using namespace std::chrono_literals;
 constexpr auto kCatchingUp = 3s;
 /// Ending a lease is the leader's work. Other nodes do it when it is this late.
 constexpr auto kLeadersHeadStart = 500ms;
+/// Between two sweeps of the heartbeats in Redis, unless there is an erasure.
+constexpr auto kSweepPause = 1min;
 
 }  // namespace
 
@@ -161,12 +163,42 @@ void SitePresence::keep_shared(Instant now) {
       lock.unlock();
       shared.hear(beats);
     }
+    sweep(shared, now);
     if (views_ == 0 || (shared.keep_data(nodes_.own()) && !lost)) return;
     MutexLock lock(sockets_mutex_);
     const auto data = seats_.own_data();
     lock.unlock();
     shared.put_data(nodes_.own(), data);
   });
+}
+
+/// The leader deletes a heartbeat when its lease ends. That is missed while there is no leader or no Redis.
+void SitePresence::sweep(const SharedLeases& shared, Instant now) {
+  const SiteHead head = site_->state()->head;
+  const bool starts = sweep_cursor_ == SharedLeases::kStart;
+  if (starts && head.rewritten == swept_under_ && Steady::now() < next_sweep_) return;
+  const Erasures& erasures = head.rulebook->erasures();
+  const auto is_erased = [&](const Heartbeats::Beat& beat) {
+    const Tombstone* tombstone = beat.heard < erasures.watched_until()
+                                     ? erasures.find(Hashed::person, beat.person_id, beat.heard)
+                                     : nullptr;
+    return tombstone != nullptr && tombstone->covered.contains(beat.heard);
+  };
+  std::string cursor = sweep_cursor_;
+  std::vector<LeaseChange> left_over;
+  for (const Heartbeats::Beat& beat : shared.scan(cursor)) {
+    if (is_erased(beat) || (beat.heard + kSweepPause < now && !holds(beat)))
+      left_over.push_back({.lease = beat.lease, .zone_id = beat.zone_id, .person_id = beat.person_id});
+  }
+  shared.forget(left_over);
+  sweep_cursor_ = cursor;
+  if (starts) swept_under_ = head.rewritten;
+  next_sweep_ = Steady::now() + kSweepPause;
+}
+
+bool SitePresence::holds(const Heartbeats::Beat& beat) const {
+  const MutexLock lock(beats_mutex_);
+  return beats_.holds(beat);
 }
 
 void SitePresence::add_lapses(std::vector<Event>& passes, Instant now) {

@@ -89,6 +89,8 @@ class SitePresence : ChangeTracker::Listener {
   /// Runs a call to Redis, and returns false if there is none or it fails.
   bool try_shared(const std::function<void(const SharedLeases&)>& call);
   void keep_shared(Instant now);
+  void sweep(const SharedLeases& shared, Instant now);
+  bool holds(const Heartbeats::Beat& beat) const;
   void add_lapses(std::vector<Event>& passes, Instant now);
   void store(std::vector<Event> passes);
   void refuse_sockets(const Event& pass, const Problem& problem);
@@ -124,7 +126,9 @@ class SitePresence : ChangeTracker::Listener {
   // Only step() uses these.
   SharedRulebook screened_;  ///< Its erasures have been applied to the sockets.
   Instant shared_at_;        ///< When Redis last answered.
-  Steady::time_point next_keeping_;
+  Steady::time_point next_keeping_, next_sweep_;
+  std::string sweep_cursor_{SharedLeases::kStart};
+  Position swept_under_ = 0;  ///< SiteHead::rewritten when the last sweep began.
 };
 
 }  // namespace headcount

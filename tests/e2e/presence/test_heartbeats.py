@@ -95,6 +95,20 @@ def test_an_id_whose_arrival_was_voided_arrives_with_its_next_heartbeat(sites):
     assert sites[1].people() == {"van-1": "fleet"}
 
 
+@pytest.mark.stores("shared")
+def test_heartbeats_that_were_left_behind_in_redis_go_once_they_are_erased_or_old(sites, redis):
+    sites[0].send(enter("zelda-phone", "fleet"))
+    beat(sites[0], "fleet", "van-1", "van-2", ttl=600)
+    (key,) = redis.call("KEYS", "*presence*heard")
+    field = "600000\0fleet\0{}".format
+    heard = redis.call("HGET", key, field("van-1"))
+    long_ago = f"{int(heard, 16) - 120 * 10**6:016x}"
+    redis.call("HSET", key, field("zelda-phone"), heard, field("van-sold"), long_ago)
+    redis.call("HSET", key, field("van-2"), long_ago)
+    sites[1].post("erase", {"person_id": "zelda-phone"})
+    eventually(lambda: set(redis.call("HKEYS", key)) == {"", field("van-1"), field("van-2")})
+
+
 @both_stores
 def test_an_erased_id_leaves_no_trace_and_no_ghost(sites):
     beat(sites[0], "fleet", "zelda-phone", "van-1", ttl=3)
