@@ -1,5 +1,6 @@
 #include "jobs/checkpoint_job.hpp"
 
+#include "sites/heads.hpp"
 #include "sites/recount.hpp"
 
 namespace headcount {
@@ -10,8 +11,16 @@ void save_checkpoint(const Stores& stores, const Site::State& site) {
   // A state in Redis cannot be read whole while it changes, so a copy is built aside from the last
   // checkpoint. A state in memory is saved as it is, since a copy would double the server's memory.
   auto state = std::dynamic_pointer_cast<MemoryState>(site.live);
-  if (!state) state = load_live(stores, site.head);
-  stores.checkpoints.save(site.head.key, site.head.rewritten, state->checkpoint());
+  const auto check_journal = [&] {
+    if (journal_lacks(stores, site.head, site.head.position)) throw Conflict("the journal has gone back");
+  };
+  if (!state) {
+    check_journal();
+    state = load_live(stores, site.head);
+  }
+  const std::string checkpoint = state->checkpoint();
+  check_journal();
+  stores.checkpoints.save(site.head.key, site.head.rewritten, checkpoint);
 }
 
 CheckpointJob::~CheckpointJob() {

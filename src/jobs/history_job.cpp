@@ -1,5 +1,7 @@
 #include "jobs/history_job.hpp"
 
+#include "sites/heads.hpp"
+
 namespace headcount {
 
 using namespace std::chrono_literals;
@@ -48,6 +50,8 @@ bool HistoryJob::step(Site& site, Progress& progress, const std::stop_token& sto
     progress.rolled_up = head.position;
     progress.began = Steady::now();
   }
+  if (progress.rollup && journal_lacks(stores_, site.state()->head, progress.rolled_up))
+    progress.rollup.reset();
   if (progress.rollup) {
     try {
       if (ReplayBudget::Lease lease(*stores_.replay_budget, "history job", stop);

@@ -3,6 +3,7 @@
 #include "ingest/audit_entries.hpp"
 #include "ingest/intake/punches.hpp"
 #include "ingest/rebuild.hpp"
+#include "sites/heads.hpp"
 
 namespace headcount {
 namespace {
@@ -45,7 +46,7 @@ void PunchJob::run() {
     const auto cursor = cursors.find(site.key());
     if (cursor == cursors.end() || !is_this_nodes_job(stores, site)) return;
     const SiteHead seen = site.state()->head;
-    if (seen.position <= cursor->second) return;
+    if (seen.position <= cursor->second || journal_lacks(stores, seen, seen.position)) return;
     turn_punches(writer_, site, seen, cursor->second);
     checked[site.key()] = seen.position;
   });

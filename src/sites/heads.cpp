@@ -19,6 +19,10 @@ SiteHead newest_head(Journal& journal, const SiteHead& known) {
   throw StoreError("the site has been deleted");
 }
 
+bool journal_lacks(const Stores& stores, const SiteHead& known, Position position) {
+  return stores.remote_journal && newest_head(stores.journal, known).position < position;
+}
+
 SiteHead no_earlier_than(Journal& journal, SiteHead known, Position position) {
   return position <= known.position ? std::move(known) : newest_head(journal, known);
 }

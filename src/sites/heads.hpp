@@ -2,6 +2,7 @@
 
 // Bringing what a node knows of a site up to date with the journal.
 
+#include "sites/stores.hpp"
 #include "storage/journal.hpp"
 
 namespace headcount {
@@ -18,5 +19,9 @@ SiteHead no_earlier_than(Journal& journal, SiteHead known, Position position);
 
 /// The site's newest head. Throws StoreError.
 SiteHead newest_head(Journal& journal, const SiteHead& known);
+
+/// Whether the journal has gone back to before `position`, as after a restore that this node has yet to
+/// notice. What a job stored for that position would be taken for true once new records reach it.
+bool journal_lacks(const Stores& stores, const SiteHead& known, Position position);
 
 }  // namespace headcount

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cluster/journal_follower.hpp"
+#include "jobs/checkpoint_job.hpp"
 #include "jobs/reconcile.hpp"
 #include "server/node.hpp"
 
@@ -104,6 +105,19 @@ TEST_F(TwoNodes, AfterAFlushEventsAreTakenAndAllIsRebuiltFromACheckpointAndTheTa
   EXPECT_EQ(node.journal().events_read, 1);
   EXPECT_EQ(node.counts(), (CountsById{{"", 7}, {"r", 2}, {"s", 5}}));
   EXPECT_THAT(alerts_of(node), ElementsAre("live_state_lost"));
+}
+
+TEST_F(TwoNodes, NoCheckpointIsSavedForRecordsThatARestoreHasTakenAway) {
+  const std::function<void()> restore = back_up();
+  node.send({in("lost", "r", 0s)});
+  const Site::SharedState before = node.site().state();
+  restore();
+  EXPECT_THROW(save_checkpoint(node.stores(), *before), Conflict);
+  node.send({in("a", "r", 1min)});
+  node.send({in("b", "r", 1min)});
+  node.lose_keys("*live*");
+  node.repair();
+  EXPECT_EQ(node.counts(), (CountsById{{"", 2}, {"r", 2}}));
 }
 
 TEST_F(TwoNodes, ACommitWhoseOutcomeWasUnknownIsFoundAndItsRetryIsADuplicate) {
