@@ -111,12 +111,12 @@ RedisNeeds RedisNeeds::of_live_store(const std::string& prefix) {
   // Without the database's own part, so that the rule outlasts a move to another database.
   const std::string pattern = prefix.substr(0, prefix.rfind(':', prefix.size() - 2) + 1) + "*";
   RedisNeeds needs{{right_to_keys(pattern, key)}, {}};
-  add_commands(needs, key, true,
-               {"evalsha 0 0", "time",      "multi",        "exec",        "exists K",   "unlink K",
-                "rename K K",  "persist K", "expire K 1",   "pexpire K 1", "pttl K",     "get K",
-                "set K v",     "hget K f",  "hmget K f",    "hgetall K",   "hset K f v", "hdel K f",
-                "zadd K 1 m",  "zrem K m",  "zrange K 0 0", "rpush K v",   "lindex K 0", "lrange K 0 0"});
-  add_commands(needs, key, false, {"ping", "unsubscribe", "hscan K 0"});
+  add_commands(needs, key, true, {"evalsha 0 0",  "time",       "multi",      "exec",         "exists K",
+                                  "unlink K",     "rename K K", "persist K",  "expire K 1",   "pexpire K 1",
+                                  "pttl K",       "get K",      "set K v",    "hget K f",     "hmget K f",
+                                  "hgetall K",    "hset K f v", "hdel K f",   "zadd K 1 m",   "zrem K m",
+                                  "zrange K 0 0", "rpush K v",  "lindex K 0", "lrange K 0 0", "hscan K 0"});
+  add_commands(needs, key, false, {"ping", "unsubscribe"});
   // Redis does not tell whether it is the command or the channel that it refuses.
   needs.commands.push_back({"+publish", {"publish", prefix + "news", ""}});
   needs.commands.push_back({"+subscribe", {"subscribe", prefix + "news"}});
