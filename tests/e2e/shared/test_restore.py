@@ -31,6 +31,8 @@ def test_what_the_journal_lost_is_told_of_and_counts_no_more_until_it_is_sent_ag
     send_each(sites[0], GHOSTS)
     postgres.restore()
     await_alert(sites[1], "journal_rolled_back")
+    # A node that has yet to reach the database again answers from Redis alone.
+    eventually(lambda: any("live state is repaired" in site.server.log for site in sites))
     assert_current(sites, {"ann": "gym"})
     assert [reply["accepted"] for reply in send_each(sites[0], GHOSTS)] == [1] * 3
     assert sites[1].counts()["lab"] == 3
